@@ -1,0 +1,62 @@
+package io.parley.internal.aeron;
+
+import java.time.Duration;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import java.nio.file.Path;
+import io.aeron.Aeron;
+import org.agrona.concurrent.Agent;
+
+/** Runs Aeron's agents on the calling thread, and makes clients that never give up by themselves. */
+final class Conductors {
+  /**
+   * Aeron closes a client after a silence, and unmaps its buffers. A rank that is stopped or only
+   * computing must carry on, and Parley has its own verdict on death, so Aeron's never comes.
+   */
+  static final Duration NEVER = Duration.ofDays(100 * 365);
+
+  private static final Logger LOG = LoggerFactory.getLogger(Conductors.class);
+  private static final int MAX_CYCLES = 16;
+
+  private Conductors() {}
+
+  /** The default handler would exit the JVM. */
+  static void report(Throwable error) {
+    LOG.debug("Aeron reported an error", error);
+  }
+
+  static Aeron.Context clientContext(Path directory) {
+    return new Aeron.Context()
+        .aeronDirectoryName(directory.toString())
+        .useConductorAgentInvoker(true)
+        .clientLock(org.agrona.concurrent.NoOpLock.INSTANCE)
+        .driverTimeoutMs(NEVER.toMillis())
+        .errorHandler(Conductors::report);
+  }
+
+  static void run(Aeron client) {
+    run(client.conductorAgentInvoker().agent(), MAX_CYCLES);
+  }
+
+  static void run(Agent agent) {
+    run(agent, MAX_CYCLES);
+  }
+
+  /** Not through the invoker, which an interrupt stops for good. */
+  static void run(Agent agent, int maxCycles) {
+    // An interrupt would also close the file of a log that is being mapped.
+    boolean interrupted = Thread.interrupted();
+    try {
+      int cycles = 0;
+      while (cycles < maxCycles && agent.doWork() > 0) {
+        cycles++;
+      }
+    } catch (Exception error) {
+      report(error);
+    } finally {
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
+    }
+  }
+}

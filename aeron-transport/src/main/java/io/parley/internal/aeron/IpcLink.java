@@ -1,0 +1,163 @@
+package io.parley.internal.aeron;
+
+import io.parley.internal.link.Doorbell;
+import java.nio.file.Files;
+import io.parley.internal.wire.Frame;
+import io.parley.internal.wire.Header;
+import io.parley.internal.link.Link;
+import io.parley.internal.link.LinkException;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNull;
+import io.aeron.Aeron;
+import io.aeron.CncFileDescriptor;
+import io.aeron.ExclusivePublication;
+import io.aeron.Image;
+import io.aeron.Publication;
+import io.aeron.exceptions.AeronException;
+import io.aeron.logbuffer.BufferClaim;
+import io.aeron.logbuffer.FragmentHandler;
+import org.agrona.CloseHelper;
+import org.agrona.DirectBuffer;
+
+/** A publication in the neighbour's driver, and the image of its publication in ours. */
+final class IpcLink implements Link, FragmentHandler {
+  private static final int MTU = 65504;
+  private static final int MAX_PAYLOAD_BYTES = 16 * 1024;
+  private static final int FRAMES_PER_READ = 16;
+
+  private final IpcNode node;
+  private final IpcNode.Neighbour neighbour;
+  private final Doorbell doorbell;
+  private final BufferClaim claim = new BufferClaim();
+  private final LogView outbound = new LogView();
+  private final LogView inbound = new LogView();
+  private @Nullable Aeron client;
+  private long registration;
+  private @Nullable ExclusivePublication publication;
+  private @Nullable Image image;
+  private Reader reader = (_, _, _) -> {};
+  private long unreleasedBytes;
+
+  IpcLink(IpcNode node, IpcNode.Neighbour neighbour) {
+    this.node = node;
+    this.neighbour = neighbour;
+    this.doorbell = neighbour.doorbell();
+    this.image = node.imageFrom(neighbour.id());
+  }
+
+  @Override
+  public boolean finishConnect() throws LinkException {
+    if (publication != null || !neighbour.isListening().getAsBoolean()) {
+      return publication != null;
+    }
+    try {
+      if (client == null) {
+        client = join();
+        String channel = "aeron:ipc?session-id=%d|term-length=%d|mtu=%d";
+        registration = client.asyncAddExclusivePublication(String.format(Locale.ROOT, channel, node.id, node.termBytes, Math.min(MTU, node.termBytes / 8)), IpcNode.STREAM);
+      }
+      doorbell.ring();
+      Conductors.run(client);
+      publication = client.getExclusivePublication(registration);
+      return publication != null;
+    } catch (AeronException refused) {
+      throw new LinkException("its Aeron driver refused the link", refused);
+    }
+  }
+
+  @Override
+  public int maxPayloadBytes() {
+    return Math.min(MAX_PAYLOAD_BYTES, node.termBytes / 16);
+  }
+
+  @Override
+  public int write(Frame frame, int skip) throws LinkException {
+    ExclusivePublication out = requireNonNull(publication);
+    int bytes = frame.bytes();
+    long result = out.tryClaim(bytes, claim);
+    if (result == Publication.ADMIN_ACTION) {
+      result = out.tryClaim(bytes, claim);
+    }
+    if (result < 0) {
+      return refused(result);
+    }
+    try {
+      DirectBuffer claimed = claim.buffer();
+      frame.copyTo(outbound.logOf(claimed), outbound.startOf(claimed) + claim.offset());
+    } catch (RuntimeException | Error failure) {
+      claim.abort();
+      throw failure;
+    }
+    claim.commit();
+    doorbell.ring();
+    return bytes;
+  }
+
+  @Override
+  public int read(Reader frames) throws LinkException {
+    if (image == null) {
+      return 0;
+    }
+    if (reader != frames) {
+      reader = frames;
+    }
+    int count = image.poll(this, FRAMES_PER_READ);
+    if (count == 0 && image.isClosed()) {
+      throw new LinkException("it closed the link");
+    }
+    if (unreleasedBytes >= node.termBytes / 8) {
+      unreleasedBytes = 0;
+      node.releaseConsumed();
+      doorbell.ring();
+    }
+    return count;
+  }
+
+  @Override
+  public void onFragment(DirectBuffer buffer, int offset, int length, io.aeron.logbuffer.Header header) {
+    unreleasedBytes += length + Header.MAX_BYTES;
+    reader.onFrame(inbound.logOf(buffer), inbound.startOf(buffer) + offset, length);
+  }
+
+  @Override
+  public void close() {
+    node.forget(this);
+    CloseHelper.close(Conductors::report, client);
+    client = null;
+    publication = null;
+    image = null;
+  }
+
+  void service() {
+    if (client != null) {
+      Conductors.run(client);
+    }
+    if (image == null) {
+      image = node.imageFrom(neighbour.id());
+    }
+  }
+
+  private Aeron join() throws LinkException {
+    // Aeron would wait for a missing driver.
+    if (!Files.exists(neighbour.directory().resolve(CncFileDescriptor.CNC_FILE))) {
+      throw new LinkException("its directory " + neighbour.directory() + " was removed");
+    }
+    boolean interrupted = Thread.interrupted();
+    try {
+      return Aeron.connect(Conductors.clientContext(neighbour.directory()));
+    } finally {
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
+    }
+  }
+
+  private int refused(long result) throws LinkException {
+    if (result == Publication.CLOSED || result == Publication.MAX_POSITION_EXCEEDED) {
+      throw new LinkException("its Aeron publication ended: " + Publication.errorString(result));
+    }
+    doorbell.ring();
+    return 0;
+  }
+}

@@ -1,0 +1,110 @@
+package io.parley.internal.aeron;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.function.BooleanSupplier;
+import io.parley.internal.link.Doorbell;
+import java.util.HashMap;
+import java.util.function.IntConsumer;
+import io.parley.internal.link.Link;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.nio.file.Path;
+import io.aeron.Aeron;
+import io.aeron.CommonContext;
+import io.aeron.Image;
+import io.aeron.driver.MediaDriver;
+import io.aeron.driver.ThreadingMode;
+import org.agrona.CloseHelper;
+import org.agrona.concurrent.Agent;
+
+/**
+ * One node's embedded driver, which has no threads. A sender joins the receiver's driver as a client,
+ * so what it wrote outlives it, and no shared daemon can fail every node. One thread at a time.
+ */
+public final class IpcNode implements AutoCloseable {
+  static final int STREAM = 1;
+
+  /** Another node on this host. */
+  public record Neighbour(int id, Path directory, BooleanSupplier isListening, Doorbell doorbell) {}
+
+  final int id;
+  final int termBytes;
+  private final MediaDriver driver;
+  private final Agent driverAgent;
+  private final Aeron client;
+  private final Map<Integer, Image> images = new HashMap<>();
+  private final ArrayDeque<Integer> arrivals = new ArrayDeque<>();
+  private final List<IpcLink> links = new ArrayList<>();
+
+  /**
+   * Starts a driver in a new directory. That stays when the node closes, since a neighbour may be
+   * just about to open it; its parent should be private, and be removed when all have closed.
+   */
+  public IpcNode(int id, Path directory, int termBytes) {
+    this.id = id;
+    this.termBytes = termBytes;
+    this.driver = MediaDriver.launch(driverContext(directory));
+    this.driverAgent = driver.sharedAgentInvoker().agent();
+    try {
+      this.client = Aeron.connect(Conductors.clientContext(directory).driverAgentInvoker(driver.sharedAgentInvoker()));
+      client.addSubscription(CommonContext.IPC_CHANNEL, STREAM, this::onImage, _ -> {});
+    } catch (RuntimeException failure) {
+      driver.close();
+      throw failure;
+    }
+  }
+
+  public Link connect(Neighbour neighbour) {
+    var link = new IpcLink(this, neighbour);
+    links.add(link);
+    return link;
+  }
+
+  /** Does the driver's and the clients' chores, and reports neighbours that have connected. */
+  public void service(IntConsumer arrived) {
+    Conductors.run(driverAgent);
+    Conductors.run(client);
+    links.forEach(IpcLink::service);
+    while (!arrivals.isEmpty()) {
+      arrived.accept(arrivals.remove());
+    }
+  }
+
+  @Override
+  public void close() {
+    List.copyOf(links).forEach(IpcLink::close);
+    CloseHelper.closeAll(Conductors::report, client, driver);
+  }
+
+  @Nullable Image imageFrom(int neighbour) {
+    return images.get(neighbour);
+  }
+
+  /** Only the driver's conductor lets senders reuse what has been read. */
+  void releaseConsumed() {
+    Conductors.run(driverAgent, 1);
+  }
+
+  void forget(IpcLink link) {
+    links.remove(link);
+  }
+
+  private void onImage(Image image) {
+    images.put(image.sessionId(), image);
+    arrivals.add(image.sessionId());
+  }
+
+  private static MediaDriver.Context driverContext(Path directory) {
+    return new MediaDriver.Context()
+        .aeronDirectoryName(directory.toString())
+        .threadingMode(ThreadingMode.INVOKER)
+        .asyncTaskExecutorThreads(0)
+        .termBufferSparseFile(false)
+        .lowStorageWarningThreshold(0)
+        .clientLivenessTimeoutNs(Conductors.NEVER.toNanos())
+        .publicationUnblockTimeoutNs(Conductors.NEVER.plusDays(1).toNanos())
+        .errorHandler(Conductors::report);
+  }
+}

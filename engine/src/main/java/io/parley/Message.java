@@ -1,0 +1,37 @@
+package io.parley;
+
+import java.util.concurrent.atomic.AtomicBoolean;
+import io.parley.internal.engine.Endpoint;
+import io.parley.internal.layout.Layout;
+import io.parley.internal.protocol.Operation;
+import io.parley.internal.protocol.Probe;
+/** A message that a matched probe took out of the queue. Nobody else can receive it. */
+public final class Message {
+  private final Endpoint endpoint;
+  private final Operation probe;
+  private final AtomicBoolean received = new AtomicBoolean();
+
+  Message(Endpoint endpoint, Operation probe) {
+    this.endpoint = endpoint;
+    this.probe = probe;
+  }
+
+  /** Its source, tag and full size. */
+  public Status status() {
+    return Outcomes.status(probe);
+  }
+
+  /**
+   * Starts to receive it. Never blocks.
+   *
+   * @throws IllegalStateException the second time
+   */
+  public Request ireceive(Buffer into) {
+    Layout layout = into.writable();
+    if (received.getAndSet(true)) {
+      throw new IllegalStateException("the message, " + status() + ", was received before");
+    }
+    Operation receive = probe instanceof Probe claim ? claim.receive(layout, into.type) : new NoOperation();
+    return new Request(endpoint, endpoint.start(receive));
+  }
+}

@@ -1,0 +1,72 @@
+package io.parley;
+
+import io.parley.internal.protocol.Group;
+import io.parley.internal.layout.Layout;
+import io.parley.internal.protocol.Messenger;
+import io.parley.internal.protocol.Operation;
+import io.parley.internal.protocol.Probe;
+import io.parley.internal.protocol.Receive;
+import io.parley.internal.protocol.Send;
+import io.parley.internal.match.Wildcard;
+/** Checks the arguments of point-to-point calls, and builds their operations. */
+final class Messages {
+  private final Messenger messenger;
+  private final Group group;
+
+  Messages(Messenger messenger, Group group) {
+    this.messenger = messenger;
+    this.group = group;
+  }
+
+  Operation send(Buffer data, int to, int tag, boolean synchronous) {
+    Layout layout = data.layout;
+    checkTag(tag);
+    if (to == Communicator.NO_PEER) {
+      return new NoOperation();
+    }
+    return new Send(messenger, group, layout, data.type, checkRank("destination", to), tag, synchronous);
+  }
+
+  Operation receive(Buffer into, int from, int tag) {
+    Layout layout = into.writable();
+    int wanted = tagPattern(tag);
+    return from == Communicator.NO_PEER ? new NoOperation() : new Receive(messenger, group, layout, into.type, sourcePattern(from), wanted);
+  }
+
+  Operation probe(int from, int tag, boolean claiming) {
+    int wanted = tagPattern(tag);
+    return from == Communicator.NO_PEER ? new NoOperation() : new Probe(messenger, group, sourcePattern(from), wanted, claiming);
+  }
+
+  int checkRank(String role, int rank) {
+    if (rank < 0 || rank >= group.size()) {
+      String hint = (rank == -1 || rank == group.size()) && !role.equals("root") ? "; at an edge, use NO_PEER" : "";
+      throw new IllegalArgumentException("the " + role + " rank is " + name(rank) + ", but must be from 0 to " + (group.size() - 1) + hint);
+    }
+    return rank;
+  }
+
+  private int sourcePattern(int from) {
+    return from == Communicator.ANY_SOURCE ? Wildcard.ANY : checkRank("source", from);
+  }
+
+  private static int tagPattern(int tag) {
+    return tag == Communicator.ANY_TAG ? Wildcard.ANY : checkTag(tag);
+  }
+
+  private static int checkTag(int tag) {
+    if (tag < 0) {
+      throw new IllegalArgumentException("the tag is " + name(tag) + ", but must be from 0 to " + Integer.MAX_VALUE);
+    }
+    return tag;
+  }
+
+  private static String name(int value) {
+    return switch (value) {
+      case Communicator.ANY_SOURCE -> "ANY_SOURCE";
+      case Communicator.ANY_TAG -> "ANY_TAG";
+      case Communicator.NO_PEER -> "NO_PEER";
+      default -> Integer.toString(value);
+    };
+  }
+}

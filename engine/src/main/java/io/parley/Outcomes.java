@@ -1,0 +1,98 @@
+package io.parley;
+
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import io.parley.internal.engine.Driver;
+import io.parley.internal.engine.Endpoint;
+import io.parley.internal.protocol.Failure;
+import io.parley.internal.protocol.Operation;
+import io.parley.internal.protocol.Probe;
+import io.parley.internal.protocol.Receive;
+import io.parley.internal.protocol.Send;
+import java.util.function.Supplier;
+/** Turns the protocols' operations into statuses and exceptions. */
+final class Outcomes {
+  private Outcomes() {}
+
+  /** Waits for an operation that the caller cannot see, and so must not outlive the call. */
+  static void complete(Endpoint endpoint, Operation operation) {
+    if (!operation.hasEnded()) {
+      await(endpoint, operation, Driver.FOREVER);
+    }
+    Failure failure = operation.failure();
+    if (failure != null && (operation.hasEnded() || endpoint.cancel(operation))) {
+      throw exception(endpoint, operation, failure);
+    }
+    if (failure != null) {
+      // It was matched just as it was to be withdrawn.
+      endpoint.abandon(operation);
+      check(endpoint, operation);
+    }
+  }
+
+  /**
+   * Returns false at the timeout. An interrupt cancels the operation if it can; if that comes too
+   * late, the operation's own outcome stands. Either way the thread stays interrupted.
+   */
+  static boolean await(Endpoint endpoint, Operation operation, long timeoutNs) {
+    try {
+      return endpoint.driver().await(operation, timeoutNs);
+    } catch (InterruptedException _) {
+      endpoint.abandon(operation);
+      Thread.currentThread().interrupt();
+      if (Failure.CANCELLED.equals(operation.failure())) {
+        throw new CancelledException(operation.describe() + " was cancelled by an interrupt");
+      }
+      return true;
+    }
+  }
+
+  static void check(Endpoint endpoint, Operation settled) {
+    Failure failure = settled.failure();
+    if (failure != null) {
+      throw exception(endpoint, settled, failure);
+    }
+  }
+
+  /** Completes off the driving thread. Nobody can await a stage again, so an obstacle ends it. */
+  static <T> CompletionStage<T> stage(Endpoint endpoint, Operation operation, Supplier<T> result) {
+    var future = new CompletableFuture<T>();
+    Runnable finish = () -> {
+      try {
+        complete(endpoint, operation);
+        future.complete(result.get());
+      } catch (ParleyException failure) {
+        future.completeExceptionally(failure);
+      }
+    };
+    Operation.Listener listener = _ -> endpoint.driver().callBack(finish);
+    boolean settled = endpoint.locked(() -> {
+      operation.listen(listener);
+      return operation.isSettled();
+    });
+    if (settled) {
+      finish.run();
+    }
+    return future;
+  }
+
+  static Status status(Operation ended) {
+    return switch (ended) {
+      case Receive receive -> new Status(receive.rank(), receive.tag(), receive.type(), receive.bytes());
+      case Send send -> new Status(send.group().rank(), send.tag(), send.type(), send.bytes());
+      case Probe probe -> new Status(probe.rank(), probe.tag(), probe.type(), probe.bytes());
+      default -> Status.EMPTY;
+    };
+  }
+
+  private static ParleyException exception(Endpoint endpoint, Operation operation, Failure failure) {
+    String message = operation.describe() + " failed: " + failure.message();
+    return switch (failure.kind()) {
+      case PEER_FAILED -> new PeerFailedException(message, failure.rank());
+      case TRUNCATED -> new TruncatedException(message, status(operation));
+      case TYPE_MISMATCH -> new TypeMismatchException(message);
+      case CANCELLED -> new CancelledException(message);
+      case OTHER -> new ParleyException(message, endpoint.messenger().crashCause());
+    };
+  }
+}

@@ -1,0 +1,18 @@
+package io.parley;
+
+/** An operation needs a rank that has died, or has closed its communicator. */
+public final class PeerFailedException extends ParleyException {
+  private static final long serialVersionUID = 1;
+
+  private final int rank;
+
+  PeerFailedException(String message, int rank) {
+    super(message, null);
+    this.rank = rank;
+  }
+
+  /** That rank, in the communicator of the failed call. */
+  public int rank() {
+    return rank;
+  }
+}

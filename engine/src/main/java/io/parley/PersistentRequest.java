@@ -1,0 +1,26 @@
+package io.parley;
+
+import org.jspecify.annotations.Nullable;
+import java.util.function.Supplier;
+/** A send or receive whose arguments are checked once, and which can be started again and again. */
+public final class PersistentRequest {
+  private final Supplier<Request> starter;
+  private @Nullable Request active;
+
+  PersistentRequest(Supplier<Request> starter) {
+    this.starter = starter;
+  }
+
+  /**
+   * Starts it once more. Never blocks.
+   *
+   * @throws IllegalStateException if the last start has not ended
+   */
+  public synchronized Request start() {
+    if (active != null && !active.isDone()) {
+      throw new IllegalStateException(active + " is still active; await it before starting it again");
+    }
+    active = starter.get();
+    return active;
+  }
+}

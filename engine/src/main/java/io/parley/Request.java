@@ -1,0 +1,145 @@
+package io.parley;
+
+import io.parley.internal.engine.AnyOf;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.concurrent.CompletionStage;
+import io.parley.internal.engine.Driver;
+import java.time.Duration;
+import io.parley.internal.engine.Endpoint;
+import java.util.List;
+import io.parley.internal.protocol.Operation;
+/**
+ * An operation under way. Until it has ended, do not write to its send buffer or touch its receive
+ * buffer. It advances whether or not anyone waits. Any thread may use it.
+ */
+public final class Request {
+  private static final Duration LONGEST = Duration.ofNanos(Driver.FOREVER);
+
+  private final Endpoint endpoint;
+  private final Operation operation;
+
+  Request(Endpoint endpoint, Operation started) {
+    this.endpoint = endpoint;
+    this.operation = started;
+  }
+
+  /** Waits for all, and only then throws the first failure, with the others suppressed. */
+  public static List<Status> awaitAll(List<Request> requests) {
+    var statuses = new ArrayList<Status>(requests.size());
+    ParleyException first = null;
+    for (Request request : requests) {
+      try {
+        Outcomes.complete(request.endpoint, request.operation);
+        statuses.add(Outcomes.status(request.operation));
+      } catch (ParleyException failure) {
+        if (first == null) {
+          first = failure;
+        } else {
+          first.addSuppressed(failure);
+        }
+      }
+    }
+    if (first != null) {
+      throw first;
+    }
+    return Collections.unmodifiableList(statuses);
+  }
+
+  /** As {@link #awaitAll(List)}. */
+  public static List<Status> awaitAll(Request... requests) {
+    return awaitAll(Arrays.asList(requests));
+  }
+
+  /**
+   * Waits until one of a rank's requests has ended, well or badly. An interrupt throws {@link
+   * CancelledException} and leaves all of them pending.
+   *
+   * @return the first index of one that has, or -1 for an empty list
+   */
+  public static int awaitAny(List<Request> requests) {
+    if (requests.isEmpty()) {
+      return -1;
+    }
+    Endpoint endpoint = requests.getFirst().endpoint;
+    if (requests.stream().anyMatch(request -> request.endpoint != endpoint)) {
+      throw new IllegalArgumentException("awaitAny takes the requests of one rank");
+    }
+    List<Operation> operations = requests.stream().map(request -> request.operation).toList();
+    if (operations.stream().noneMatch(Operation::isSettled)) {
+      AnyOf any = endpoint.start(new AnyOf(operations));
+      try {
+        endpoint.driver().await(any, Driver.FOREVER);
+      } catch (InterruptedException _) {
+        Thread.currentThread().interrupt();
+        throw new CancelledException("the wait for " + any.describe() + " was interrupted");
+      } finally {
+        endpoint.cancel(any);
+      }
+    }
+    for (int i = 0; i < operations.size(); i++) {
+      if (operations.get(i).hasEnded()) {
+        return i;
+      }
+    }
+    operations.forEach(operation -> Outcomes.check(endpoint, operation));
+    return awaitAny(requests);
+  }
+
+  /**
+   * Waits for the end. An interrupt cancels the request if it still can, and stays set.
+   *
+   * @throws ParleyException if it failed. Only a receive from {@link Communicator#ANY_SOURCE} can
+   *     still be pending then: it reports a dead rank, but a live one may yet match it.
+   */
+  public Status await() {
+    return awaitNanos(Driver.FOREVER);
+  }
+
+  /**
+   * As {@link #await()}, within a limit.
+   *
+   * @throws DeadlineException at the limit, leaving the request pending
+   */
+  public Status await(Duration limit) {
+    return awaitNanos(limit.isNegative() ? 0 : limit.compareTo(LONGEST) > 0 ? Driver.FOREVER : limit.toNanos());
+  }
+
+  /** Whether it has ended, well or badly. Makes progress, but never blocks. */
+  public boolean isDone() {
+    if (!operation.hasEnded()) {
+      endpoint.driver().poll();
+    }
+    return operation.hasEnded();
+  }
+
+  /**
+   * Cancels a receive that is not matched, or a send of which nothing has left. A send that waits for
+   * its receive is asked back from the peer; {@link #await()} then tells whether it was cancelled or
+   * delivered. Never blocks.
+   *
+   * @return true only if it is cancelled now
+   */
+  public boolean cancel() {
+    return endpoint.cancel(operation);
+  }
+
+  /** Completes as {@link #await()} would, on a thread that is not driving the rank. */
+  public CompletionStage<Status> toCompletionStage() {
+    return Outcomes.stage(endpoint, operation, () -> Outcomes.status(operation));
+  }
+
+  @Override
+  public String toString() {
+    return operation.describe() + (operation.hasEnded() ? " (ended)" : " (pending)");
+  }
+
+  private Status awaitNanos(long timeoutNs) {
+    if (!operation.hasEnded() && !Outcomes.await(endpoint, operation, timeoutNs)) {
+      throw new DeadlineException(operation.describe() + " is still pending after " + timeoutNs / 1_000_000 + " ms");
+    }
+    Outcomes.check(endpoint, operation);
+    return Outcomes.status(operation);
+  }
+}

@@ -1,0 +1,57 @@
+package io.parley;
+
+import io.parley.internal.layout.ElementType;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+/** What an operation moved or found. */
+public final class Status implements java.io.Serializable {
+  private static final long serialVersionUID = 1;
+
+  /** Of an operation with no one message: a collective, or one with {@link Communicator#NO_PEER}. */
+  static final Status EMPTY = new Status(Communicator.NO_PEER, Communicator.ANY_TAG, ElementType.BYTE, 0);
+
+  private final int source;
+  private final int tag;
+  private final ElementType type;
+  private final long bytes;
+
+  Status(int source, int tag, ElementType type, long bytes) {
+    this.source = source;
+    this.tag = tag;
+    this.type = type;
+    this.bytes = bytes;
+  }
+
+  /** The sender's rank. */
+  public int source() {
+    return source;
+  }
+
+  public int tag() {
+    return tag;
+  }
+
+  /** In the receiving buffer's elements; for a probe or a send, in the sender's. */
+  public long count() {
+    return type.count(bytes);
+  }
+
+  public long bytes() {
+    return bytes;
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Status that && source == that.source && tag == that.tag && count() == that.count() && bytes == that.bytes;
+  }
+
+  @Override
+  public int hashCode() {
+    return Objects.hash(source, tag, bytes);
+  }
+
+  @Override
+  public String toString() {
+    return source == Communicator.NO_PEER ? "no message" : type.describe(bytes) + " from rank " + source + " with tag " + tag;
+  }
+}

@@ -1,0 +1,36 @@
+package io.parley.internal.engine;
+
+import java.util.function.BooleanSupplier;
+import io.parley.internal.protocol.Messenger;
+import io.parley.internal.protocol.Operation;
+/** Decides which thread drives an endpoint and when: real threads, or a simulator's schedule. */
+public interface Driver {
+  long FOREVER = Long.MAX_VALUE;
+
+  /** Called once, before anything else. */
+  void start(Messenger messenger, Mailboxes mailboxes);
+
+  /** Takes the endpoint's lock for one call. */
+  void enter();
+
+  /** Releases it, and sees to whatever the call left in the mailboxes. */
+  void leave();
+
+  /** Makes what progress can be made without waiting. */
+  void poll();
+
+  /** Drives until the operation is settled. Returns false at the timeout. */
+  boolean await(Operation operation, long timeoutNs) throws InterruptedException;
+
+  /** Drives until the condition, read under the lock, holds. Ignores interrupts; not for hot paths. */
+  boolean awaitCondition(BooleanSupplier condition, long timeoutNs);
+
+  /** Whether an application thread is waiting on the endpoint. Asked under the lock. */
+  boolean isAttended();
+
+  /** Runs user code, such as a future's callbacks, outside the lock. */
+  void callBack(Runnable task);
+
+  /** Nothing drives the endpoint after this. It can still be entered. */
+  void stop();
+}

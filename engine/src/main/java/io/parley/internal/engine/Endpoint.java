@@ -1,0 +1,146 @@
+package io.parley.internal.engine;
+
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.time.Duration;
+import io.parley.internal.protocol.Failure;
+import io.parley.internal.protocol.Group;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import io.parley.internal.protocol.Messenger;
+import io.parley.internal.protocol.Observer;
+import io.parley.internal.remote.OneSided;
+import io.parley.internal.protocol.Operation;
+import java.util.function.Supplier;
+import io.parley.internal.link.Transport;
+import io.parley.internal.protocol.Tuning;
+import io.parley.internal.job.WakingTransport;
+/** One rank: its messenger, its actors, and the driver whose lock guards them. Thread-safe. */
+public final class Endpoint {
+  private static final Logger LOG = LoggerFactory.getLogger(Endpoint.class);
+
+  /** What an endpoint is built from. It takes over the transport and the remote memory. */
+  public record Parts(ActorHost host, Tuning tuning, Transport transport, OneSided oneSided, Driver driver, Observer observer, Duration closeTimeout) {}
+
+  private final Parts parts;
+  private final Driver driver;
+  private final ActorHost.Tenancy actors;
+  private final Messenger messenger;
+  private final AtomicBoolean closing = new AtomicBoolean();
+
+  public Endpoint(Parts parts) {
+    this.parts = parts;
+    this.driver = parts.driver;
+    this.actors = parts.host.admit();
+    this.messenger = new Messenger(parts.tuning, parts.transport, parts.oneSided, actors.root(), driver::isAttended, parts.observer);
+    driver.start(messenger, actors.mailboxes());
+  }
+
+  /** An endpoint that real threads drive. */
+  public static Endpoint open(Settings settings, Group world, Supplier<WakingTransport> transports) {
+    Tuning tuning = settings.tuning(world.size());
+    var oneSided = new OneSided(RemoteMemories.open(settings), settings.transfers, RemoteMemories::report);
+    WakingTransport transport;
+    try {
+      transport = transports.get();
+    } catch (RuntimeException failure) {
+      oneSided.close();
+      throw failure;
+    }
+    var driver = new ThreadDriver("parley-progress-" + world.rank(), transport.doorbell(), tuning.crowded());
+    return new Endpoint(new Parts(ActorHost.standalone(), tuning, transport, oneSided, driver, Observer.NONE, settings.closeTimeout));
+  }
+
+  /** For building operations. Anything else needs {@link #locked}. */
+  public Messenger messenger() {
+    return messenger;
+  }
+
+  public Driver driver() {
+    return driver;
+  }
+
+  public boolean isClosed() {
+    return closing.get();
+  }
+
+  public <T extends Operation> T start(T operation) {
+    driver.enter();
+    try {
+      operation.start();
+    } catch (RuntimeException | Error bug) {
+      messenger.crash(bug);
+      throw bug;
+    } finally {
+      driver.leave();
+    }
+    return operation;
+  }
+
+  public <T> T locked(Supplier<T> action) {
+    driver.enter();
+    try {
+      return action.get();
+    } finally {
+      driver.leave();
+    }
+  }
+
+  public boolean cancel(Operation operation) {
+    return locked(operation::cancel);
+  }
+
+  /** Cancels if it can, and returns once the operation has ended, whatever interrupts come. */
+  public void abandon(Operation operation) {
+    cancel(operation);
+    driver.awaitCondition(operation::hasEnded, Driver.FOREVER);
+  }
+
+  /** Finishes what can be finished, tells the peers, and releases everything. */
+  public void close() {
+    if (!closing.compareAndSet(false, true)) {
+      return;
+    }
+    long timeoutNs = parts.closeTimeout.toNanos();
+    run(messenger::stopReceiving);
+    if (!driver.awaitCondition(() -> !messenger.hasOpenRequests(), timeoutNs)) {
+      LOG.warn("Closing gave up after {} s (parley.close-timeout) on: {}", parts.closeTimeout.toSeconds(), locked(messenger::describeOpenRequests));
+    }
+    run(messenger::closeChannels);
+    if (!driver.awaitCondition(() -> !messenger.hasOpenChannels(), timeoutNs)) {
+      LOG.warn("A peer did not acknowledge closing within {} s (parley.close-timeout)", parts.closeTimeout.toSeconds());
+    }
+    release(Failure.of("the communicator was closed first"));
+  }
+
+  /** Dies at once. The cause, which peers are told, completes the sentence "rank 3 ...". */
+  public void abort(String cause) {
+    if (closing.compareAndSet(false, true)) {
+      run(() -> parts.transport.abort(cause));
+      release(Failure.of("this rank " + cause));
+    }
+  }
+
+  private void release(Failure why) {
+    run(() -> messenger.terminate(why));
+    driver.awaitCondition(() -> !messenger.hasOpenRequests() && !messenger.hasOpenChannels(), Driver.FOREVER);
+    driver.stop();
+    run(() -> {
+      try (Transport _ = parts.transport; OneSided _ = parts.oneSided) {
+        actors.close();
+      }
+    });
+    Throwable bug = messenger.crashCause();
+    if (bug != null) {
+      LOG.error("This rank's engine had failed", bug);
+    }
+  }
+
+  private void run(Runnable action) {
+    driver.enter();
+    try {
+      action.run();
+    } finally {
+      driver.leave();
+    }
+  }
+}

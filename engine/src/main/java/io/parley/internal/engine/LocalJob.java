@@ -1,0 +1,120 @@
+package io.parley.internal.engine;
+
+import java.util.ArrayList;
+import java.util.concurrent.atomic.AtomicReference;
+import java.time.Duration;
+import io.parley.internal.protocol.Group;
+import io.parley.internal.job.HostTransport;
+import io.parley.internal.job.InJvmHub;
+import java.util.function.IntFunction;
+import io.parley.internal.job.JobDirectory;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import io.parley.ParleyException;
+import io.parley.Program;
+import java.util.concurrent.TimeUnit;
+import io.parley.internal.job.WakingTransport;
+import static java.util.Objects.requireNonNull;
+/** A job whose ranks are threads of this JVM. */
+public final class LocalJob {
+  private final Settings settings;
+  private final Program program;
+  private final List<Thread> threads = new ArrayList<>();
+  private final AtomicReference<@Nullable Throwable> firstFailure = new AtomicReference<>();
+
+  private LocalJob(Settings settings, Program program) {
+    this.settings = settings;
+    this.program = program;
+  }
+
+  /** Returns when every rank has ended, and throws the first failure. */
+  public static void run(int ranks, Settings settings, Program program) {
+    if (ranks < 1 || ranks > Settings.MAX_RANKS) {
+      throw new IllegalArgumentException("a job has 1 to " + Settings.MAX_RANKS + " ranks, not " + ranks);
+    }
+    var job = new LocalJob(settings, requireNonNull(program, "program"));
+    if (settings.link == Settings.LinkChoice.AUTO) {
+      var hub = new InJvmHub(ranks);
+      job.run(ranks, hub::transportOf);
+    } else {
+      try (JobDirectory directory = JobDirectory.create()) {
+        job.run(ranks, rank -> new HostTransport(new Settings.Placement(rank, ranks, directory.path()), settings));
+      }
+    }
+    switch (job.firstFailure.get()) {
+      case null -> {}
+      case RuntimeException failure -> throw failure;
+      case Error failure -> throw failure;
+      case Throwable failure -> throw new ParleyException("a rank threw " + failure, failure);
+    }
+  }
+
+  private void run(int ranks, IntFunction<WakingTransport> transports) {
+    var endpoints = new ArrayList<Endpoint>();
+    try {
+      for (int rank = 0; rank < ranks; rank++) {
+        Group world = Group.world(rank, ranks);
+        Endpoint endpoint = Endpoint.open(settings, world, () -> transports.apply(world.rank()));
+        endpoints.add(endpoint);
+        threads.add(Thread.ofPlatform().name("parley-rank-" + rank).unstarted(() -> runRank(endpoint, world)));
+      }
+      // Under the lock, so that a rank that fails at once interrupts those yet to start too.
+      synchronized (threads) {
+        threads.forEach(Thread::start);
+      }
+      for (Thread thread : threads) {
+        thread.join();
+      }
+    } catch (InterruptedException interrupt) {
+      fail(new ParleyException("interrupted while the ranks were running", interrupt));
+      Thread.currentThread().interrupt();
+    } finally {
+      endpoints.forEach(endpoint -> endpoint.abort("was stopped"));
+      threads.forEach(Threads::joinUninterruptibly);
+    }
+  }
+
+  private void runRank(Endpoint endpoint, Group world) {
+    try {
+      program.run(Api.world(endpoint, world));
+      endpoint.close();
+    } catch (Throwable failure) {
+      boolean first = firstFailure.compareAndSet(null, failure);
+      endpoint.abort("threw " + failure);
+      if (first) {
+        failure.addSuppressed(new ThrownBy(world.rank()));
+        stopOthers();
+      }
+    }
+  }
+
+  private void fail(Throwable failure) {
+    firstFailure.compareAndSet(null, failure);
+    threads.forEach(Thread::interrupt);
+  }
+
+  /** Ranks that wait for the failed one end by themselves. The rest get a moment, then an interrupt. */
+  private void stopOthers() {
+    long deadlineNs = System.nanoTime() + TimeUnit.SECONDS.toNanos(2);
+    synchronized (threads) {
+      for (Thread other : threads) {
+        try {
+          if (other != Thread.currentThread() && !other.join(Duration.ofNanos(deadlineNs - System.nanoTime()))) {
+            other.interrupt();
+          }
+        } catch (InterruptedException _) {
+          other.interrupt();
+        }
+      }
+    }
+  }
+
+  /** Adds the rank to a stack trace. */
+  private static final class ThrownBy extends RuntimeException {
+    private static final long serialVersionUID = 1;
+
+    ThrownBy(int rank) {
+      super("thrown by rank " + rank, null, false, false);
+    }
+  }
+}

@@ -1,0 +1,30 @@
+package io.parley.internal.engine;
+
+import java.util.concurrent.atomic.AtomicBoolean;
+import io.parley.Communicator;
+import io.parley.internal.protocol.Group;
+import io.parley.internal.job.HostTransport;
+import io.parley.internal.job.InJvmHub;
+import java.util.Map;
+/** This process as one rank of a launched job, or as a job by itself. */
+public final class ProcessRank {
+  private static final AtomicBoolean JOINED = new AtomicBoolean();
+
+  private ProcessRank() {}
+
+  public static Communicator init() {
+    Settings settings = Settings.load(Map.of());
+    Settings.Placement placement = settings.placement;
+    if (placement == null) {
+      Group alone = Group.world(0, 1);
+      return Api.world(Endpoint.open(settings, alone, () -> new InJvmHub(1).transportOf(0)), alone);
+    }
+    if (JOINED.getAndSet(true)) {
+      throw new IllegalStateException("Parley.init() was called before; a process joins its job once, so pass that communicator on");
+    }
+    Group world = Group.world(placement.rank(), placement.size());
+    Endpoint endpoint = Endpoint.open(settings, world, () -> new HostTransport(placement, settings));
+    Runtime.getRuntime().addShutdownHook(Thread.ofPlatform().name("parley-close").unstarted(endpoint::close));
+    return Api.world(endpoint, world);
+  }
+}

@@ -1,0 +1,99 @@
+package io.parley.internal.engine;
+
+import com.typesafe.config.Config;
+import com.typesafe.config.ConfigException;
+import com.typesafe.config.ConfigFactory;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import io.parley.internal.remote.OneSided;
+import java.nio.file.Path;
+import java.util.Properties;
+import io.parley.internal.protocol.Tuning;
+/** Everything under {@code parley} in the configuration, checked. {@code reference.conf} explains each. */
+public final class Settings {
+  /** The values of {@code parley.link}. */
+  public enum LinkChoice {
+    AUTO,
+    IPC
+  }
+
+  /** The values of {@code parley.remote-memory}. */
+  public enum MemoryChoice {
+    AUTO,
+    CMA,
+    NONE
+  }
+
+  /** This process's place in a launched job. */
+  public record Placement(int rank, int size, Path jobDirectory) {}
+
+  public static final int MAX_RANKS = 1 << 16;
+  private static final long GIB = 1L << 30;
+  private static final Config REFERENCE = ConfigFactory.parseResources(Settings.class.getClassLoader(), "reference.conf");
+
+  public final LinkChoice link;
+  public final MemoryChoice remoteMemory;
+  public final Duration peerTimeout;
+  public final Duration closeTimeout;
+  public final int termBytes;
+  public final OneSided.Limits transfers;
+  public final @Nullable Placement placement;
+  private final Tuning.Rendezvous rendezvous;
+  private final long eagerLimit;
+  private final long credit;
+  private final boolean shortcut;
+  private final int maxRequests;
+
+  private Settings(Config config) {
+    var reader = new SettingsReader(config, REFERENCE.getConfig("parley"));
+    link = reader.choice("link", LinkChoice.class);
+    remoteMemory = reader.choice("remote-memory", MemoryChoice.class);
+    rendezvous = reader.choice("rendezvous", Tuning.Rendezvous.class);
+    eagerLimit = reader.size("eager-limit", 0, GIB);
+    credit = reader.size("credit", 0, GIB);
+    shortcut = reader.flag("shortcut");
+    maxRequests = reader.number("max-requests", 1, 1 << 30);
+    peerTimeout = reader.duration("peer-timeout");
+    closeTimeout = reader.duration("close-timeout");
+    termBytes = reader.read("ipc.term-length", "a power of two from 64KiB to 256MiB", config::getBytes, bytes -> Long.bitCount(bytes) == 1 && bytes >= 1 << 16 && bytes <= 1 << 28).intValue();
+    transfers = new OneSided.Limits(reader.number("transfers.tokens", 1, 1024), reader.size("transfers.staging", 1, GIB), reader.size("transfers.min-segment", 0, GIB));
+    placement = placement(reader);
+  }
+
+  /**
+   * Reads the overrides, then system properties, then the application's configuration.
+   *
+   * @throws IllegalArgumentException naming an unknown key or a bad value
+   */
+  public static Settings load(Map<String, String> overrides) {
+    try {
+      Config all = ConfigFactory.parseMap(overrides)
+          .withFallback(ConfigFactory.parseProperties((Properties) System.getProperties().clone()))
+          .withFallback(ConfigFactory.defaultApplication())
+          .withFallback(REFERENCE);
+      return new Settings(all.getConfig("parley").resolveWith(all));
+    } catch (ConfigException unreadable) {
+      throw new IllegalArgumentException("Parley's settings cannot be read: " + unreadable.getMessage(), unreadable);
+    }
+  }
+
+  /** For a job with so many ranks on this host. */
+  public Tuning tuning(int ranksOnHost) {
+    return new Tuning(eagerLimit, credit, shortcut, maxRequests, rendezvous, ranksOnHost > Runtime.getRuntime().availableProcessors());
+  }
+
+  private static @Nullable Placement placement(SettingsReader reader) {
+    List<String> keys = List.of("rank", "size", "job-directory");
+    List<String> missing = keys.stream().filter(key -> !reader.isSet(key)).toList();
+    if (missing.size() == keys.size()) {
+      return null;
+    }
+    if (!missing.isEmpty()) {
+      throw new IllegalArgumentException("parley." + missing.getFirst() + " is not set, though parley.rank, parley.size and parley.job-directory go together; start the job with bin/parley run, which sets them");
+    }
+    int size = reader.number("size", 1, MAX_RANKS);
+    return new Placement(reader.number("rank", 0, size - 1), size, Path.of(reader.text("job-directory")));
+  }
+}

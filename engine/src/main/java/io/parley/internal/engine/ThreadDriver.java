@@ -1,0 +1,274 @@
+package io.parley.internal.engine;
+
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
+import io.parley.internal.link.Doorbell;
+import java.util.concurrent.locks.LockSupport;
+import io.parley.internal.protocol.Messenger;
+import org.jspecify.annotations.Nullable;
+import io.parley.internal.protocol.Operation;
+import java.util.concurrent.locks.ReentrantLock;
+/**
+ * The waiting thread drives the endpoint: it spins, then yields, then parks. A background thread
+ * takes over whenever no caller has driven for a moment, and sleeps on the doorbell when idle.
+ */
+public final class ThreadDriver implements Driver {
+  private static final long SPIN_NS = 30_000;
+  private static final long YIELD_NS = 3_000_000;
+  private static final int POLLS_PER_LOCK = 64;
+
+  /** How often the background thread looks whether callers are still active. */
+  private static final long TICK_NS = 1_000_000;
+
+  private static final long BACKGROUND_YIELD_NS = 50_000;
+  private static final long FIRST_SLEEP_NS = 50_000;
+  private static final long LONGEST_SLEEP_NS = 100_000_000;
+
+  private final ReentrantLock lock = new ReentrantLock();
+  private final Doorbell doorbell;
+  private final boolean crowded;
+  private final Thread background;
+
+  /** Set under the lock by every call and poll; cleared by the background thread at each tick. */
+  private final AtomicBoolean callerActive = new AtomicBoolean();
+
+  private volatile boolean serviceDue = true;
+  private volatile boolean backgroundAsleep;
+  private volatile boolean stopped;
+  private int parkedCallers;
+
+  @SuppressWarnings("NullAway.Init") // By start.
+  private Messenger messenger;
+
+  @SuppressWarnings("NullAway.Init")
+  private Mailboxes mailboxes;
+
+  public ThreadDriver(String name, Doorbell doorbell, boolean crowded) {
+    this.doorbell = doorbell;
+    this.crowded = crowded;
+    this.background = Thread.ofPlatform().name(name).daemon().unstarted(this::driveInBackground);
+  }
+
+  @Override
+  public void start(Messenger driven, Mailboxes ready) {
+    messenger = driven;
+    mailboxes = ready;
+    background.start();
+  }
+
+  @Override
+  @SuppressWarnings("LockNotBeforeTry") // Paired with leave.
+  public void enter() {
+    lock.lock();
+  }
+
+  @Override
+  public void leave() {
+    try {
+      if (!stopped) {
+        drive(serviceDue);
+        noteCaller();
+      }
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  @Override
+  public void poll() {
+    if (!pollFor(null, 1) && crowded) {
+      Thread.yield();
+    }
+  }
+
+  @Override
+  public boolean await(Operation operation, long timeoutNs) throws InterruptedException {
+    // A virtual thread that spins keeps others from its carrier.
+    boolean spinning = !crowded && !Thread.currentThread().isVirtual();
+    int polls = spinning ? POLLS_PER_LOCK : 1;
+    pollFor(operation, polls);
+    if (operation.isSettled()) {
+      return true;
+    }
+    long startNs = System.nanoTime();
+    for (long busyNs = startNs; ; ) {
+      boolean moved = pollFor(operation, polls);
+      if (operation.isSettled()) {
+        return true;
+      }
+      if (Thread.interrupted()) {
+        throw new InterruptedException();
+      }
+      long nowNs = System.nanoTime();
+      long leftNs = timeoutNs - (nowNs - startNs);
+      if (leftNs <= 0) {
+        return false;
+      } else if (moved) {
+        busyNs = nowNs;
+      } else if (nowNs - busyNs > YIELD_NS) {
+        park(operation, leftNs);
+      } else if (!spinning || nowNs - busyNs > SPIN_NS) {
+        Thread.yield();
+      }
+    }
+  }
+
+  @Override
+  public boolean awaitCondition(BooleanSupplier condition, long timeoutNs) {
+    boolean interrupted = false;
+    boolean holds;
+    long startNs = System.nanoTime();
+    while (true) {
+      serviceDue = true;
+      boolean moved = pollFor(null, 1);
+      enter();
+      try {
+        holds = condition.getAsBoolean();
+      } finally {
+        leave();
+      }
+      long waitedNs = System.nanoTime() - startNs;
+      if (holds || waitedNs > timeoutNs) {
+        break;
+      }
+      interrupted |= Thread.interrupted();
+      LockSupport.parkNanos(moved ? 0 : Math.min(waitedNs / 8, TICK_NS));
+    }
+    if (interrupted) {
+      Thread.currentThread().interrupt();
+    }
+    return holds;
+  }
+
+  @Override
+  public boolean isAttended() {
+    return parkedCallers > 0 || Thread.currentThread() != background;
+  }
+
+  @Override
+  public void callBack(Runnable task) {
+    Thread.ofVirtual().name("parley-callback").start(task);
+  }
+
+  @Override
+  public void stop() {
+    lock.lock();
+    try {
+      stopped = true;
+      doorbell.ring();
+    } finally {
+      lock.unlock();
+    }
+    LockSupport.unpark(background);
+    Threads.joinUninterruptibly(background);
+  }
+
+  /** Polls until the operation is settled or so many polls were in vain. Returns whether anything moved. */
+  private boolean pollFor(@Nullable Operation operation, int polls) {
+    // Threads with a call to make come first; a waiter can always poll later.
+    if (lock.hasQueuedThreads() || !lock.tryLock()) {
+      return false;
+    }
+    try {
+      if (stopped) {
+        return false;
+      }
+      long before = messenger.activity();
+      for (int i = 0; i < polls && (operation == null || !operation.isSettled()); i++) {
+        drive(true);
+      }
+      noteCaller();
+      return messenger.activity() != before;
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  private void drive(boolean polling) {
+    try {
+      if (polling) {
+        if (serviceDue) {
+          serviceDue = false;
+          messenger.service(System.nanoTime());
+        }
+        messenger.poll();
+      }
+      do {
+        mailboxes.drain();
+      } while (messenger.runDeferred());
+    } catch (RuntimeException | Error bug) {
+      messenger.crash(bug);
+    }
+  }
+
+  private void noteCaller() {
+    if (!callerActive.getOpaque()) {
+      callerActive.setOpaque(true);
+    }
+    // Awake, it will finish what this caller leaves behind.
+    if (backgroundAsleep) {
+      backgroundAsleep = false;
+      doorbell.ring();
+    }
+  }
+
+  private void park(Operation operation, long timeoutNs) {
+    Thread caller = Thread.currentThread();
+    Operation.Listener wake = _ -> LockSupport.unpark(caller);
+    lock.lock();
+    try {
+      operation.listen(wake);
+      parkedCallers++;
+      callerActive.set(false);
+    } finally {
+      lock.unlock();
+    }
+    LockSupport.unpark(background);
+    if (!operation.isSettled()) {
+      LockSupport.parkNanos(operation, timeoutNs);
+    }
+    lock.lock();
+    try {
+      operation.unlisten(wake);
+      parkedCallers--;
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  private void driveInBackground() {
+    long busyNs = System.nanoTime();
+    long sleepNs = FIRST_SLEEP_NS;
+    while (!stopped) {
+      if (callerActive.getAndSet(false) || !lock.tryLock()) {
+        serviceDue = true;
+        LockSupport.parkNanos(TICK_NS);
+        continue;
+      }
+      boolean sleepy = System.nanoTime() - busyNs > BACKGROUND_YIELD_NS;
+      boolean moved;
+      try {
+        if (sleepy) {
+          doorbell.arm();
+          serviceDue = true;
+        }
+        long before = messenger.activity();
+        drive(true);
+        moved = messenger.activity() != before;
+        backgroundAsleep = sleepy && !moved;
+        sleepNs = Math.min(sleepNs, messenger.needsPolling() ? TICK_NS : LONGEST_SLEEP_NS);
+      } finally {
+        lock.unlock();
+      }
+      if (moved) {
+        busyNs = System.nanoTime();
+        sleepNs = FIRST_SLEEP_NS;
+      } else if (sleepy && !stopped) {
+        sleepNs = doorbell.sleep(sleepNs) ? FIRST_SLEEP_NS : 4 * sleepNs;
+        backgroundAsleep = false;
+      } else {
+        Thread.yield();
+      }
+    }
+  }
+}

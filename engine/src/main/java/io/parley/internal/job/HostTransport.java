@@ -1,0 +1,88 @@
+package io.parley.internal.job;
+
+import java.util.ArrayList;
+import java.util.BitSet;
+import io.parley.internal.link.Departure;
+import io.parley.internal.link.Doorbell;
+import io.parley.internal.aeron.IpcNode;
+import io.parley.internal.link.Link;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import java.nio.file.Path;
+import io.parley.internal.engine.Settings;
+/** Connects the ranks of a job on one host by Aeron IPC. No port is opened. */
+public final class HostTransport implements WakingTransport {
+  private final Settings.Placement placement;
+  private final JobBoard board;
+  private final Doorbell doorbell;
+  private final IpcNode node;
+  private final Watchman watchman;
+  private final BitSet reported = new BitSet();
+
+  public HostTransport(Settings.Placement placement, Settings settings) {
+    this.placement = placement;
+    int rank = placement.rank();
+    this.board = JobBoard.open(placement.jobDirectory(), placement.size());
+    this.doorbell = board.doorbell(rank);
+    this.watchman = new Watchman(board, rank, placement.size(), settings.peerTimeout);
+    try {
+      this.node = new IpcNode(rank, directoryOf(rank), settings.termBytes);
+    } catch (RuntimeException failure) {
+      board.declareDead(rank, "could not start its Aeron driver: " + failure);
+      board.close();
+      throw failure;
+    }
+    board.join(rank);
+  }
+
+  @Override
+  public Doorbell doorbell() {
+    return doorbell;
+  }
+
+  @Override
+  public Link connect(int peer) {
+    if (peer == placement.rank()) {
+      var ring = new RingLink.Ring();
+      return new RingLink(ring, ring, doorbell);
+    }
+    return node.connect(new IpcNode.Neighbour(peer, directoryOf(peer), () -> board.isRunning(peer), board.doorbell(peer)));
+  }
+
+  @Override
+  public @Nullable Departure departureOf(int peer) {
+    return board.departureOf(peer);
+  }
+
+  @Override
+  public void service(long nowNs, Listener listener) {
+    watchman.watch(nowNs);
+    // Read first and reported last, so that a link which a rank made before it went is seen.
+    List<Departure> departures = new ArrayList<>(0);
+    for (int rank = reported.nextClearBit(0); rank < placement.size(); rank = reported.nextClearBit(rank + 1)) {
+      Departure departure = board.departureOf(rank);
+      if (departure != null) {
+        reported.set(rank);
+        departures.add(departure);
+      }
+    }
+    node.service(listener::arrived);
+    departures.forEach(listener::departed);
+  }
+
+  @Override
+  public void abort(String cause) {
+    board.declareDead(placement.rank(), cause);
+  }
+
+  @Override
+  public void close() {
+    try (board; node) {
+      board.leave(placement.rank());
+    }
+  }
+
+  private Path directoryOf(int rank) {
+    return placement.jobDirectory().resolve("rank-" + rank);
+  }
+}

@@ -1,0 +1,48 @@
+package io.parley.internal.layout;
+
+import java.lang.foreign.MemorySegment;
+/** One segment. */
+final class Contiguous extends Layout {
+  final MemorySegment memory;
+  final long start;
+
+  Contiguous(MemorySegment memory, long start, long bytes) {
+    super(bytes);
+    this.memory = memory;
+    this.start = start;
+  }
+
+  @Override
+  public long segments() {
+    return bytes() == 0 ? 0 : 1;
+  }
+
+  @Override
+  public boolean isReadOnly() {
+    return memory.isReadOnly();
+  }
+
+  @Override
+  public boolean overlapsItself() {
+    return false;
+  }
+
+  @Override
+  Layout properSlice(long position, long length) {
+    return new Contiguous(memory, start + position, length);
+  }
+
+  @Override
+  void copy(long position, long length, MemorySegment flat, long offset, boolean packing) {
+    if (packing) {
+      MemorySegment.copy(memory, start + position, flat, offset, length);
+    } else {
+      MemorySegment.copy(flat, offset, memory, start + position, length);
+    }
+  }
+
+  @Override
+  void locate(long position, long limit, Cursor cursor) {
+    cursor.point(memory, start + position, limit);
+  }
+}

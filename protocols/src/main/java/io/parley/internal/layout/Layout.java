@@ -1,0 +1,109 @@
+package io.parley.internal.layout;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.stream.IntStream;
+import java.util.List;
+import java.lang.foreign.MemorySegment;
+/**
+ * An immutable, ordered list of memory segments, seen as one run of bytes. A position counts bytes
+ * of that run. Every copy names its position, so a transfer can stop and resume anywhere.
+ *
+ * <p>Callers check ranges against {@link #bytes()}. Copying throws {@link IllegalStateException} if
+ * the memory's arena was closed.
+ */
+public abstract sealed class Layout permits Contiguous, Strided, Concatenated {
+  public static final Layout EMPTY = of(MemorySegment.ofArray(new byte[0]));
+
+  /** What to say when a copy throws {@link IllegalStateException}. */
+  public static final String CLOSED_ARENA = "the buffer's arena was closed while the buffer was in use";
+
+  private final long bytes;
+
+  Layout(long bytes) {
+    this.bytes = bytes;
+  }
+
+  public static Layout of(MemorySegment memory) {
+    return new Contiguous(memory, 0, memory.byteSize());
+  }
+
+  public static Layout of(byte[] bytes) {
+    return of(MemorySegment.ofArray(bytes));
+  }
+
+  public static Layout concat(List<Layout> parts) {
+    return Concatenated.of(parts, false);
+  }
+
+  public final long bytes() {
+    return bytes;
+  }
+
+  /** Copies a range of this layout to consecutive bytes. */
+  public final void pack(long position, long length, MemorySegment to, long toOffset) {
+    copy(position, length, to, toOffset, true);
+  }
+
+  /** Fills a range of this layout from consecutive bytes. */
+  public final void unpack(long position, long length, MemorySegment from, long fromOffset) {
+    copy(position, length, from, fromOffset, false);
+  }
+
+  /** Copies all of this layout to the start of another. */
+  public final void copyTo(Layout target) {
+    for (var run = new Cursor(this, 0); run.hasRemaining(); run.advance(run.length())) {
+      target.unpack(run.position(), run.length(), run.memory(), run.offset());
+    }
+  }
+
+  public final byte[] toArray() {
+    var array = new byte[Math.toIntExact(bytes)];
+    pack(0, bytes, MemorySegment.ofArray(array), 0);
+    return array;
+  }
+
+  public final Layout slice(long position, long length) {
+    if (length == bytes) {
+      return this;
+    }
+    return length == 0 ? EMPTY : properSlice(position, length);
+  }
+
+  public final Layout strided(long position, long blocks, long blockBytes, long strideBytes) {
+    if (blocks <= 1 || blockBytes == 0 || blockBytes == strideBytes) {
+      return slice(position, blocks * blockBytes);
+    }
+    return new Strided(this, position, blockBytes, strideBytes, 0, blocks * blockBytes);
+  }
+
+  public final Layout indexed(long[] positions, long[] lengths) {
+    var parts = new ArrayList<Layout>(positions.length);
+    for (int i = 0; i < positions.length; i++) {
+      parts.add(slice(positions[i], lengths[i]));
+    }
+    return Concatenated.of(parts, anyOverlap(positions, lengths));
+  }
+
+  /** About how many segments there are; enough to tell large blocks from small. */
+  public abstract long segments();
+
+  public abstract boolean isReadOnly();
+
+  /** Whether blocks cut from one layout share bytes, which a receive cannot fill. */
+  public abstract boolean overlapsItself();
+
+  abstract Layout properSlice(long position, long length);
+
+  abstract void copy(long position, long length, MemorySegment flat, long offset, boolean packing);
+
+  /** Points the cursor at the segment that holds the position, for at most {@code limit} bytes. */
+  abstract void locate(long position, long limit, Cursor cursor);
+
+  private static boolean anyOverlap(long[] positions, long[] lengths) {
+    int[] blocks = IntStream.range(0, positions.length).filter(i -> lengths[i] > 0).toArray();
+    long[] starts = Arrays.stream(blocks).mapToLong(i -> positions[i]).sorted().toArray();
+    long[] ends = Arrays.stream(blocks).mapToLong(i -> positions[i] + lengths[i]).sorted().toArray();
+    return IntStream.range(1, blocks.length).anyMatch(i -> starts[i] < ends[i - 1]);
+  }
+}

@@ -1,0 +1,49 @@
+package io.parley.internal.link;
+
+import io.parley.internal.wire.Frame;
+import java.lang.foreign.MemorySegment;
+/**
+ * An ordered, bounded, two-way path for frames between two endpoints. No method blocks. One thread
+ * at a time uses each end.
+ */
+public interface Link extends AutoCloseable {
+  /** Every link carries a frame with this much payload, whatever size it prefers for data. */
+  int CONTROL_PAYLOAD_BYTES = 1024;
+
+  /** Takes frames as they are read. */
+  @FunctionalInterface
+  interface Reader {
+    /** The memory is valid during this call alone. Never throws. */
+    void onFrame(MemorySegment memory, long offset, int bytes);
+  }
+
+  /**
+   * Advances the connect. Frames can be read before it has finished, but not written.
+   *
+   * @return whether it has finished
+   */
+  boolean finishConnect() throws LinkException;
+
+  /** The size at which data is cut into frames. */
+  int maxPayloadBytes();
+
+  /**
+   * Writes what fits of a frame. The caller must finish one frame before it starts another.
+   *
+   * @param skip how many of its bytes earlier calls took
+   * @return how many bytes this call took; 0 under back-pressure
+   * @throws IllegalStateException if the payload's arena was closed; this call then took nothing
+   */
+  int write(Frame frame, int skip) throws LinkException;
+
+  /**
+   * Passes on a bounded number of whole frames.
+   *
+   * @return how many
+   */
+  int read(Reader reader) throws LinkException;
+
+  /** Releases this end. The peer can still read what was written. */
+  @Override
+  void close();
+}

@@ -1,0 +1,29 @@
+package io.parley.internal.link;
+
+import org.jspecify.annotations.Nullable;
+/** An endpoint's way to its peers, itself included: it makes links, and knows who is still there. */
+public interface Transport extends AutoCloseable {
+  /** News of peers. Each may be told more than once. */
+  interface Listener {
+    /** The peer has made a link to this endpoint, whose end {@link #connect} returns. */
+    void arrived(int peer);
+
+    void departed(Departure departure);
+  }
+
+  /** Starts to connect. Called at most once for each peer. */
+  Link connect(int peer) throws LinkException;
+
+  /** How the peer went, if it is known to have gone. */
+  @Nullable Departure departureOf(int peer);
+
+  /** Does periodic work and reports news. Never blocks. */
+  void service(long nowNs, Listener listener);
+
+  /** Tells every peer that this endpoint is dead, for a cause that follows "rank 3 ...". */
+  void abort(String cause);
+
+  /** Tells every peer that this endpoint left, unless it aborted, and releases everything. */
+  @Override
+  void close();
+}

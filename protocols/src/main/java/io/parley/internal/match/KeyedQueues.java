@@ -1,0 +1,142 @@
+package io.parley.internal.match;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNull;
+/** First-in, first-out queues, found by context, peer and tag without allocating a key. */
+final class KeyedQueues<T> {
+  private static final int INITIAL_SLOTS = 16;
+
+  private @Nullable Line<T>[] slots = newSlots(INITIAL_SLOTS);
+  private int lines;
+  private @Nullable Line<T> spare;
+
+  static final class Line<T> {
+    private long context;
+    private int peer;
+    private int tag;
+    private @Nullable Place<T> head;
+    private @Nullable Place<T> tail;
+    private @Nullable Line<T> nextInSlot;
+  }
+
+  @Nullable Place<T> first(long context, int peer, int tag) {
+    Line<T> line = lines == 0 ? null : find(context, peer, tag);
+    return line == null ? null : line.head;
+  }
+
+  void add(long context, int peer, int tag, Place<T> place) {
+    Line<T> line = find(context, peer, tag);
+    if (line == null) {
+      line = open(context, peer, tag);
+    }
+    place.line = line;
+    place.previous = line.tail;
+    if (line.tail == null) {
+      line.head = place;
+    } else {
+      line.tail.next = place;
+    }
+    line.tail = place;
+  }
+
+  void remove(Place<T> place) {
+    Line<T> line = requireNonNull(place.line);
+    if (place.previous == null) {
+      line.head = place.next;
+    } else {
+      place.previous.next = place.next;
+    }
+    if (place.next == null) {
+      line.tail = place.previous;
+    } else {
+      place.next.previous = place.previous;
+    }
+    place.line = null;
+    place.previous = null;
+    place.next = null;
+    if (line.head == null) {
+      close(line);
+    }
+  }
+
+  /** Everything queued, oldest first. */
+  List<Place<T>> all() {
+    var places = new ArrayList<Place<T>>();
+    for (Line<T> first : slots) {
+      for (Line<T> line = first; line != null; line = line.nextInSlot) {
+        for (Place<T> place = line.head; place != null; place = place.next) {
+          places.add(place);
+        }
+      }
+    }
+    places.sort(Comparator.comparingLong(place -> place.age));
+    return places;
+  }
+
+  private @Nullable Line<T> find(long context, int peer, int tag) {
+    Line<T> line = slots[slotOf(context, peer, tag)];
+    while (line != null && (line.tag != tag || line.peer != peer || line.context != context)) {
+      line = line.nextInSlot;
+    }
+    return line;
+  }
+
+  private Line<T> open(long context, int peer, int tag) {
+    if (++lines > slots.length) {
+      grow();
+    }
+    Line<T> line = spare == null ? new Line<>() : spare;
+    spare = null;
+    line.context = context;
+    line.peer = peer;
+    line.tag = tag;
+    insert(line);
+    return line;
+  }
+
+  private void close(Line<T> line) {
+    int slot = slotOf(line.context, line.peer, line.tag);
+    Line<T> before = requireNonNull(slots[slot]);
+    if (before == line) {
+      slots[slot] = line.nextInSlot;
+    } else {
+      while (before.nextInSlot != line) {
+        before = requireNonNull(before.nextInSlot);
+      }
+      before.nextInSlot = line.nextInSlot;
+    }
+    lines--;
+    spare = line;
+  }
+
+  private void insert(Line<T> line) {
+    int slot = slotOf(line.context, line.peer, line.tag);
+    line.nextInSlot = slots[slot];
+    slots[slot] = line;
+  }
+
+  private void grow() {
+    @Nullable Line<T>[] old = slots;
+    slots = newSlots(2 * old.length);
+    for (Line<T> first : old) {
+      for (Line<T> line = first; line != null; ) {
+        Line<T> next = line.nextInSlot;
+        insert(line);
+        line = next;
+      }
+    }
+  }
+
+  private int slotOf(long context, int peer, int tag) {
+    long mixed = (context + ((long) peer << 32) + tag) * 0x9E3779B97F4A7C15L;
+    return (int) (mixed >>> Long.numberOfLeadingZeros(slots.length - 1L));
+  }
+
+  @SuppressWarnings("unchecked") // Java has no generic arrays.
+  private static <T> @Nullable Line<T>[] newSlots(int count) {
+    return (Line<T>[]) new Line<?>[count];
+  }
+}

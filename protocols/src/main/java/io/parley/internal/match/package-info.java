@@ -1,0 +1,5 @@
+/** Pairs messages with receives by context, peer and tag, oldest first, in constant time. */
+@NullMarked
+package io.parley.internal.match;
+
+import org.jspecify.annotations.NullMarked;

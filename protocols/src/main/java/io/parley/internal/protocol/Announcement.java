@@ -1,0 +1,37 @@
+package io.parley.internal.protocol;
+
+import io.parley.internal.wire.Frame;
+import io.parley.internal.wire.FrameKind;
+import io.parley.internal.wire.Header;
+import org.jspecify.annotations.Nullable;
+import io.parley.internal.remote.RemoteSegments;
+/** A message whose bytes are still with its sender. */
+final class Announcement extends Arrival {
+  final long sendId;
+
+  /** Where to get the bytes, if the sender could register them. */
+  final @Nullable RemoteSegments segments;
+
+  Announcement(Channel channel, Header header, @Nullable RemoteSegments segments) {
+    super(channel, header, header.total);
+    this.sendId = header.origin;
+    this.segments = segments;
+  }
+
+  @Override
+  void deliverTo(Receive receive) {
+    if (channel.departure == null) {
+      channel.messenger.slots.add(receive);
+      receive.tell(new RequestEvent.Announced(this));
+    } else {
+      receive.finish(receive.group.failureOf(channel.departure));
+    }
+  }
+
+  @Override
+  void refuse() {
+    Frame abort = Channel.frame(FrameKind.ABORT, sendId, 0);
+    abort.flags = Header.CLOSING;
+    channel.submitControl(abort);
+  }
+}

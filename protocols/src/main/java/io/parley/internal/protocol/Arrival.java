@@ -1,0 +1,31 @@
+package io.parley.internal.protocol;
+
+import io.parley.internal.layout.ElementType;
+import io.parley.internal.wire.Header;
+import org.jspecify.annotations.Nullable;
+import io.parley.internal.match.Place;
+/** A message that could not be finished from its first frame: unexpected, in pieces or announced. */
+abstract sealed class Arrival permits EagerArrival, Announcement {
+  final Channel channel;
+  final long context;
+  final int tag;
+  final ElementType type;
+  final long bytes;
+
+  /** Not null while it waits in the matcher. */
+  @Nullable Place<Arrival> place;
+
+  Arrival(Channel channel, Header envelope, long bytes) {
+    this.channel = channel;
+    this.context = envelope.context;
+    this.tag = envelope.tag;
+    this.type = envelope.type;
+    this.bytes = bytes;
+  }
+
+  /** Hands the message to the receive that matched it. */
+  abstract void deliverTo(Receive receive);
+
+  /** No receive will come, since the endpoint is closing. */
+  abstract void refuse();
+}

@@ -1,0 +1,181 @@
+package io.parley.internal.protocol;
+
+import io.parley.internal.link.Departure;
+import io.parley.internal.wire.Frame;
+import io.parley.internal.wire.FrameKind;
+import io.parley.internal.layout.Layout;
+import io.parley.internal.link.Link;
+import io.parley.internal.link.LinkException;
+import org.jspecify.annotations.Nullable;
+import io.parley.internal.remote.Routes;
+import static java.nio.charset.StandardCharsets.UTF_8;
+/**
+ * What an endpoint keeps for one peer, and the way in to that peer's {@link ChannelActor}. The
+ * shortcut lives here: while the actor has nothing to do, a write need not wait for it.
+ */
+final class Channel {
+  private static final int MAX_CAUSE_CHARS = Link.CONTROL_PAYLOAD_BYTES / 4;
+  private static final ChannelActor.Tick TICK = new ChannelActor.Tick();
+
+  final Messenger messenger;
+  final int peer;
+  final Credit credit;
+  final Routes routes;
+  final Outbox outbox = new Outbox(this);
+  final Inbox inbox;
+
+  /** Set once, when the peer is gone. */
+  @Nullable Departure departure;
+
+  /** The link, from the start of the connect until it is closed. */
+  @Nullable Link link;
+
+  /** The link again, while the actor allows the shortcut. */
+  @Nullable Link direct;
+
+  /** Commands in the actor's mailbox. */
+  int unhandled;
+
+  private final Frame scratch = new Frame(FrameKind.EAGER);
+  private @Nullable Mailslot<ChannelActor.Command> actor;
+
+  Channel(Messenger messenger, int peer) {
+    this.messenger = messenger;
+    this.peer = peer;
+    this.credit = new Credit(messenger.tuning.creditBytes());
+    this.routes = new Routes(messenger.oneSided);
+    this.inbox = new Inbox(this, messenger);
+  }
+
+  static Frame frame(FrameKind kind, long target, long origin) {
+    var frame = new Frame(kind);
+    frame.target = target;
+    frame.origin = origin;
+    return frame;
+  }
+
+  static Frame abortFrame(long target, long origin, String why) {
+    String cause = why.substring(0, Math.min(why.length(), MAX_CAUSE_CHARS));
+    return frame(FrameKind.ABORT, target, origin).carry(cause.getBytes(UTF_8));
+  }
+
+  boolean isUsed() {
+    return actor != null;
+  }
+
+  boolean spendCredit(long bytes) {
+    // A rank that only sends would otherwise never see its credit come back.
+    return credit.spend(bytes) || (read() > 0 && credit.spend(bytes));
+  }
+
+  void returnCredit(long bytes) {
+    long due = credit.consume(bytes);
+    if (due > 0) {
+      var frame = new Frame(FrameKind.CREDIT);
+      frame.total = due;
+      submitControl(frame);
+    }
+  }
+
+  void sendEager(Send send) {
+    Link idle = idleLink();
+    int written = 0;
+    if (idle != null && send.bytes <= idle.maxPayloadBytes()) {
+      send.address(scratch, FrameKind.EAGER).carry(send.data, 0, (int) send.bytes);
+      try {
+        written = idle.write(scratch, 0);
+      } catch (LinkException broken) {
+        lose(broken);
+      } catch (IllegalStateException _) {
+        // The arena is closed. The queue meets that too, and fails the send.
+      }
+      boolean whole = written == scratch.bytes();
+      scratch.carry(Layout.EMPTY, 0, 0);
+      if (whole) {
+        messenger.counters.eagerBytes += send.bytes;
+        send.finish(null);
+        return;
+      }
+    }
+    messenger.slots.add(send);
+    send.outgoing = Outgoing.eager(send, written);
+    submit(send.outgoing);
+  }
+
+  void submitControl(Frame frame) {
+    submit(Outgoing.control(frame));
+  }
+
+  void submitAbort(long target, long origin, String why) {
+    submitControl(abortFrame(target, origin, why));
+  }
+
+  void submit(Outgoing outgoing) {
+    if (direct == null || unhandled > 0) {
+      tell(new ChannelActor.Submit(outgoing));
+      return;
+    }
+    outbox.add(outgoing);
+    try {
+      outbox.flush(direct);
+    } catch (LinkException broken) {
+      lose(broken);
+    }
+  }
+
+  /** Reads what has come, and lets the actor continue what it could not finish. */
+  void poll() {
+    read();
+    if (unhandled == 0 && !outbox.isEmpty()) {
+      tell(TICK);
+    }
+  }
+
+  int read() {
+    if (link == null || inbox.hasEnded()) {
+      return 0;
+    }
+    try {
+      int frames = link.read(inbox);
+      if (frames > 0) {
+        messenger.noteActivity();
+      }
+      return frames;
+    } catch (LinkException broken) {
+      if (!inbox.hasEnded()) {
+        inbox.end();
+        lose(broken);
+      }
+      return 0;
+    }
+  }
+
+  /** The peer broke the protocol. */
+  void reject(String problem) {
+    inbox.end();
+    tell(new ChannelActor.Lost(Departure.died(peer, "cannot be understood: " + problem)));
+  }
+
+  /** A broken link is often the first sign of a departure, which is then the better cause. */
+  Departure departureBy(LinkException broken) {
+    Departure known = messenger.transport.departureOf(peer);
+    return known != null ? known : Departure.died(peer, "is cut off: " + broken.getMessage());
+  }
+
+  void tell(ChannelActor.Command command) {
+    if (actor == null) {
+      actor = new Mailslot<>(messenger.root, new ChannelActor(this).unconnected());
+    }
+    unhandled++;
+    actor.tell(command);
+  }
+
+  private void lose(LinkException broken) {
+    direct = null;
+    tell(new ChannelActor.Lost(departureBy(broken)));
+  }
+
+  private @Nullable Link idleLink() {
+    return unhandled == 0 && outbox.isEmpty() ? direct : null;
+  }
+}

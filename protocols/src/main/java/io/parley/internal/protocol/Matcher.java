@@ -1,0 +1,135 @@
+package io.parley.internal.protocol;
+
+import io.parley.internal.link.Departure;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import io.parley.internal.match.PostedQueue;
+import java.util.stream.Stream;
+import io.parley.internal.match.UnexpectedQueue;
+import io.parley.internal.match.Wildcard;
+import static java.util.Objects.requireNonNull;
+/** Pairs messages with receives and probes, in call and link order. */
+final class Matcher {
+  private final Messenger messenger;
+  private final PostedQueue<Expectation> consumers = new PostedQueue<>();
+  private final PostedQueue<Expectation> onlookers = new PostedQueue<>();
+  private final UnexpectedQueue<Arrival> unexpected = new UnexpectedQueue<>();
+  private boolean refusing;
+
+  Matcher(Messenger messenger) {
+    this.messenger = messenger;
+  }
+
+  void post(Expectation expectation) {
+    Arrival arrival = unexpected.find(expectation.context, expectation.peer, expectation.tag);
+    if (arrival != null) {
+      if (expectation.consumes()) {
+        remove(arrival);
+      }
+      expectation.match(arrival);
+      return;
+    }
+    expectation.place = queueOf(expectation).add(expectation.context, expectation.peer, expectation.tag, expectation);
+    if (messenger.hasDepartures()) {
+      checkAttainable(expectation);
+    }
+  }
+
+  /** Removes and returns the oldest receive or claiming probe that fits. */
+  @Nullable Expectation takeConsumer(long context, int peer, int tag) {
+    Expectation consumer = consumers.find(context, peer, tag);
+    if (consumer != null) {
+      remove(consumer);
+    }
+    return consumer;
+  }
+
+  /** Queues a message that nothing consumes yet. */
+  void addUnexpected(Arrival arrival) {
+    if (refusing && !Group.isCollective(arrival.context)) {
+      arrival.refuse();
+      return;
+    }
+    int peer = arrival.channel.peer;
+    arrival.place = unexpected.add(arrival.context, peer, arrival.tag, arrival);
+    for (Expectation probe; (probe = onlookers.find(arrival.context, peer, arrival.tag)) != null; ) {
+      remove(probe);
+      probe.match(arrival);
+    }
+  }
+
+  void remove(Arrival arrival) {
+    unexpected.remove(requireNonNull(arrival.place));
+    arrival.place = null;
+  }
+
+  /** The announcement of this send, if it is still queued. */
+  @Nullable Announcement findAnnouncement(long context, int peer, int tag, long sendId) {
+    return (Announcement) unexpected.find(context, peer, tag, arrival -> arrival instanceof Announcement announced && announced.sendId == sendId);
+  }
+
+  void withdraw(Expectation expectation, Failure why) {
+    remove(expectation);
+    expectation.finish(why);
+  }
+
+  void recheckAfterDeparture() {
+    posted().forEach(this::checkAttainable);
+  }
+
+  /** Ends the user's unmatched receives and refuses the user's messages, now and from now on. */
+  void refuseUserTraffic(Failure why) {
+    refusing = true;
+    for (Expectation expectation : posted()) {
+      if (!Group.isCollective(expectation.context)) {
+        withdraw(expectation, why);
+      }
+    }
+    for (Arrival arrival : unexpected.all()) {
+      if (!Group.isCollective(arrival.context)) {
+        remove(arrival);
+        arrival.refuse();
+      }
+    }
+  }
+
+  List<Expectation> posted() {
+    return Stream.concat(consumers.all().stream(), onlookers.all().stream()).toList();
+  }
+
+  List<Arrival> unexpected() {
+    return unexpected.all();
+  }
+
+  private void checkAttainable(Expectation expectation) {
+    if (expectation.place == null) {
+      return;
+    }
+    Group group = expectation.group;
+    if (expectation.peer != Wildcard.ANY) {
+      Departure departure = messenger.departureOf(expectation.peer);
+      if (departure != null) {
+        withdraw(expectation, group.failureOf(departure));
+      }
+      return;
+    }
+    // A live rank, this one included, could still match it, so it stays posted.
+    List<Departure> gone = messenger.departuresFrom(group);
+    Departure reason = gone.stream().filter(Departure::dead).findFirst().orElse(null);
+    if (reason != null) {
+      expectation.obstruct(group.failureOf(reason));
+    } else if (!gone.isEmpty() && gone.size() == group.size() - 1) {
+      Departure last = gone.getLast();
+      expectation.obstruct(group.failureOf(new Departure(last.peer(), false, last.cause() + ", and no other rank is left to send")));
+    }
+  }
+
+  private void remove(Expectation expectation) {
+    queueOf(expectation).remove(requireNonNull(expectation.place));
+    expectation.place = null;
+  }
+
+  private PostedQueue<Expectation> queueOf(Expectation expectation) {
+    return expectation.consumes() ? consumers : onlookers;
+  }
+}

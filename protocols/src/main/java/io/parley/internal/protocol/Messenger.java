@@ -1,0 +1,323 @@
+package io.parley.internal.protocol;
+
+import java.util.stream.Collectors;
+import org.apache.pekko.actor.typed.ActorRef;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Arrays;
+import org.apache.pekko.actor.typed.Behavior;
+import org.apache.pekko.actor.typed.javadsl.Behaviors;
+import java.util.function.BooleanSupplier;
+import java.util.Collections;
+import java.util.function.Consumer;
+import io.parley.internal.link.Departure;
+import java.util.function.Function;
+import io.parley.internal.link.Link;
+import io.parley.internal.link.LinkException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import io.parley.internal.remote.OneSided;
+import java.util.stream.Stream;
+import io.parley.internal.link.Transport;
+/**
+ * The protocol side of one endpoint: its channels, matcher and requests. It has no thread and no
+ * clock. Whoever holds the endpoint's lock starts operations, calls {@link #poll} and {@link
+ * #service}, and runs the mailboxes of the actors under the root.
+ */
+public final class Messenger implements Transport.Listener {
+  final Tuning tuning;
+  final ProtocolTable table;
+  final Transport transport;
+  final OneSided oneSided;
+  final ActorRef<RootActor.Command> root;
+  final Observer observer;
+  final Counters counters = new Counters();
+  final RequestSlots slots = new RequestSlots();
+  final Matcher matcher = new Matcher(this);
+  final RequestActors requestActors = new RequestActors(this);
+
+  private final BooleanSupplier attended;
+  private final List<Departure> departures = new ArrayList<>();
+  private final List<Consumer<Departure>> departureListeners = new ArrayList<>();
+  private final ArrayDeque<Runnable> deferred = new ArrayDeque<>();
+  private final List<PeerOperation> retries = new ArrayList<>();
+  private @Nullable Channel[] channels = new Channel[0];
+  private Channel[] linked = new Channel[0];
+  private long activity;
+  private boolean closingChannels;
+  private @Nullable Failure terminal;
+  private @Nullable Throwable crashCause;
+
+  /** {@code attended} says whether an application thread is waiting on this endpoint. */
+  public Messenger(Tuning tuning, Transport transport, OneSided oneSided, ActorRef<RootActor.Command> root, BooleanSupplier attended, Observer observer) {
+    this.tuning = tuning;
+    this.table = new ProtocolTable(tuning);
+    this.transport = transport;
+    this.oneSided = oneSided;
+    this.root = root;
+    this.attended = attended;
+    this.observer = observer;
+  }
+
+  /** Reads every link once and advances transfers. */
+  public void poll() {
+    for (Channel channel : linked) {
+      channel.poll();
+    }
+    if (oneSided.poll()) {
+      activity++;
+    }
+    if (!retries.isEmpty()) {
+      retries.forEach(request -> request.tell(new RequestEvent.Retry()));
+      retries.clear();
+    }
+  }
+
+  /** Does the transport's periodic work. */
+  public void service(long nowNs) {
+    if (terminal == null) {
+      transport.service(nowNs, this);
+    }
+  }
+
+  /** Leaves work for {@link #runDeferred}, where it is inside no frame handler or actor. */
+  public void defer(Runnable work) {
+    deferred.add(work);
+  }
+
+  /** Runs the oldest deferred work, and returns whether there was any. */
+  public boolean runDeferred() {
+    Runnable work = deferred.poll();
+    if (work != null) {
+      activity++;
+      work.run();
+    }
+    return work != null;
+  }
+
+  /** Grows whenever something moves. Mailbox runs alone do not count. */
+  public long activity() {
+    return activity;
+  }
+
+  /** Whether there is work that no doorbell announces. */
+  public boolean needsPolling() {
+    for (Channel channel : linked) {
+      if (!channel.outbox.isEmpty()) {
+        return true;
+      }
+    }
+    return !retries.isEmpty() || oneSided.needsPolling();
+  }
+
+  public Map<String, Long> counters() {
+    var values = new LinkedHashMap<String, Long>();
+    values.put("bytes.eager", counters.eagerBytes);
+    values.put("bytes.streamed", counters.streamedBytes);
+    values.put("bytes.get", counters.getBytes);
+    values.put("bytes.put", counters.putBytes);
+    values.put("bytes.unexpected", counters.unexpectedBytes);
+    values.put("requests.open", (long) counters.openRequests);
+    values.put("registrations.open", (long) oneSided.openRegistrations());
+    values.put("transfers.open", (long) oneSided.tokensInUse());
+    return Collections.unmodifiableMap(values);
+  }
+
+  @Override
+  public void arrived(int peer) {
+    Channel channel = channel(peer);
+    if (!channel.isUsed() && channel.departure == null) {
+      activity++;
+      channel.tell(new ChannelActor.Open());
+      if (closingChannels) {
+        channel.tell(new ChannelActor.Close());
+      }
+    }
+  }
+
+  @Override
+  public void departed(Departure departure) {
+    Channel channel = channel(departure.peer());
+    if (!channel.isUsed()) {
+      departed(channel, departure);
+    } else if (channel.departure == null || channel.link != null) {
+      channel.tell(new ChannelActor.Lost(departure));
+    }
+  }
+
+  public void onDeparture(Consumer<Departure> listener) {
+    departureListeners.add(listener);
+  }
+
+  /** The members that are gone, in the order in which that was learnt. */
+  public List<Departure> departuresFrom(Group group) {
+    return departures.isEmpty() ? List.of() : departures.stream().filter(gone -> group.rankOf(gone.peer()) >= 0).toList();
+  }
+
+  /** The first step of closing: only sends, matched receives and collectives go on. */
+  public void stopReceiving() {
+    matcher.refuseUserTraffic(new Failure(Failure.Kind.CANCELLED, -1, "the communicator was closed"));
+  }
+
+  public boolean hasOpenRequests() {
+    return (crashCause == null && counters.openRequests > 0) || !deferred.isEmpty();
+  }
+
+  /** The first few, for a message. */
+  public String describeOpenRequests() {
+    return Stream.concat(slots.all().stream(), matcher.posted().stream()).limit(8).map(Operation::describe).collect(Collectors.joining(", "));
+  }
+
+  /** The second step: flushes each channel and says goodbye. */
+  public void closeChannels() {
+    closingChannels = true;
+    usedChannels().forEach(channel -> channel.tell(new ChannelActor.Close()));
+  }
+
+  public boolean hasOpenChannels() {
+    return crashCause == null && (linked.length > 0 || usedChannels().anyMatch(channel -> channel.unhandled > 0));
+  }
+
+  /** The last step, or the only one: fails all that is open or starts later, and drops the links. */
+  public void terminate(Failure why) {
+    if (terminal != null) {
+      return;
+    }
+    terminal = why;
+    matcher.posted().forEach(expectation -> matcher.withdraw(expectation, why));
+    // Through the actors, which wait until no peer can write to a buffer.
+    slots.all().forEach(request -> request.tell(new RequestEvent.Failed(why)));
+    usedChannels().forEach(channel -> {
+      channel.inbox.end();
+      channel.tell(new ChannelActor.Lost(Departure.left(channel.peer)));
+    });
+  }
+
+  /** A broken invariant: no actor can be trusted any more, so every request is failed directly. */
+  public void crash(Throwable bug) {
+    if (crashCause != null) {
+      return;
+    }
+    crashCause = bug;
+    terminal = Failure.of("this rank's engine failed: " + bug);
+    transport.abort("failed inside Parley: " + bug);
+    for (Channel channel : linked) {
+      channel.inbox.end();
+      channel.outbox.clear();
+      channel.routes.close();
+    }
+    linked = new Channel[0];
+    for (Expectation expectation : matcher.posted()) {
+      matcher.withdraw(expectation, terminal);
+    }
+    for (PeerOperation request : slots.all()) {
+      request.finish(terminal);
+    }
+  }
+
+  public @Nullable Throwable crashCause() {
+    return crashCause;
+  }
+
+  /** An actor state whose failure fails the endpoint, not the actor system. */
+  <T> Behavior<T> state(Function<T, Behavior<T>> handler) {
+    return Behaviors.receiveMessage(message -> {
+      try {
+        return crashCause == null ? handler.apply(message) : Behaviors.same();
+      } catch (RuntimeException | Error bug) {
+        crash(bug);
+        return Behaviors.same();
+      }
+    });
+  }
+
+  /** Counts a new request, and says why it may not begin, if so. */
+  @Nullable Failure admit(PeerOperation request) {
+    observer.started(request);
+    if (++counters.openRequests > tuning.maxRequests()) {
+      return Failure.of(tuning.maxRequests() + " requests are open already; await some, or raise parley.max-requests");
+    }
+    return terminal;
+  }
+
+  void retire(PeerOperation request, @Nullable Failure failure) {
+    counters.openRequests--;
+    activity++;
+    if (request.id != 0) {
+      slots.remove(request);
+    }
+    observer.ended(request, failure);
+  }
+
+  void retryLater(PeerOperation request) {
+    retries.add(request);
+  }
+
+  void noteActivity() {
+    activity++;
+  }
+
+  boolean isAttended() {
+    return attended.getAsBoolean();
+  }
+
+  Channel channel(int peer) {
+    if (peer >= channels.length) {
+      channels = Arrays.copyOf(channels, Math.max(peer + 1, 2 * channels.length));
+    }
+    Channel channel = channels[peer];
+    if (channel == null) {
+      channel = new Channel(this, peer);
+      channels[peer] = channel;
+    }
+    return channel;
+  }
+
+  Link connect(Channel channel) throws LinkException {
+    Link link = transport.connect(channel.peer);
+    channel.link = link;
+    linked = Arrays.copyOf(linked, linked.length + 1);
+    linked[linked.length - 1] = channel;
+    return link;
+  }
+
+  void disconnect(Channel channel) {
+    activity++;
+    if (channel.link != null) {
+      channel.link.close();
+      channel.link = null;
+      linked = Arrays.stream(linked).filter(other -> other != channel).toArray(Channel[]::new);
+    }
+  }
+
+  boolean hasDepartures() {
+    return !departures.isEmpty();
+  }
+
+  @Nullable Departure departureOf(int peer) {
+    return channel(peer).departure;
+  }
+
+  /** Fails every request that needed the peer. The first verdict stands. */
+  void departed(Channel channel, Departure departure) {
+    if (channel.departure != null) {
+      return;
+    }
+    activity++;
+    channel.departure = departure;
+    departures.add(departure);
+    for (PeerOperation request : slots.all()) {
+      if (request.peer == channel.peer) {
+        request.tell(new RequestEvent.Failed(request.group.failureOf(departure)));
+      }
+    }
+    departureListeners.forEach(listener -> listener.accept(departure));
+    matcher.recheckAfterDeparture();
+  }
+
+  private Stream<Channel> usedChannels() {
+    return Arrays.stream(channels).flatMap(Stream::ofNullable).filter(Channel::isUsed);
+  }
+}

@@ -1,0 +1,103 @@
+package io.parley.internal.protocol;
+
+import org.apache.pekko.actor.typed.Behavior;
+import org.jspecify.annotations.Nullable;
+import io.parley.internal.match.Wildcard;
+/** A send, receive or probe: an operation with an envelope, which may take a slot and an actor. */
+public abstract sealed class PeerOperation extends Operation permits Send, Expectation {
+  final Messenger messenger;
+  final Group group;
+  long context;
+
+  /** With the tag, what was asked for; after a match, what was sent. */
+  int peer;
+
+  int tag;
+  int call;
+  long callBytes;
+  long bytes;
+
+  /** Slot and generation; 0 without a slot. */
+  long id;
+
+  @Nullable Mailslot<RequestEvent> actor;
+
+  PeerOperation(Messenger messenger, Group group, int rank, int tag) {
+    this.messenger = messenger;
+    this.group = group;
+    this.context = group.context();
+    this.peer = group.peerOf(rank);
+    this.tag = tag;
+  }
+
+  /** Before {@link #start}: makes this a step of the collective with this signature. */
+  public final void joinCollective(int signature, long signatureBytes) {
+    context = group.context() + 1;
+    call = signature;
+    callBytes = signatureBytes;
+  }
+
+  public final Group group() {
+    return group;
+  }
+
+  public final long context() {
+    return context;
+  }
+
+  /** The other side, or {@link Wildcard#ANY} while that is open. */
+  public final int peer() {
+    return peer;
+  }
+
+  public final int rank() {
+    return group.rankOf(peer);
+  }
+
+  public final int tag() {
+    return tag;
+  }
+
+  /** The bytes sent, received or probed. */
+  public final long bytes() {
+    return bytes;
+  }
+
+  @Override
+  public final void start() {
+    Failure refusal = messenger.admit(this);
+    if (refusal == null) {
+      begin();
+    } else {
+      finish(refusal);
+    }
+  }
+
+  abstract void begin();
+
+  /** The behaviour that this request's actor starts in. */
+  abstract Behavior<RequestEvent> firstBehavior();
+
+  /** After this, no frame is copied from or into the buffer. */
+  abstract void stopPayload();
+
+  /** Takes an actor at the first event, so that a request which only waits costs none. */
+  final void tell(RequestEvent event) {
+    if (!hasEnded()) {
+      if (actor == null) {
+        actor = messenger.requestActors.adopt(this);
+      }
+      actor.tell(event);
+    }
+  }
+
+  final void finish(@Nullable Failure failure) {
+    messenger.retire(this, failure);
+    end(failure);
+  }
+
+  final String describeEnvelope() {
+    String who = peer == Wildcard.ANY ? "any rank" : "rank " + rank();
+    return who + (tag == Wildcard.ANY ? " with any tag" : " with tag " + tag);
+  }
+}

@@ -1,0 +1,56 @@
+package io.parley.internal.protocol;
+
+import io.parley.internal.remote.Backend;
+import org.jspecify.annotations.Nullable;
+/** Chooses how a message travels, by its size and by what each side's memory allows. */
+public record ProtocolTable(Tuning tuning) {
+  /** Below this, a second handshake frame costs more than sharing the copy saves. */
+  private static final long SPLIT_BYTES = 16 * 1024;
+
+  /** How a matched announcement's bytes move. */
+  public enum Protocol {
+    STREAM,
+    /** Streamed if a thread of the sender is waiting, and otherwise got. */
+    STREAM_OR_GET,
+    GET,
+    PUT,
+    /** The receiver gets one half while the sender puts the other. */
+    SPLIT
+  }
+
+  public boolean isEager(long bytes) {
+    return bytes <= tuning.eagerLimit();
+  }
+
+  /** Whether an announcement should offer the sender's memory. */
+  public boolean offersGet() {
+    return tuning.rendezvous() == Tuning.Rendezvous.AUTO || tuning.rendezvous() == Tuning.Rendezvous.GET;
+  }
+
+  /**
+   * @param readable the back end by which the receiver can get, if any
+   * @param writable the back end by which the sender can put, if any
+   */
+  public Protocol choose(long bytes, @Nullable Backend readable, @Nullable Backend writable) {
+    return switch (tuning.rendezvous()) {
+      case STREAM -> Protocol.STREAM;
+      case GET -> readable == null ? Protocol.STREAM : Protocol.GET;
+      case PUT -> writable == null ? Protocol.STREAM : Protocol.PUT;
+      case AUTO -> fastest(bytes, readable, writable);
+    };
+  }
+
+  private Protocol fastest(long bytes, @Nullable Backend readable, @Nullable Backend writable) {
+    if (readable == null) {
+      return writable == null ? Protocol.STREAM : Protocol.PUT;
+    }
+    if (tuning.crowded()) {
+      return Protocol.GET;
+    }
+    if (readable == Backend.CMA) {
+      // Two cores copying through the link beat one core copying in the kernel.
+      return writable == null ? Protocol.STREAM_OR_GET : Protocol.PUT;
+    }
+    return writable == null || bytes < SPLIT_BYTES ? Protocol.GET : Protocol.SPLIT;
+  }
+}

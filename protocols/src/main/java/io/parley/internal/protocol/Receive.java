@@ -1,0 +1,142 @@
+package io.parley.internal.protocol;
+
+import org.apache.pekko.actor.typed.Behavior;
+import io.parley.internal.layout.ElementType;
+import io.parley.internal.layout.Layout;
+import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
+/** A receive. Payload is copied into it as frames are read; its actor hears only of the last. */
+public final class Receive extends Expectation {
+  final Layout into;
+  private final ElementType type;
+  @Nullable Arrival claimed;
+
+  /** Truncation or a mismatch: known at the match, reported when the sender has been freed. */
+  @Nullable Failure misfit;
+
+  private long streamPosition;
+  private long streamEnd;
+  private boolean stopped;
+
+  public Receive(Messenger messenger, Group group, Layout into, ElementType type, int rank, int tag) {
+    super(messenger, group, rank, tag);
+    this.into = into;
+    this.type = type;
+  }
+
+  public Layout into() {
+    return into;
+  }
+
+  public ElementType type() {
+    return type;
+  }
+
+  @Override
+  public String describe() {
+    return "receive from " + describeEnvelope();
+  }
+
+  @Override
+  void begin() {
+    if (claimed == null) {
+      messenger.matcher.post(this);
+    } else {
+      match(claimed);
+    }
+  }
+
+  @Override
+  boolean consumes() {
+    return true;
+  }
+
+  @Override
+  void match(Arrival arrival) {
+    fit(arrival.channel.peer, arrival.tag, arrival.type, arrival.bytes);
+    arrival.deliverTo(this);
+  }
+
+  /** Takes an envelope, and works out how many bytes to keep. */
+  void fit(int source, int sentTag, ElementType sentType, long sentBytes) {
+    peer = source;
+    tag = sentTag;
+    bytes = Math.min(sentBytes, into.bytes());
+    if (sentBytes > 0 && !type.matches(sentType)) {
+      bytes = 0;
+      misfit = misfit(Failure.Kind.TYPE_MISMATCH, sentType.describe(sentBytes), "; use one element type on both sides, or bytes on either");
+    } else if (sentBytes > bytes) {
+      misfit = misfit(Failure.Kind.TRUNCATED, sentType.describe(sentBytes), "; use a larger buffer, or probe for the size");
+    }
+    messenger.observer.matched(this, sentBytes);
+  }
+
+  /** Takes a whole eager message. */
+  void takeWhole(MemorySegment from, long offset) {
+    Failure outcome = misfit;
+    try {
+      into.unpack(0, bytes, from, offset);
+    } catch (IllegalStateException _) {
+      outcome = Failure.of(Layout.CLOSED_ARENA);
+    }
+    messenger.counters.eagerBytes += bytes;
+    if (messenger.tuning.shortcut()) {
+      finish(outcome);
+    } else {
+      messenger.slots.add(this);
+      tell(outcome == null ? new RequestEvent.Arrived() : new RequestEvent.Failed(outcome));
+    }
+  }
+
+  /** Opens the range that frames will fill, in order. It may reach past what is kept. */
+  void expectStream(long from, long to) {
+    streamPosition = from;
+    streamEnd = to;
+  }
+
+  long missingBytes() {
+    return streamEnd - streamPosition;
+  }
+
+  /** Whether a frame is the next piece of the open range. */
+  boolean expects(long position, long length) {
+    return stopped || (position == streamPosition && length > 0 && length <= missingBytes());
+  }
+
+  /** Takes the next piece, and returns how much of it was kept. */
+  long takePiece(MemorySegment from, long offset, long length) {
+    if (stopped) {
+      return 0;
+    }
+    long kept = Math.clamp(bytes - streamPosition, 0, length);
+    try {
+      if (kept > 0) {
+        into.unpack(streamPosition, kept, from, offset);
+      }
+    } catch (IllegalStateException _) {
+      stopped = true;
+      tell(new RequestEvent.Faulted(Layout.CLOSED_ARENA));
+      return 0;
+    }
+    streamPosition += length;
+    if (streamPosition == streamEnd) {
+      tell(new RequestEvent.Arrived());
+    }
+    return kept;
+  }
+
+  @Override
+  Behavior<RequestEvent> firstBehavior() {
+    return new ReceiveActor(this).matched();
+  }
+
+  @Override
+  void stopPayload() {
+    stopped = true;
+  }
+
+  private Failure misfit(Failure.Kind kind, String sent, String fix) {
+    String holds = type.describe(into.bytes());
+    return new Failure(kind, rank(), "rank " + rank() + " sent " + sent + "; the buffer holds " + holds + fix);
+  }
+}

@@ -1,0 +1,170 @@
+package io.parley.internal.protocol;
+
+import io.parley.internal.remote.Access;
+import org.apache.pekko.actor.typed.Behavior;
+import org.apache.pekko.actor.typed.javadsl.Behaviors;
+import io.parley.internal.wire.Frame;
+import io.parley.internal.wire.FrameKind;
+import java.util.function.Function;
+import io.parley.internal.wire.Header;
+import io.parley.internal.layout.Layout;
+import org.jspecify.annotations.Nullable;
+import io.parley.internal.remote.RegisteredLayout;
+import io.parley.internal.remote.RemoteMemory;
+import io.parley.internal.remote.RemoteSegments;
+import io.parley.internal.remote.Route;
+import io.parley.internal.remote.Walk;
+import static java.util.Objects.requireNonNull;
+import io.parley.internal.protocol.RequestEvent.Announced;
+import io.parley.internal.protocol.RequestEvent.Arrived;
+import io.parley.internal.protocol.RequestEvent.Confirmed;
+import io.parley.internal.protocol.RequestEvent.Declined;
+import io.parley.internal.protocol.RequestEvent.Failed;
+import io.parley.internal.protocol.RequestEvent.Faulted;
+import io.parley.internal.protocol.RequestEvent.ForReceive;
+import io.parley.internal.protocol.RequestEvent.Moved;
+
+/**
+ * A receive's behaviours: matched, getting (its own share), awaiting data (a pure stream) or
+ * awaiting confirmation (anything one-sided), done.
+ */
+final class ReceiveActor extends RequestActor {
+  /** Shares are cut at a page, so that the two copiers share no cache line. */
+  private static final long SHARE_ALIGNMENT = 4096;
+
+  private final Receive receive;
+  private @Nullable RemoteSegments source;
+
+  /** How many bytes this side has got; the sender's share follows them. */
+  private long fetched;
+
+  ReceiveActor(Receive receive) {
+    super(receive);
+    this.receive = receive;
+  }
+
+  Behavior<RequestEvent> matched() {
+    return state(event -> switch (event) {
+      case Arrived _ -> end(receive.misfit);
+      case Announced(var announcement) -> answer(announcement);
+      case Failed(var failure) -> end(failure);
+      case Faulted(var problem) -> fault(problem);
+      case Moved _, Declined _, Confirmed _ -> unexpected(event, "matched");
+    });
+  }
+
+  private Behavior<RequestEvent> getting(long upTo, boolean declined) {
+    return state(event -> switch (event) {
+      case Moved(var problem) -> moved(problem, () -> {
+        fetched = upTo;
+        Frame frame = Channel.frame(FrameKind.FETCHED, partner, receive.id);
+        frame.total = fetched;
+        channel.submitControl(frame);
+        return declined ? getRest() : awaitingConfirmation();
+      });
+      case Declined _ -> getting(upTo, true);
+      case Arrived _ -> Behaviors.same();
+      case Failed(var failure) -> end(failure);
+      case Faulted(var problem) -> fault(problem);
+      case Announced _, Confirmed _ -> unexpected(event, "getting");
+    });
+  }
+
+  private Behavior<RequestEvent> awaitingData() {
+    return state(event -> switch (event) {
+      case Arrived _ -> end(receive.misfit);
+      case Declined _ -> getRest();
+      case Failed(var failure) -> end(failure);
+      case Faulted(var problem) -> fault(problem);
+      case Announced _, Moved _, Confirmed _ -> unexpected(event, "awaiting data");
+    });
+  }
+
+  private Behavior<RequestEvent> awaitingConfirmation() {
+    return state(event -> switch (event) {
+      case Confirmed _ -> {
+        if (exposed == null && receive.missingBytes() > 0) {
+          yield unexpected(event, "short of data");
+        }
+        if (exposed != null && !exposed.isAlive()) {
+          yield end(Failure.of(Layout.CLOSED_ARENA));
+        }
+        messenger.counters.getBytes += fetched;
+        messenger.counters.putBytes += receive.missingBytes();
+        yield end(receive.misfit);
+      }
+      case Arrived _ -> Behaviors.same();
+      case Declined _ -> getRest();
+      case Failed(var failure) -> end(failure);
+      case Faulted(var problem) -> fault(problem);
+      case Announced _, Moved _ -> unexpected(event, "awaiting confirmation");
+    });
+  }
+
+  private Behavior<RequestEvent> answer(Announcement announcement) {
+    partner = announcement.sendId;
+    long bytes = receive.bytes;
+    if (bytes == 0) {
+      accept(0, null, false);
+      return end(receive.misfit);
+    }
+    RemoteSegments offered = announcement.segments;
+    source = offered == null || channel.routes.by(offered.backend()) == null ? null : offered;
+    RemoteMemory writable = messenger.oneSided.choose(receive.into.slice(0, bytes), Access.WRITE, channel.routes);
+    return switch (messenger.table.choose(bytes, source == null ? null : source.backend(), writable == null ? null : writable.backend())) {
+      case STREAM -> askForStream(false);
+      case STREAM_OR_GET -> askForStream(true);
+      case GET -> getRest();
+      case PUT -> share(0, requireNonNull(writable));
+      case SPLIT -> share(bytes / 2 / SHARE_ALIGNMENT * SHARE_ALIGNMENT, requireNonNull(writable));
+    };
+  }
+
+  /** Gets the bytes before {@code cut}, and asks the sender to put the rest. */
+  private Behavior<RequestEvent> share(long cut, RemoteMemory writable) {
+    Layout rest = receive.into.slice(cut, receive.bytes - cut);
+    RegisteredLayout registered = messenger.oneSided.register(writable, rest, Access.WRITE);
+    if (registered == null) {
+      return askForStream(false);
+    }
+    if (cut > 0 && !startGet(cut)) {
+      registered.release();
+      return askForStream(false);
+    }
+    exposed = registered;
+    accept(cut, registered, source != null);
+    return cut > 0 ? getting(cut, false) : awaitingConfirmation();
+  }
+
+  private Behavior<RequestEvent> getRest() {
+    receive.expectStream(0, 0);
+    return startGet(receive.bytes) ? getting(receive.bytes, false) : askForStream(false);
+  }
+
+  private Behavior<RequestEvent> askForStream(boolean mayDecline) {
+    accept(fetched, null, mayDecline);
+    return fetched == 0 ? awaitingData() : awaitingConfirmation();
+  }
+
+  private boolean startGet(long upTo) {
+    Route route = source == null ? null : channel.routes.by(source.backend());
+    if (source == null || route == null || upTo == fetched) {
+      return false;
+    }
+    Layout local = receive.into.slice(fetched, upTo - fetched);
+    return startWalk(new Walk.Plan(Walk.Direction.GET, route, local, source, fetched));
+  }
+
+  private void accept(long from, @Nullable RegisteredLayout putInto, boolean mayDecline) {
+    receive.expectStream(from, receive.bytes);
+    Frame frame = Channel.frame(FrameKind.ACCEPT, partner, receive.id);
+    frame.flags = mayDecline ? Header.MAY_DECLINE : 0;
+    frame.offset = from;
+    frame.total = receive.bytes;
+    channel.submitControl(putInto == null ? frame : frame.carry(putInto.describe().encode()));
+  }
+
+  private Behavior<RequestEvent> state(Function<ForReceive, Behavior<RequestEvent>> handler) {
+    return messenger.state(event -> handler.apply((ForReceive) event));
+  }
+}

@@ -1,0 +1,88 @@
+package io.parley.internal.protocol;
+
+import org.apache.pekko.actor.typed.Behavior;
+import org.apache.pekko.actor.typed.javadsl.Behaviors;
+import org.jspecify.annotations.Nullable;
+import io.parley.internal.remote.RegisteredLayout;
+import java.util.function.Supplier;
+import io.parley.internal.remote.Walk;
+import static java.util.Objects.requireNonNull;
+/** What senders and receivers share: one-sided transfers, and the states in which they end. */
+abstract sealed class RequestActor permits SendActor, ReceiveActor {
+  final Messenger messenger;
+  final Channel channel;
+  private final PeerOperation request;
+
+  /** The request at the other side, once it is known. */
+  long partner;
+
+  /** What the peer may read or write. */
+  @Nullable RegisteredLayout exposed;
+
+  private @Nullable Walk walk;
+
+  RequestActor(PeerOperation request) {
+    this.messenger = request.messenger;
+    this.channel = messenger.channel(request.peer);
+    this.request = request;
+  }
+
+  /** Returns false if the local memory could not be registered. */
+  final boolean startWalk(Walk.Plan plan) {
+    walk = messenger.oneSided.start(plan, problem -> request.tell(new RequestEvent.Moved(problem)));
+    return walk != null;
+  }
+
+  /** Handles the end of the walk. */
+  final Behavior<RequestEvent> moved(@Nullable String problem, Supplier<Behavior<RequestEvent>> next) {
+    walk = null;
+    if (problem == null) {
+      return next.get();
+    }
+    request.stopPayload();
+    channel.submitAbort(partner, request.id, problem);
+    return aborting(Failure.of(problem));
+  }
+
+  /** A transfer failed, perhaps because the peer died. Its answer, or its death, tells which. */
+  private Behavior<RequestEvent> aborting(Failure own) {
+    return messenger.state(event -> event instanceof RequestEvent.Failed(var other) ? end(other.kind() == Failure.Kind.PEER_FAILED ? other : own) : Behaviors.same());
+  }
+
+  /** Fails both requests. */
+  final Behavior<RequestEvent> fault(String problem) {
+    if (partner != 0) {
+      channel.submitAbort(partner, 0, problem);
+    }
+    return end(Failure.of(problem));
+  }
+
+  /** The peer broke the protocol. Failing the channel fails this request in turn. */
+  final Behavior<RequestEvent> unexpected(RequestEvent event, String state) {
+    channel.reject("a " + request.describe() + " that was " + state + " was told " + event.getClass().getSimpleName());
+    return Behaviors.same();
+  }
+
+  /** Ends the request, but only when nothing can touch its buffer any more. */
+  final Behavior<RequestEvent> end(@Nullable Failure outcome) {
+    request.stopPayload();
+    if (walk != null) {
+      walk.stop("the request has ended");
+      walk = null;
+      return endingAfter(RequestEvent.Moved.class, outcome);
+    }
+    if (exposed != null) {
+      if (!exposed.revoke()) {
+        messenger.retryLater(request);
+        return endingAfter(RequestEvent.Retry.class, outcome);
+      }
+      exposed.release();
+    }
+    request.finish(outcome);
+    return messenger.requestActors.release(requireNonNull(request.actor));
+  }
+
+  private Behavior<RequestEvent> endingAfter(Class<? extends RequestEvent> awaited, @Nullable Failure outcome) {
+    return messenger.state(event -> awaited.isInstance(event) ? end(outcome) : Behaviors.same());
+  }
+}

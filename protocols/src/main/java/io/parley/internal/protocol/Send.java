@@ -1,0 +1,117 @@
+package io.parley.internal.protocol;
+
+import io.parley.internal.remote.Access;
+import org.apache.pekko.actor.typed.Behavior;
+import io.parley.internal.layout.ElementType;
+import io.parley.internal.wire.Frame;
+import io.parley.internal.wire.FrameKind;
+import io.parley.internal.layout.Layout;
+import org.jspecify.annotations.Nullable;
+import io.parley.internal.remote.OneSided;
+import io.parley.internal.remote.RegisteredLayout;
+import io.parley.internal.remote.RemoteMemory;
+import static java.util.Objects.requireNonNull;
+/** A send. Its place in the channel's order is fixed when it starts. */
+public final class Send extends PeerOperation {
+  final Layout data;
+  final ElementType type;
+  private final boolean synchronous;
+  private boolean eager;
+
+  /** What this send has in the channel's queue, or had last. */
+  @Nullable Outgoing outgoing;
+
+  private @Nullable RegisteredLayout offered;
+
+  public Send(Messenger messenger, Group group, Layout data, ElementType type, int rank, int tag, boolean synchronous) {
+    super(messenger, group, rank, tag);
+    this.data = data;
+    this.type = type;
+    this.synchronous = synchronous;
+    this.bytes = data.bytes();
+  }
+
+  public ElementType type() {
+    return type;
+  }
+
+  public Layout data() {
+    return data;
+  }
+
+  @Override
+  void begin() {
+    Channel channel = messenger.channel(peer);
+    eager = !synchronous && messenger.table.isEager(bytes) && channel.spendCredit(bytes);
+    if (channel.departure != null) {
+      finish(group.failureOf(channel.departure));
+    } else if (eager) {
+      channel.sendEager(this);
+    } else {
+      announce(channel);
+    }
+  }
+
+  @Override
+  public boolean cancel() {
+    if (hasEnded()) {
+      return false;
+    }
+    if (actor != null || requireNonNull(outgoing).hasStarted()) {
+      tell(new RequestEvent.Withdraw());
+      return false;
+    }
+    stopPayload();
+    if (eager) {
+      messenger.channel(peer).credit.refund(bytes);
+    } else if (offered != null) {
+      offered.release();
+    }
+    finish(Failure.CANCELLED);
+    return true;
+  }
+
+  @Override
+  public String describe() {
+    return (synchronous ? "synchronous send to " : "send to ") + describeEnvelope();
+  }
+
+  @Override
+  Behavior<RequestEvent> firstBehavior() {
+    var states = new SendActor(this, offered);
+    return eager ? states.queued() : states.announced();
+  }
+
+  @Override
+  void stopPayload() {
+    if (outgoing != null) {
+      outgoing.abandon();
+    }
+  }
+
+  /** Starts a frame of this kind with the envelope. */
+  Frame address(Frame frame, FrameKind kind) {
+    frame.reset(kind);
+    frame.type = type;
+    frame.context = context;
+    frame.tag = tag;
+    frame.call = call;
+    frame.callBytes = callBytes;
+    return frame;
+  }
+
+  private void announce(Channel channel) {
+    messenger.slots.add(this);
+    Frame frame = address(new Frame(FrameKind.ANNOUNCE), FrameKind.ANNOUNCE);
+    frame.total = bytes;
+    frame.origin = id;
+    OneSided oneSided = messenger.oneSided;
+    RemoteMemory memory = messenger.table.offersGet() ? oneSided.choose(data, Access.READ, channel.routes) : null;
+    offered = memory == null ? null : oneSided.register(memory, data, Access.READ);
+    if (offered != null) {
+      frame.carry(offered.describe().encode());
+    }
+    outgoing = Outgoing.envelope(frame);
+    channel.submit(outgoing);
+  }
+}

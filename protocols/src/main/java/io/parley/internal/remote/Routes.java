@@ -1,0 +1,73 @@
+package io.parley.internal.remote;
+
+import java.util.Arrays;
+import java.nio.BufferUnderflowException;
+import java.nio.ByteBuffer;
+import java.util.EnumMap;
+import io.parley.internal.link.Link;
+import java.util.List;
+import io.parley.internal.wire.MalformedFrameException;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+/** The ways to one peer's memory, opened at first use from the addresses in its greeting. */
+public final class Routes implements AutoCloseable {
+  private final OneSided owner;
+  private final Map<Backend, byte[]> untried = new EnumMap<>(Backend.class);
+  private final Map<Backend, Route> open = new EnumMap<>(Backend.class);
+  private boolean greeted;
+
+  public Routes(OneSided owner) {
+    this.owner = owner;
+  }
+
+  /** For each back end: its code and its address's length, a byte each, then the address. */
+  static byte[] encodeAddresses(List<RemoteMemory> memories) {
+    ByteBuffer out = ByteBuffer.allocate(Link.CONTROL_PAYLOAD_BYTES);
+    for (RemoteMemory memory : memories) {
+      byte[] address = memory.address();
+      out.put((byte) memory.backend().code).put((byte) address.length).put(address);
+    }
+    return Arrays.copyOf(out.array(), out.position());
+  }
+
+  public void learnAddresses(byte[] encoded) throws MalformedFrameException {
+    greeted = true;
+    try {
+      for (ByteBuffer in = ByteBuffer.wrap(encoded); in.hasRemaining(); ) {
+        Backend backend = Backend.ofCode(in.get());
+        var address = new byte[Byte.toUnsignedInt(in.get())];
+        in.get(address);
+        untried.put(backend, address);
+      }
+    } catch (BufferUnderflowException _) {
+      throw new MalformedFrameException("a greeting ends inside an address");
+    }
+  }
+
+  /** Null if this back end does not reach the peer. */
+  public @Nullable Route by(Backend backend) {
+    byte[] address = untried.remove(backend);
+    RemoteMemory memory = address == null ? null : owner.memoryOf(backend);
+    if (address != null && memory != null) {
+      try {
+        open.put(backend, new Route(memory, memory.attach(address)));
+      } catch (RemoteMemoryException failure) {
+        owner.problems.accept(backend, failure);
+      }
+    }
+    return open.get(backend);
+  }
+
+  /** False only if this back end is known not to reach the peer. */
+  boolean mayReach(Backend backend) {
+    return !greeted || by(backend) != null;
+  }
+
+  @Override
+  public void close() {
+    untried.clear();
+    List<Route> routes = List.copyOf(open.values());
+    open.clear();
+    routes.forEach(route -> route.peer().close());
+  }
+}

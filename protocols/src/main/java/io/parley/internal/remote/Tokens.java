@@ -1,0 +1,95 @@
+package io.parley.internal.remote;
+
+import java.util.ArrayDeque;
+import java.util.function.BiConsumer;
+import java.util.EnumMap;
+import java.util.Map;
+import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNull;
+/**
+ * The budget of transfers in flight. A token is a preallocated transfer record; walks that find none
+ * park here, and resume oldest first.
+ */
+final class Tokens {
+  private final int total;
+  private final ArrayDeque<Token> free = new ArrayDeque<>();
+  private final ArrayDeque<Walk> parked = new ArrayDeque<>();
+
+  /** A staging buffer, registered for as long as the endpoint lives. */
+  record Staging(MemorySegment buffer, Registration registration) {}
+
+  /** Each token has its own staging buffers, which bounds those too. */
+  static final class Token extends Transfer {
+    private final Map<Backend, Staging> staging = new EnumMap<>(Backend.class);
+    @Nullable Walk walk;
+    long position;
+
+    private Token() {
+      super((transfer, problem) -> requireNonNull(((Token) transfer).walk).ended((Token) transfer, problem));
+    }
+
+    Staging staging(RemoteMemory memory, long bytes) throws RemoteMemoryException {
+      Staging own = staging.get(memory.backend());
+      if (own == null) {
+        MemorySegment buffer = memory.allocateStaging(bytes);
+        own = new Staging(buffer, memory.register(buffer, Access.LOCAL));
+        staging.put(memory.backend(), own);
+      }
+      return own;
+    }
+  }
+
+  Tokens(int total) {
+    this.total = total;
+    for (int i = 0; i < total; i++) {
+      free.add(new Token());
+    }
+  }
+
+  int inUse() {
+    return total - free.size();
+  }
+
+  boolean isIdle() {
+    return free.size() == total && parked.isEmpty();
+  }
+
+  void park(Walk walk) {
+    parked.add(walk);
+  }
+
+  void unpark(Walk walk) {
+    parked.remove(walk);
+  }
+
+  void resume() {
+    while (!parked.isEmpty() && !free.isEmpty()) {
+      Walk oldest = parked.element();
+      oldest.issue(free.pop());
+      if (oldest.isIssued() && parked.peek() == oldest) {
+        parked.remove();
+      }
+    }
+  }
+
+  void giveBack(Token token) {
+    token.walk = null;
+    token.local = MemorySegment.NULL;
+    token.registration = null;
+    free.push(token);
+  }
+
+  void releaseStaging(BiConsumer<Backend, RemoteMemoryException> problems) {
+    for (Token token : free) {
+      token.staging.forEach((backend, staging) -> {
+        try {
+          staging.registration.release();
+        } catch (RemoteMemoryException failure) {
+          problems.accept(backend, failure);
+        }
+      });
+      token.staging.clear();
+    }
+  }
+}

@@ -1,0 +1,34 @@
+package io.parley.internal.remote;
+
+import java.util.function.BiConsumer;
+import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
+/** One get or put between two segments. Records are reused: a back end drops it on completion. */
+public class Transfer {
+  /** The peer's key. */
+  public long key;
+
+  /** The first byte at the peer: its registration's address plus an offset. */
+  public long address;
+
+  /** This side's bytes, as many as are to move. */
+  public MemorySegment local = MemorySegment.NULL;
+
+  /** The registration that covers {@link #local}. */
+  public @Nullable Registration registration;
+
+  private final BiConsumer<Transfer, @Nullable String> onEnd;
+
+  /** {@code onEnd} is given the problem, or null for success. */
+  public Transfer(BiConsumer<Transfer, @Nullable String> onEnd) {
+    this.onEnd = onEnd;
+  }
+
+  public final void succeed() {
+    onEnd.accept(this, null);
+  }
+
+  public final void fail(String problem) {
+    onEnd.accept(this, problem);
+  }
+}

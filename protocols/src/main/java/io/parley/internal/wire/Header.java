@@ -1,0 +1,144 @@
+package io.parley.internal.wire;
+
+import java.nio.ByteOrder;
+import io.parley.internal.layout.ElementType;
+import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+/**
+ * A frame's header, reused from frame to frame. On the wire it is little-endian 8-byte words: a
+ * prefix, then those fields that are not zero.
+ *
+ * <pre>
+ * bytes 0-3  length of the frame, header included
+ * byte  4    kind
+ * byte  5    flags
+ * byte  6    element type
+ * byte  7    which words follow, from bit 0: context, tag and call, callBytes, total, offset,
+ *            target, origin
+ * </pre>
+ */
+public class Header {
+  public static final int WIRE_VERSION = 1;
+  public static final int PREFIX_BYTES = 8;
+  public static final int MAX_BYTES = 64;
+
+  /** On {@link FrameKind#ACCEPT}: the sender may answer {@link FrameKind#DECLINE}. */
+  public static final int MAY_DECLINE = 1;
+
+  /** On {@link FrameKind#ABORT}: the receiver is closing. */
+  public static final int CLOSING = 1;
+
+  private static final ValueLayout.OfLong WORD = JAVA_LONG_UNALIGNED.withOrder(ByteOrder.LITTLE_ENDIAN);
+  private static final int CONTEXT = 1;
+  private static final int TAG = 2;
+  private static final int CALL_BYTES = 4;
+  private static final int TOTAL = 8;
+  private static final int OFFSET = 16;
+  private static final int TARGET = 32;
+  private static final int ORIGIN = 64;
+
+  public FrameKind kind = FrameKind.BYE;
+  public int flags;
+  public ElementType type = ElementType.BYTE;
+  public long context;
+  public int tag;
+
+  /** With {@link #callBytes}, the signature of the collective that a message belongs to. */
+  public int call;
+
+  public long callBytes;
+  public long total;
+  public long offset;
+
+  /** The request that the frame is for. */
+  public long target;
+
+  /** The request that the frame is from. */
+  public long origin;
+
+  /** The length that the frame at this offset claims to have. */
+  public static int frameBytes(MemorySegment memory, long at) {
+    return (int) memory.get(WORD, at);
+  }
+
+  /** Starts a header of this kind, with every field zero. */
+  public final void reset(FrameKind newKind) {
+    kind = newKind;
+    type = ElementType.BYTE;
+    flags = tag = call = 0;
+    context = callBytes = total = offset = target = origin = 0;
+  }
+
+  public final int headerBytes() {
+    return bytesOf(words());
+  }
+
+  /** Writes this header for a frame with so much payload, and returns the offset after it. */
+  public final long encode(MemorySegment to, long at, int payloadBytes) {
+    int words = words();
+    long description = kind.code | flags << 8 | type.code() << 16 | (long) words << 24;
+    to.set(WORD, at, description << 32 | (bytesOf(words) + payloadBytes));
+    at = put(to, at + PREFIX_BYTES, context);
+    at = put(to, at, (long) call << 32 | Integer.toUnsignedLong(tag));
+    if (words > (CONTEXT | TAG)) {
+      at = put(to, put(to, put(to, at, callBytes), total), offset);
+      at = put(to, put(to, at, target), origin);
+    }
+    return at;
+  }
+
+  /** Reads the header of a whole frame, and returns the header's length. */
+  public final int decode(MemorySegment from, long at, int frameBytes) throws MalformedFrameException {
+    long prefix = frameBytes < PREFIX_BYTES ? -1 : from.get(WORD, at);
+    int words = (int) (prefix >>> 56);
+    ElementType elements = ElementType.ofCode((int) (prefix >>> 48) & 0xff);
+    if ((int) prefix != frameBytes || words >= 2 * ORIGIN || bytesOf(words) > frameBytes || elements == null) {
+      throw new MalformedFrameException("a frame of " + frameBytes + " bytes has no valid header");
+    }
+    reset(FrameKind.ofCode((int) (prefix >>> 32) & 0xff));
+    flags = (int) (prefix >>> 40) & 0xff;
+    type = elements;
+    context = word(from, at, words, CONTEXT);
+    long tagAndCall = word(from, at, words, TAG);
+    tag = (int) tagAndCall;
+    call = (int) (tagAndCall >>> 32);
+    if (words > (CONTEXT | TAG)) {
+      callBytes = word(from, at, words, CALL_BYTES);
+      total = word(from, at, words, TOTAL);
+      offset = word(from, at, words, OFFSET);
+      target = word(from, at, words, TARGET);
+      origin = word(from, at, words, ORIGIN);
+    }
+    if ((tag | total | offset) < 0) {
+      throw new MalformedFrameException("a " + kind + " frame has a negative tag, size or offset");
+    }
+    return bytesOf(words);
+  }
+
+  private int words() {
+    return (context == 0 ? 0 : CONTEXT)
+        | ((tag | call) == 0 ? 0 : TAG)
+        | (callBytes == 0 ? 0 : CALL_BYTES)
+        | (total == 0 ? 0 : TOTAL)
+        | (offset == 0 ? 0 : OFFSET)
+        | (target == 0 ? 0 : TARGET)
+        | (origin == 0 ? 0 : ORIGIN);
+  }
+
+  private static int bytesOf(int words) {
+    return PREFIX_BYTES + Long.BYTES * Integer.bitCount(words);
+  }
+
+  private static long put(MemorySegment to, long at, long value) {
+    if (value == 0) {
+      return at;
+    }
+    to.set(WORD, at, value);
+    return at + Long.BYTES;
+  }
+
+  private static long word(MemorySegment from, long at, int words, int field) {
+    return (words & field) == 0 ? 0 : from.get(WORD, at + bytesOf(words & (field - 1)));
+  }
+}

@@ -1,0 +1,5 @@
+/** The wire format: frames and their headers. */
+@NullMarked
+package io.parley.internal.wire;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,59 @@
+package io.parley.internal.linux;
+
+import static java.lang.foreign.ValueLayout.ADDRESS;
+import java.lang.foreign.FunctionDescriptor;
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+import java.lang.foreign.Linker;
+import java.lang.foreign.MemoryLayout;
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.MethodHandle;
+import java.util.Set;
+/** Binds C library functions, and reads their errors. */
+public final class Libc {
+  /** Room for a call's {@code errno}: the first argument of each handle from {@link #bind}. */
+  public static final MemoryLayout CALL_STATE = Linker.Option.captureStateLayout();
+
+  private static final long ERRNO = CALL_STATE.byteOffset(MemoryLayout.PathElement.groupElement("errno"));
+
+  private Libc() {}
+
+  /** Whether this is a system whose calls and constants Parley knows. */
+  public static boolean isAvailable() {
+    return System.getProperty("os.name").equals("Linux") && Set.of("amd64", "aarch64").contains(System.getProperty("os.arch"));
+  }
+
+  public static MethodHandle bind(String name, FunctionDescriptor signature) {
+    return bind(name, signature, Linker.Option.captureCallState("errno"));
+  }
+
+  public static int errno(MemorySegment callState) {
+    return callState.get(JAVA_INT, ERRNO);
+  }
+
+  /** As in "Operation not permitted". */
+  public static String describe(int errno) {
+    try {
+      var text = (MemorySegment) Strerror.HANDLE.invokeExact(errno);
+      return text.reinterpret(Integer.MAX_VALUE).getString(0);
+    } catch (Throwable thrown) {
+      throw unchecked(thrown);
+    }
+  }
+
+  /** For {@code throw unchecked(thrown)} around a downcall, which has no checked exceptions. */
+  public static RuntimeException unchecked(Throwable thrown) {
+    if (thrown instanceof Error error) {
+      throw error;
+    }
+    return thrown instanceof RuntimeException unchecked ? unchecked : new RuntimeException(thrown);
+  }
+
+  static MethodHandle bind(String name, FunctionDescriptor signature, Linker.Option option) {
+    Linker linker = Linker.nativeLinker();
+    return linker.downcallHandle(linker.defaultLookup().findOrThrow(name), signature, option);
+  }
+
+  private static final class Strerror {
+    static final MethodHandle HANDLE = bind("strerror", FunctionDescriptor.of(ADDRESS, JAVA_INT), Linker.Option.critical(false));
+  }
+}

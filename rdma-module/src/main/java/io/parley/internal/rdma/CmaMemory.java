@@ -1,0 +1,94 @@
+package io.parley.internal.rdma;
+
+import io.parley.internal.remote.Access;
+import java.lang.foreign.Arena;
+import java.util.ArrayList;
+import io.parley.internal.remote.Backend;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import io.parley.internal.linux.Libc;
+import java.util.List;
+import java.lang.foreign.MemorySegment;
+import io.parley.internal.remote.Registration;
+import io.parley.internal.remote.RemoteMemory;
+import io.parley.internal.remote.RemoteMemoryException;
+import io.parley.internal.remote.RemotePeer;
+/**
+ * Cross-memory attach: the kernel copies from another process's native memory. It only reads, since
+ * nothing could revoke a writer. An address is a pid, a nonce, and where the nonce and the key table
+ * lie.
+ */
+public final class CmaMemory implements RemoteMemory {
+  private final Arena arena = Arena.ofShared();
+  private final MemorySegment table = arena.allocate(KeyTable.BYTES, KeyTable.RECORD_BYTES);
+  private final MemorySegment nonce = arena.allocateFrom(JAVA_LONG, new Secrets().next());
+  private final KeyTable keys = new KeyTable(table);
+  private final List<CmaPeer> peers = new ArrayList<>();
+
+  private record Key(KeyTable keys, long key, long address) implements Registration {
+    @Override
+    public void release() {
+      keys.remove(key);
+    }
+  }
+
+  private CmaMemory() {}
+
+  public static CmaMemory open() throws RemoteMemoryException {
+    if (!Libc.isAvailable()) {
+      throw new RemoteMemoryException("cross-memory attach needs Linux on x86-64 or AArch64");
+    }
+    return new CmaMemory();
+  }
+
+  @Override
+  public Backend backend() {
+    return Backend.CMA;
+  }
+
+  @Override
+  public byte[] address() {
+    return new CmaPeer.Address((int) ProcessHandle.current().pid(), nonce.get(JAVA_LONG, 0), nonce.address(), table.address()).encode();
+  }
+
+  @Override
+  public RemotePeer attach(byte[] address) throws RemoteMemoryException {
+    var peer = new CmaPeer(CmaPeer.Address.decode(address), peers::remove);
+    peers.add(peer);
+    return peer;
+  }
+
+  /** The collector may move anything on the heap. */
+  @Override
+  public boolean accepts(MemorySegment memory, Access access) {
+    return memory.isNative() && access != Access.WRITE;
+  }
+
+  @Override
+  public Registration register(MemorySegment memory, Access access) throws RemoteMemoryException {
+    return access == Access.LOCAL ? Unregistered.INSTANCE : new Key(keys, keys.add(memory.address(), memory.byteSize()), memory.address());
+  }
+
+  @Override
+  public MemorySegment allocateStaging(long bytes) throws RemoteMemoryException {
+    try {
+      return arena.allocate(bytes, 64);
+    } catch (OutOfMemoryError exhausted) {
+      throw new RemoteMemoryException("no memory for a staging buffer", exhausted);
+    }
+  }
+
+  @Override
+  public void poll() {
+    for (int i = 0; i < peers.size(); i++) {
+      peers.get(i).readBatch();
+    }
+  }
+
+  @Override
+  public void close() {
+    List.copyOf(peers).forEach(CmaPeer::close);
+    table.fill((byte) 0);
+    nonce.fill((byte) 0);
+    arena.close();
+  }
+}

@@ -1,0 +1,129 @@
+package io.parley.internal.rdma;
+
+import java.lang.foreign.Arena;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.nio.ByteBuffer;
+import java.util.function.Consumer;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import io.parley.internal.layout.Layout;
+import java.util.List;
+import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
+import io.parley.internal.remote.RemoteMemoryException;
+import io.parley.internal.remote.RemotePeer;
+import io.parley.internal.remote.Transfer;
+import io.parley.internal.linux.VectoredRead;
+/**
+ * Reads from one process, several transfers to a system call. After the data, the same call fetches
+ * each key's record and the process's nonce, which shows that the key and the pid were still good.
+ */
+final class CmaPeer implements RemotePeer {
+  private static final int MAX_BATCH = 32;
+
+  /** Bounds the time for which one call keeps the endpoint from its links. */
+  private static final long MAX_BATCH_BYTES = 1 << 20;
+
+  record Address(int pid, long nonce, long nonceAt, long tableAt) {
+    private static final int BYTES = Integer.BYTES + 3 * Long.BYTES;
+
+    static Address decode(byte[] encoded) throws RemoteMemoryException {
+      if (encoded.length != BYTES) {
+        throw new RemoteMemoryException("not an address for cross-memory attach");
+      }
+      ByteBuffer in = ByteBuffer.wrap(encoded);
+      return new Address(in.getInt(), in.getLong(), in.getLong(), in.getLong());
+    }
+
+    byte[] encode() {
+      return ByteBuffer.allocate(BYTES).putInt(pid).putLong(nonce).putLong(nonceAt).putLong(tableAt).array();
+    }
+  }
+
+  private final Address address;
+  private final Consumer<CmaPeer> onClose;
+  private final Arena arena = Arena.ofAuto();
+  private final VectoredRead call = new VectoredRead(arena, 2 * MAX_BATCH + 1);
+  private final MemorySegment records = arena.allocate(MAX_BATCH * KeyTable.RECORD_BYTES, Long.BYTES);
+  private final MemorySegment nonce = arena.allocate(JAVA_LONG);
+  private final ArrayDeque<Transfer> waiting = new ArrayDeque<>();
+  private final List<Transfer> batch = new ArrayList<>();
+  private boolean closed;
+
+  CmaPeer(Address address, Consumer<CmaPeer> onClose) throws RemoteMemoryException {
+    this.address = address;
+    this.onClose = onClose;
+    String problem = readWithNonce(nonce);
+    if (problem != null) {
+      throw new RemoteMemoryException(problem);
+    }
+  }
+
+  @Override
+  public long maxTransferBytes() {
+    return MAX_BATCH_BYTES;
+  }
+
+  @Override
+  public void get(Transfer transfer) throws RemoteMemoryException {
+    if (closed) {
+      throw new RemoteMemoryException("the peer is gone");
+    }
+    waiting.add(transfer);
+  }
+
+  @Override
+  public void put(Transfer transfer) throws RemoteMemoryException {
+    throw new RemoteMemoryException("cross-memory attach is used only to read");
+  }
+
+  @Override
+  public void close() {
+    closed = true;
+    onClose.accept(this);
+    while (!waiting.isEmpty()) {
+      waiting.remove().fail("the peer is gone");
+    }
+  }
+
+  void readBatch() {
+    if (waiting.isEmpty()) {
+      return;
+    }
+    MemorySegment guard = waiting.element().local;
+    batch.clear();
+    for (long bytes = 0; bytes < MAX_BATCH_BYTES && batch.size() < MAX_BATCH && !waiting.isEmpty() && waiting.element().local.scope().equals(guard.scope()); ) {
+      Transfer transfer = waiting.remove();
+      batch.add(transfer);
+      call.add(transfer.local.address(), transfer.address, transfer.local.byteSize());
+      bytes += transfer.local.byteSize();
+    }
+    for (int i = 0; i < batch.size(); i++) {
+      call.add(records.address() + i * KeyTable.RECORD_BYTES, address.tableAt + KeyTable.recordOf(batch.get(i).key), KeyTable.RECORD_BYTES);
+    }
+    String batchProblem = readWithNonce(guard);
+    for (int i = 0; i < batch.size(); i++) {
+      Transfer transfer = batch.get(i);
+      String problem = batchProblem != null ? batchProblem : KeyTable.check(records, i * KeyTable.RECORD_BYTES, transfer);
+      if (problem == null) {
+        transfer.succeed();
+      } else {
+        transfer.fail(problem);
+      }
+    }
+  }
+
+  private @Nullable String readWithNonce(MemorySegment guard) {
+    call.add(nonce.address(), address.nonceAt, Long.BYTES);
+    String problem;
+    try {
+      problem = call.read(address.pid, guard);
+    } catch (IllegalStateException _) {
+      return Layout.CLOSED_ARENA;
+    }
+    if (problem == null && nonce.get(JAVA_LONG, 0) != address.nonce) {
+      problem = "that is not the peer's process";
+    }
+    return problem == null ? null : "cannot read the memory of process " + address.pid + ": " + problem;
+  }
+}
