@@ -1,5 +1,6 @@
 package io.parley.internal.engine;
 
+import org.jspecify.annotations.Nullable;
 import org.apache.pekko.actor.typed.ActorRef;
 import org.apache.pekko.actor.typed.javadsl.Adapter;
 import java.util.concurrent.atomic.AtomicLong;
@@ -74,12 +75,12 @@ public final class ActorHost {
 
   /** For endpoints outside an application's own actor system. */
   public static ActorHost standalone() {
-    return Standalone.HOST;
+    return Standalone.host();
   }
 
   /** The system behind {@link #standalone}. It has only daemon threads, and lasts as long as the JVM. */
   public static ActorSystem standaloneSystem() {
-    return Standalone.HOST.system;
+    return Standalone.host().system;
   }
 
   public Tenancy admit() {
@@ -96,6 +97,7 @@ public final class ActorHost {
         pekko {
           daemonic = on
           loggers = []
+          use-slf4j = off
           loglevel = OFF
           stdout-loglevel = OFF
           log-dead-letters = off
@@ -108,13 +110,20 @@ public final class ActorHost {
           actor.internal-dispatcher.fork-join-executor.minimum-runnable = -1
         }
         """;
-    static final ActorHost HOST = start();
+    private static @Nullable ActorHost host;
+
+    static synchronized ActorHost host() {
+      if (host == null) {
+        // On a thread of its own, since an interrupt would leave Pekko half started.
+        host = CompletableFuture.supplyAsync(Standalone::start, Thread.ofPlatform().daemon()::start).join();
+      }
+      return host;
+    }
 
     private static ActorHost start() {
       ClassLoader loader = ActorHost.class.getClassLoader();
       Config config = ConfigFactory.parseString(CONFIG).withFallback(ConfigFactory.defaultReference(loader));
-      // Starting waits for Pekko's threads, and a class initialiser gets no second try.
-      return CompletableFuture.supplyAsync(() -> new ActorHost(ActorSystem.create("parley", config, loader), 64), task -> Thread.ofPlatform().daemon().start(task)).join();
+      return new ActorHost(ActorSystem.create("parley", config, loader), 64);
     }
   }
 }

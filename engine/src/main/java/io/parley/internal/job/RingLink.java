@@ -1,5 +1,6 @@
 package io.parley.internal.job;
 
+import java.nio.ByteBuffer;
 import io.parley.internal.link.Doorbell;
 import io.parley.internal.wire.Frame;
 import io.parley.internal.link.Link;
@@ -11,7 +12,7 @@ import org.agrona.concurrent.UnsafeBuffer;
 import org.agrona.concurrent.ringbuffer.OneToOneRingBuffer;
 import org.agrona.concurrent.ringbuffer.RingBufferDescriptor;
 
-/** The in-JVM link: a ring on the heap in each direction. */
+/** The in-JVM link: a ring in each direction, which the collector frees when both ends are gone. */
 public final class RingLink implements Link, MessageHandler {
   private static final int RING_BYTES = 256 * 1024;
   private static final int MAX_PAYLOAD_BYTES = 16 * 1024;
@@ -20,8 +21,8 @@ public final class RingLink implements Link, MessageHandler {
 
   /** One direction. */
   public static final class Ring {
-    private final byte[] bytes = new byte[RING_BYTES + RingBufferDescriptor.TRAILER_LENGTH];
-    private final MemorySegment memory = MemorySegment.ofArray(bytes);
+    private final ByteBuffer bytes = ByteBuffer.allocateDirect(RING_BYTES + RingBufferDescriptor.TRAILER_LENGTH);
+    private final MemorySegment memory = MemorySegment.ofBuffer(bytes);
     private final OneToOneRingBuffer frames = new OneToOneRingBuffer(new UnsafeBuffer(bytes));
     private volatile boolean writerClosed;
   }

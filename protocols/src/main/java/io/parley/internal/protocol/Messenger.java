@@ -236,7 +236,9 @@ public final class Messenger implements Transport.Listener {
   /** Counts a new request, and says why it may not begin, if so. */
   @Nullable Failure admit(PeerOperation request) {
     observer.started(request);
-    if (++counters.openRequests > tuning.maxRequests()) {
+    // Nothing else could ever take a claimed message.
+    boolean exempt = request instanceof Receive receive && receive.claimed != null;
+    if (++counters.openRequests > tuning.maxRequests() && !exempt) {
       return Failure.of(tuning.maxRequests() + " requests are open already; await some, or raise parley.max-requests");
     }
     return terminal;

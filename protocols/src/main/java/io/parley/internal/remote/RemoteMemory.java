@@ -18,7 +18,9 @@ public interface RemoteMemory extends AutoCloseable {
   /** Whether this kind of memory can be registered for this access at all. */
   boolean accepts(MemorySegment memory, Access access);
 
-  /** Registers memory that this back end {@link #accepts}, and that is not empty. */
+  /** Registers memory that this back end {@link #accepts}, and that is not empty. Neither method
+   * throws an unchecked exception for a closed arena.
+   */
   Registration register(MemorySegment memory, Access access) throws RemoteMemoryException;
 
   /** Memory that can be registered for {@link Access#LOCAL}. It lives until {@link #close}. */

@@ -22,6 +22,7 @@ final class Tokens {
   /** Each token has its own staging buffers, which bounds those too. */
   static final class Token extends Transfer {
     private final Map<Backend, Staging> staging = new EnumMap<>(Backend.class);
+    private final Map<Backend, MemorySegment> buffers = new EnumMap<>(Backend.class);
     @Nullable Walk walk;
     long position;
 
@@ -32,7 +33,12 @@ final class Tokens {
     Staging staging(RemoteMemory memory, long bytes) throws RemoteMemoryException {
       Staging own = staging.get(memory.backend());
       if (own == null) {
-        MemorySegment buffer = memory.allocateStaging(bytes);
+        // A buffer cannot be given back, so one that fails to register is kept for the next try.
+        MemorySegment buffer = buffers.get(memory.backend());
+        if (buffer == null) {
+          buffer = memory.allocateStaging(bytes);
+          buffers.put(memory.backend(), buffer);
+        }
         own = new Staging(buffer, memory.register(buffer, Access.LOCAL));
         staging.put(memory.backend(), own);
       }
