@@ -1,18 +1,20 @@
 package io.parley;
 
-import java.util.Arrays;
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+
+import io.parley.internal.layout.ElementType;
+import io.parley.internal.layout.Layout;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import io.parley.internal.layout.ElementType;
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
-import io.parley.internal.layout.Layout;
+import java.util.Arrays;
 import java.util.List;
-import java.lang.foreign.MemorySegment;
 import java.util.stream.Stream;
-import java.lang.foreign.ValueLayout;
+
 /**
- * An immutable view of memory: which elements, of what type, in what order. It copies nothing, and can
- * be used for many calls. A sender's and a receiver's layouts need not be alike.
+ * An immutable view of memory: which elements, of what type, in what order. It copies nothing, and
+ * can be used for many calls. A sender's and a receiver's layouts need not be alike.
  */
 public final class Buffer {
   private static final Buffer EMPTY = new Buffer(Layout.EMPTY, ElementType.BYTE);
@@ -73,17 +75,27 @@ public final class Buffer {
     return of(bytes, JAVA_BYTE);
   }
 
-  /** All of a segment, as elements such as {@link ValueLayout#JAVA_DOUBLE}. Its arena must not be confined. */
+  /**
+   * All of a segment, as elements such as {@link ValueLayout#JAVA_DOUBLE}. Its arena must not be
+   * confined.
+   */
   public static Buffer of(MemorySegment memory, ValueLayout element) {
     ElementType type = typeOf(element);
     if (!memory.isAccessibleBy(ANOTHER_THREAD)) {
-      throw new IllegalArgumentException("the segment is confined to one thread, and Parley's threads must reach it; allocate it from newArena() or Arena.ofShared()");
+      throw new IllegalArgumentException(
+          "the segment is confined to one thread, and Parley's threads must reach it; allocate it"
+              + " from newArena() or Arena.ofShared()");
     }
     if (!memory.scope().isAlive()) {
       throw new IllegalArgumentException("the segment's arena is closed");
     }
     if (memory.byteSize() % type.bytes() != 0) {
-      throw new IllegalArgumentException("a segment of " + memory.byteSize() + " bytes is no whole number of " + element.carrier() + "s");
+      throw new IllegalArgumentException(
+          "a segment of "
+              + memory.byteSize()
+              + " bytes is no whole number of "
+              + element.carrier()
+              + "s");
     }
     return new Buffer(Layout.of(memory), type);
   }
@@ -130,11 +142,19 @@ public final class Buffer {
 
   /** The parts, one after the other. Those that are not empty must have one element type. */
   public static Buffer concat(Buffer... parts) {
-    List<ElementType> types = Arrays.stream(parts).filter(part -> part.bytes() > 0).map(part -> part.type).distinct().toList();
+    List<ElementType> types =
+        Arrays.stream(parts)
+            .filter(part -> part.bytes() > 0)
+            .map(part -> part.type)
+            .distinct()
+            .toList();
     if (types.size() > 1) {
-      throw new IllegalArgumentException("concat takes parts of one element type, not " + Arrays.toString(parts));
+      throw new IllegalArgumentException(
+          "concat takes parts of one element type, not " + Arrays.toString(parts));
     }
-    return join(Arrays.stream(parts), !types.isEmpty() ? types.getFirst() : parts.length > 0 ? parts[0].type : ElementType.BYTE);
+    return join(
+        Arrays.stream(parts),
+        !types.isEmpty() ? types.getFirst() : parts.length > 0 ? parts[0].type : ElementType.BYTE);
   }
 
   /** So many elements of this view, from {@code first} on. */
@@ -146,22 +166,43 @@ public final class Buffer {
   /** Blocks of this view that start {@code stride} elements apart, such as a matrix column. */
   public Buffer strided(long first, long blocks, long blockLength, long stride) {
     if ((blocks | blockLength | stride) < 0) {
-      throw new IllegalArgumentException("strided takes nothing negative, but has " + blocks + " blocks of " + blockLength + " with stride " + stride);
+      throw new IllegalArgumentException(
+          "strided takes nothing negative, but has "
+              + blocks
+              + " blocks of "
+              + blockLength
+              + " with stride "
+              + stride);
     }
     try {
-      checkRange("strided layout", first, blocks == 0 || blockLength == 0 ? 0 : Math.addExact(Math.multiplyExact(blocks - 1, stride), blockLength));
+      checkRange(
+          "strided layout",
+          first,
+          blocks == 0 || blockLength == 0
+              ? 0
+              : Math.addExact(Math.multiplyExact(blocks - 1, stride), blockLength));
       long size = type.bytes();
       long _ = Math.multiplyExact(Math.multiplyExact(blocks, blockLength), size);
-      return new Buffer(layout.strided(first * size, blocks, blockLength * size, stride * size), type);
+      return new Buffer(
+          layout.strided(first * size, blocks, blockLength * size, stride * size), type);
     } catch (ArithmeticException overflow) {
-      throw new IllegalArgumentException(blocks + " blocks of " + blockLength + " with stride " + stride + " overrun a buffer of " + this, overflow);
+      throw new IllegalArgumentException(
+          blocks
+              + " blocks of "
+              + blockLength
+              + " with stride "
+              + stride
+              + " overrun a buffer of "
+              + this,
+          overflow);
     }
   }
 
   /** Blocks of this view, in the order given. */
   public Buffer indexed(long[] starts, long[] lengths) {
     if (starts.length != lengths.length) {
-      throw new IllegalArgumentException("indexed has " + starts.length + " starts but " + lengths.length + " lengths");
+      throw new IllegalArgumentException(
+          "indexed has " + starts.length + " starts but " + lengths.length + " lengths");
     }
     for (int i = 0; i < starts.length; i++) {
       checkRange("indexed block", starts[i], lengths[i]);
@@ -185,10 +226,12 @@ public final class Buffer {
 
   Layout writable() {
     if (layout.isReadOnly()) {
-      throw new IllegalArgumentException("cannot receive into read-only memory; pass a writable segment or ByteBuffer");
+      throw new IllegalArgumentException(
+          "cannot receive into read-only memory; pass a writable segment or ByteBuffer");
     }
     if (layout.overlapsItself()) {
-      throw new IllegalArgumentException("cannot receive into blocks that overlap; check the stride, or the starts and lengths");
+      throw new IllegalArgumentException(
+          "cannot receive into blocks that overlap; check the stride, or the starts and lengths");
     }
     return layout;
   }
@@ -196,7 +239,11 @@ public final class Buffer {
   /** Checks that this result buffer is exactly so many times the data. */
   void checkHolds(Buffer data, int times) {
     if (bytes() != data.bytes() * times || (bytes() > 0 && type != data.type)) {
-      throw new IllegalArgumentException("the result is " + data.type.describe(data.bytes() * times) + ", but its buffer holds " + this);
+      throw new IllegalArgumentException(
+          "the result is "
+              + data.type.describe(data.bytes() * times)
+              + ", but its buffer holds "
+              + this);
     }
   }
 
@@ -206,7 +253,15 @@ public final class Buffer {
 
   private void checkRange(String what, long first, long span) {
     if (first < 0 || span < 0 || first > count() - span) {
-      throw new IllegalArgumentException("the " + what + " starts at element " + first + " and spans " + span + ", which is outside a buffer of " + this);
+      throw new IllegalArgumentException(
+          "the "
+              + what
+              + " starts at element "
+              + first
+              + " and spans "
+              + span
+              + ", which is outside a buffer of "
+              + this);
     }
   }
 
@@ -216,7 +271,8 @@ public final class Buffer {
 
   private static ElementType typeOf(ValueLayout element) {
     if (element.byteSize() > 1 && !element.order().equals(ByteOrder.nativeOrder())) {
-      throw new IllegalArgumentException("elements must be in this machine's byte order; send other orders as bytes");
+      throw new IllegalArgumentException(
+          "elements must be in this machine's byte order; send other orders as bytes");
     }
     return switch (element) {
       case ValueLayout.OfByte _ -> ElementType.BYTE;
@@ -226,7 +282,9 @@ public final class Buffer {
       case ValueLayout.OfLong _ -> ElementType.LONG;
       case ValueLayout.OfFloat _ -> ElementType.FLOAT;
       case ValueLayout.OfDouble _ -> ElementType.DOUBLE;
-      case ValueLayout.OfBoolean _, java.lang.foreign.AddressLayout _ -> throw new IllegalArgumentException("elements are bytes, shorts, chars, ints, longs, floats or doubles, not " + element);
+      case ValueLayout.OfBoolean _, java.lang.foreign.AddressLayout _ ->
+          throw new IllegalArgumentException(
+              "elements are bytes, shorts, chars, ints, longs, floats or doubles, not " + element);
     };
   }
 }

@@ -1,15 +1,16 @@
 package io.parley;
 
-import java.lang.foreign.Arena;
 import io.parley.internal.collective.Collectives;
-import java.util.concurrent.CompletionStage;
 import io.parley.internal.engine.Endpoint;
-import io.parley.internal.protocol.Group;
 import io.parley.internal.layout.Layout;
-import java.util.Map;
+import io.parley.internal.protocol.Group;
 import io.parley.internal.protocol.Operation;
+import java.lang.foreign.Arena;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletionStage;
 import java.util.function.Supplier;
+
 /**
  * One rank's handle on a group of ranks. Any thread may call it.
  *
@@ -87,8 +88,11 @@ public final class Communicator implements AutoCloseable {
     return Outcomes.status(run(messages.receive(into, from, tag)));
   }
 
-  /** Sends and receives at once, so that ranks in a ring cannot deadlock. The buffers must differ. */
-  public Status sendReceive(Buffer data, int to, int sendTag, Buffer into, int from, int receiveTag) {
+  /**
+   * Sends and receives at once, so that ranks in a ring cannot deadlock. The buffers must differ.
+   */
+  public Status sendReceive(
+      Buffer data, int to, int sendTag, Buffer into, int from, int receiveTag) {
     Operation send = messages.send(data, to, sendTag, false);
     Operation receive = start(messages.receive(into, from, receiveTag));
     try {
@@ -117,7 +121,9 @@ public final class Communicator implements AutoCloseable {
     return Optional.of(Outcomes.status(probe));
   }
 
-  /** Takes the next fitting message out of the queue, for a size not known beforehand. Never blocks. */
+  /**
+   * Takes the next fitting message out of the queue, for a size not known beforehand. Never blocks.
+   */
   public CompletionStage<Message> nextMessage(int from, int tag) {
     Operation probe = start(messages.probe(from, tag, true));
     var message = new Message(endpoint, probe);
@@ -165,13 +171,17 @@ public final class Communicator implements AutoCloseable {
     run(collectives.broadcast(root == rank() ? data.layout : data.writable(), data.type, root));
   }
 
-  /** Puts each rank's data, in rank order, in the root's {@code into}. Others may pass an empty one. */
+  /**
+   * Puts each rank's data, in rank order, in the root's {@code into}. Others may pass an empty one.
+   */
   public void gather(Buffer data, Buffer into, int root) {
     messages.checkRank("root", root);
     if (root == rank()) {
       into.checkHolds(data, size());
     }
-    run(collectives.gather(data.layout, root == rank() ? into.writable() : Layout.EMPTY, data.type, root));
+    run(
+        collectives.gather(
+            data.layout, root == rank() ? into.writable() : Layout.EMPTY, data.type, root));
   }
 
   /** Combines all ranks' data element by element, and gives every rank the same bits. */

@@ -1,10 +1,11 @@
 package io.parley;
 
-import java.util.concurrent.atomic.AtomicBoolean;
 import io.parley.internal.engine.Endpoint;
 import io.parley.internal.layout.Layout;
 import io.parley.internal.protocol.Operation;
 import io.parley.internal.protocol.Probe;
+import java.util.concurrent.atomic.AtomicBoolean;
+
 /** A message that a matched probe took out of the queue. Nobody else can receive it. */
 public final class Message {
   private final Endpoint endpoint;
@@ -31,7 +32,8 @@ public final class Message {
     if (received.getAndSet(true)) {
       throw new IllegalStateException("the message, " + status() + ", was received before");
     }
-    Operation receive = probe instanceof Probe claim ? claim.receive(layout, into.type) : new NoOperation();
+    Operation receive =
+        probe instanceof Probe claim ? claim.receive(layout, into.type) : new NoOperation();
     return new Request(endpoint, endpoint.start(receive));
   }
 }

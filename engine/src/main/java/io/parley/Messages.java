@@ -1,13 +1,14 @@
 package io.parley;
 
-import io.parley.internal.protocol.Group;
 import io.parley.internal.layout.Layout;
+import io.parley.internal.match.Wildcard;
+import io.parley.internal.protocol.Group;
 import io.parley.internal.protocol.Messenger;
 import io.parley.internal.protocol.Operation;
 import io.parley.internal.protocol.Probe;
 import io.parley.internal.protocol.Receive;
 import io.parley.internal.protocol.Send;
-import io.parley.internal.match.Wildcard;
+
 /** Checks the arguments of point-to-point calls, and builds their operations. */
 final class Messages {
   private final Messenger messenger;
@@ -24,24 +25,39 @@ final class Messages {
     if (to == Communicator.NO_PEER) {
       return new NoOperation();
     }
-    return new Send(messenger, group, layout, data.type, checkRank("destination", to), tag, synchronous);
+    return new Send(
+        messenger, group, layout, data.type, checkRank("destination", to), tag, synchronous);
   }
 
   Operation receive(Buffer into, int from, int tag) {
     Layout layout = into.writable();
     int wanted = tagPattern(tag);
-    return from == Communicator.NO_PEER ? new NoOperation() : new Receive(messenger, group, layout, into.type, sourcePattern(from), wanted);
+    return from == Communicator.NO_PEER
+        ? new NoOperation()
+        : new Receive(messenger, group, layout, into.type, sourcePattern(from), wanted);
   }
 
   Operation probe(int from, int tag, boolean claiming) {
     int wanted = tagPattern(tag);
-    return from == Communicator.NO_PEER ? new NoOperation() : new Probe(messenger, group, sourcePattern(from), wanted, claiming);
+    return from == Communicator.NO_PEER
+        ? new NoOperation()
+        : new Probe(messenger, group, sourcePattern(from), wanted, claiming);
   }
 
   int checkRank(String role, int rank) {
     if (rank < 0 || rank >= group.size()) {
-      String hint = (rank == -1 || rank == group.size()) && !role.equals("root") ? "; at an edge, use NO_PEER" : "";
-      throw new IllegalArgumentException("the " + role + " rank is " + name(rank) + ", but must be from 0 to " + (group.size() - 1) + hint);
+      String hint =
+          (rank == -1 || rank == group.size()) && !role.equals("root")
+              ? "; at an edge, use NO_PEER"
+              : "";
+      throw new IllegalArgumentException(
+          "the "
+              + role
+              + " rank is "
+              + name(rank)
+              + ", but must be from 0 to "
+              + (group.size() - 1)
+              + hint);
     }
     return rank;
   }
@@ -56,7 +72,8 @@ final class Messages {
 
   private static int checkTag(int tag) {
     if (tag < 0) {
-      throw new IllegalArgumentException("the tag is " + name(tag) + ", but must be from 0 to " + Integer.MAX_VALUE);
+      throw new IllegalArgumentException(
+          "the tag is " + name(tag) + ", but must be from 0 to " + Integer.MAX_VALUE);
     }
     return tag;
   }

@@ -1,6 +1,7 @@
 package io.parley;
 
 import io.parley.internal.protocol.Operation;
+
 /** What a call with {@link Communicator#NO_PEER} starts. */
 final class NoOperation extends Operation {
   @Override

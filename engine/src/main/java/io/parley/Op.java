@@ -2,6 +2,7 @@ package io.parley;
 
 import io.parley.internal.collective.Operator;
 import io.parley.internal.collective.Reducer;
+
 /** How a reduction combines elements. The built-in operators use Java's arithmetic. */
 public final class Op {
   public static final Op SUM = new Op(Operator.SUM);

@@ -1,7 +1,5 @@
 package io.parley;
 
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionStage;
 import io.parley.internal.engine.Driver;
 import io.parley.internal.engine.Endpoint;
 import io.parley.internal.protocol.Failure;
@@ -9,7 +7,10 @@ import io.parley.internal.protocol.Operation;
 import io.parley.internal.protocol.Probe;
 import io.parley.internal.protocol.Receive;
 import io.parley.internal.protocol.Send;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 import java.util.function.Supplier;
+
 /** Turns the protocols' operations into statuses and exceptions. */
 final class Outcomes {
   private Outcomes() {}
@@ -57,19 +58,22 @@ final class Outcomes {
   /** Completes off the driving thread. Nobody can await a stage again, so an obstacle ends it. */
   static <T> CompletionStage<T> stage(Endpoint endpoint, Operation operation, Supplier<T> result) {
     var future = new CompletableFuture<T>();
-    Runnable finish = () -> {
-      try {
-        complete(endpoint, operation);
-        future.complete(result.get());
-      } catch (ParleyException failure) {
-        future.completeExceptionally(failure);
-      }
-    };
+    Runnable finish =
+        () -> {
+          try {
+            complete(endpoint, operation);
+            future.complete(result.get());
+          } catch (ParleyException failure) {
+            future.completeExceptionally(failure);
+          }
+        };
     Operation.Listener listener = _ -> endpoint.driver().callBack(finish);
-    boolean settled = endpoint.locked(() -> {
-      operation.listen(listener);
-      return operation.isSettled();
-    });
+    boolean settled =
+        endpoint.locked(
+            () -> {
+              operation.listen(listener);
+              return operation.isSettled();
+            });
     if (settled) {
       finish.run();
     }
@@ -78,14 +82,16 @@ final class Outcomes {
 
   static Status status(Operation ended) {
     return switch (ended) {
-      case Receive receive -> new Status(receive.rank(), receive.tag(), receive.type(), receive.bytes());
+      case Receive receive ->
+          new Status(receive.rank(), receive.tag(), receive.type(), receive.bytes());
       case Send send -> new Status(send.group().rank(), send.tag(), send.type(), send.bytes());
       case Probe probe -> new Status(probe.rank(), probe.tag(), probe.type(), probe.bytes());
       default -> Status.EMPTY;
     };
   }
 
-  private static ParleyException exception(Endpoint endpoint, Operation operation, Failure failure) {
+  private static ParleyException exception(
+      Endpoint endpoint, Operation operation, Failure failure) {
     String message = operation.describe() + " failed: " + failure.message();
     return switch (failure.kind()) {
       case PEER_FAILED -> new PeerFailedException(message, failure.rank());

@@ -1,16 +1,17 @@
 package io.parley;
 
 import io.parley.internal.engine.LocalJob;
-import java.util.Map;
 import io.parley.internal.engine.ProcessRank;
 import io.parley.internal.engine.Settings;
+import java.util.Map;
+
 /** Starts ranks. */
 public final class Parley {
   private Parley() {}
 
   /**
-   * Joins the job that started this process, as one of its ranks. A process started by itself is rank
-   * 0 of 1. Does not wait for the other ranks.
+   * Joins the job that started this process, as one of its ranks. A process started by itself is
+   * rank 0 of 1. Does not wait for the other ranks.
    *
    * @return the communicator of all ranks; closing it leaves the job
    * @throws IllegalArgumentException if a {@code parley} setting is unknown or wrong

@@ -1,8 +1,14 @@
 package io.parley;
 
 import org.jspecify.annotations.Nullable;
+
 /** An operation failed. The message names the call, the cause and, where there is one, the fix. */
-public sealed class ParleyException extends RuntimeException permits TruncatedException, TypeMismatchException, PeerFailedException, CancelledException, DeadlineException {
+public sealed class ParleyException extends RuntimeException
+    permits TruncatedException,
+        TypeMismatchException,
+        PeerFailedException,
+        CancelledException,
+        DeadlineException {
   private static final long serialVersionUID = 1;
 
   public ParleyException(String message, @Nullable Throwable cause) {

@@ -1,7 +1,8 @@
 package io.parley;
 
-import org.jspecify.annotations.Nullable;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
 /** A send or receive whose arguments are checked once, and which can be started again and again. */
 public final class PersistentRequest {
   private final Supplier<Request> starter;
@@ -18,7 +19,8 @@ public final class PersistentRequest {
    */
   public synchronized Request start() {
     if (active != null && !active.isDone()) {
-      throw new IllegalStateException(active + " is still active; await it before starting it again");
+      throw new IllegalStateException(
+          active + " is still active; await it before starting it again");
     }
     active = starter.get();
     return active;

@@ -1,15 +1,16 @@
 package io.parley;
 
 import io.parley.internal.engine.AnyOf;
+import io.parley.internal.engine.Driver;
+import io.parley.internal.engine.Endpoint;
+import io.parley.internal.protocol.Operation;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
-import java.util.concurrent.CompletionStage;
-import io.parley.internal.engine.Driver;
-import java.time.Duration;
-import io.parley.internal.engine.Endpoint;
 import java.util.List;
-import io.parley.internal.protocol.Operation;
+import java.util.concurrent.CompletionStage;
+
 /**
  * An operation under way. Until it has ended, do not write to its send buffer or touch its receive
  * buffer. It advances whether or not anyone waits. Any thread may use it.
@@ -103,7 +104,8 @@ public final class Request {
    * @throws DeadlineException at the limit, leaving the request pending
    */
   public Status await(Duration limit) {
-    return awaitNanos(limit.isNegative() ? 0 : limit.compareTo(LONGEST) > 0 ? Driver.FOREVER : limit.toNanos());
+    return awaitNanos(
+        limit.isNegative() ? 0 : limit.compareTo(LONGEST) > 0 ? Driver.FOREVER : limit.toNanos());
   }
 
   /** Whether it has ended, well or badly. Makes progress, but never blocks. */
@@ -115,9 +117,9 @@ public final class Request {
   }
 
   /**
-   * Cancels a receive that is not matched, or a send of which nothing has left. A send that waits for
-   * its receive is asked back from the peer; {@link #await()} then tells whether it was cancelled or
-   * delivered. Never blocks.
+   * Cancels a receive that is not matched, or a send of which nothing has left. A send that waits
+   * for its receive is asked back from the peer; {@link #await()} then tells whether it was
+   * cancelled or delivered. Never blocks.
    *
    * @return true only if it is cancelled now
    */
@@ -137,7 +139,8 @@ public final class Request {
 
   private Status awaitNanos(long timeoutNs) {
     if (!operation.hasEnded() && !Outcomes.await(endpoint, operation, timeoutNs)) {
-      throw new DeadlineException(operation.describe() + " is still pending after " + timeoutNs / 1_000_000 + " ms");
+      throw new DeadlineException(
+          operation.describe() + " is still pending after " + timeoutNs / 1_000_000 + " ms");
     }
     Outcomes.check(endpoint, operation);
     return Outcomes.status(operation);

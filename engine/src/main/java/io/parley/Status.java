@@ -1,14 +1,18 @@
 package io.parley;
 
 import io.parley.internal.layout.ElementType;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
 /** What an operation moved or found. */
 public final class Status implements java.io.Serializable {
   private static final long serialVersionUID = 1;
 
-  /** Of an operation with no one message: a collective, or one with {@link Communicator#NO_PEER}. */
-  static final Status EMPTY = new Status(Communicator.NO_PEER, Communicator.ANY_TAG, ElementType.BYTE, 0);
+  /**
+   * Of an operation with no one message: a collective, or one with {@link Communicator#NO_PEER}.
+   */
+  static final Status EMPTY =
+      new Status(Communicator.NO_PEER, Communicator.ANY_TAG, ElementType.BYTE, 0);
 
   private final int source;
   private final int tag;
@@ -42,7 +46,11 @@ public final class Status implements java.io.Serializable {
 
   @Override
   public boolean equals(@Nullable Object other) {
-    return other instanceof Status that && source == that.source && tag == that.tag && count() == that.count() && bytes == that.bytes;
+    return other instanceof Status that
+        && source == that.source
+        && tag == that.tag
+        && count() == that.count()
+        && bytes == that.bytes;
   }
 
   @Override
@@ -52,6 +60,8 @@ public final class Status implements java.io.Serializable {
 
   @Override
   public String toString() {
-    return source == Communicator.NO_PEER ? "no message" : type.describe(bytes) + " from rank " + source + " with tag " + tag;
+    return source == Communicator.NO_PEER
+        ? "no message"
+        : type.describe(bytes) + " from rank " + source + " with tag " + tag;
   }
 }

@@ -1,13 +1,15 @@
 package io.parley.internal.aeron;
 
+import io.aeron.Aeron;
+import java.nio.file.Path;
 import java.time.Duration;
+import org.agrona.concurrent.Agent;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import java.nio.file.Path;
-import io.aeron.Aeron;
-import org.agrona.concurrent.Agent;
 
-/** Runs Aeron's agents on the calling thread, and makes clients that never give up by themselves. */
+/**
+ * Runs Aeron's agents on the calling thread, and makes clients that never give up by themselves.
+ */
 final class Conductors {
   /**
    * Aeron closes a client after a silence, and unmaps its buffers. A rank that is stopped or only

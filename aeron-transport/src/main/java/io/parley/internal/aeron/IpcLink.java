@@ -1,14 +1,7 @@
 package io.parley.internal.aeron;
 
-import io.parley.internal.link.Doorbell;
-import java.nio.file.Files;
-import io.parley.internal.wire.Frame;
-import io.parley.internal.wire.Header;
-import io.parley.internal.link.Link;
-import io.parley.internal.link.LinkException;
-import java.util.Locale;
-import org.jspecify.annotations.Nullable;
 import static java.util.Objects.requireNonNull;
+
 import io.aeron.Aeron;
 import io.aeron.CncFileDescriptor;
 import io.aeron.ExclusivePublication;
@@ -17,8 +10,16 @@ import io.aeron.Publication;
 import io.aeron.exceptions.AeronException;
 import io.aeron.logbuffer.BufferClaim;
 import io.aeron.logbuffer.FragmentHandler;
+import io.parley.internal.link.Doorbell;
+import io.parley.internal.link.Link;
+import io.parley.internal.link.LinkException;
+import io.parley.internal.wire.Frame;
+import io.parley.internal.wire.Header;
+import java.nio.file.Files;
+import java.util.Locale;
 import org.agrona.CloseHelper;
 import org.agrona.DirectBuffer;
+import org.jspecify.annotations.Nullable;
 
 /** A publication in the neighbour's driver, and the image of its publication in ours. */
 final class IpcLink implements Link, FragmentHandler {
@@ -55,7 +56,15 @@ final class IpcLink implements Link, FragmentHandler {
       if (client == null) {
         client = join();
         String channel = "aeron:ipc?session-id=%d|term-length=%d|mtu=%d";
-        registration = client.asyncAddExclusivePublication(String.format(Locale.ROOT, channel, node.id, node.termBytes, Math.min(MTU, node.termBytes / 8)), IpcNode.STREAM);
+        registration =
+            client.asyncAddExclusivePublication(
+                String.format(
+                    Locale.ROOT,
+                    channel,
+                    node.id,
+                    node.termBytes,
+                    Math.min(MTU, node.termBytes / 8)),
+                IpcNode.STREAM);
       }
       doorbell.ring();
       Conductors.run(client);
@@ -115,7 +124,8 @@ final class IpcLink implements Link, FragmentHandler {
   }
 
   @Override
-  public void onFragment(DirectBuffer buffer, int offset, int length, io.aeron.logbuffer.Header header) {
+  public void onFragment(
+      DirectBuffer buffer, int offset, int length, io.aeron.logbuffer.Header header) {
     unreleasedBytes += length + Header.MAX_BYTES;
     reader.onFrame(inbound.logOf(buffer), inbound.startOf(buffer) + offset, length);
   }

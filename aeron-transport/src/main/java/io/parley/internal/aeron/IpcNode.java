@@ -1,27 +1,28 @@
 package io.parley.internal.aeron;
 
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.function.BooleanSupplier;
-import io.parley.internal.link.Doorbell;
-import java.util.HashMap;
-import java.util.function.IntConsumer;
-import io.parley.internal.link.Link;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
 import io.aeron.Aeron;
 import io.aeron.CommonContext;
 import io.aeron.Image;
 import io.aeron.driver.MediaDriver;
 import io.aeron.driver.ThreadingMode;
+import io.parley.internal.link.Doorbell;
+import io.parley.internal.link.Link;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BooleanSupplier;
+import java.util.function.IntConsumer;
 import org.agrona.CloseHelper;
 import org.agrona.concurrent.Agent;
+import org.jspecify.annotations.Nullable;
 
 /**
- * One node's embedded driver, which has no threads. A sender joins the receiver's driver as a client,
- * so what it wrote outlives it, and no shared daemon can fail every node. One thread at a time.
+ * One node's embedded driver, which has no threads. A sender joins the receiver's driver as a
+ * client, so what it wrote outlives it, and no shared daemon can fail every node. One thread at a
+ * time.
  */
 public final class IpcNode implements AutoCloseable {
   static final int STREAM = 1;
@@ -48,7 +49,9 @@ public final class IpcNode implements AutoCloseable {
     this.driver = MediaDriver.launch(driverContext(directory));
     this.driverAgent = driver.sharedAgentInvoker().agent();
     try {
-      this.client = Aeron.connect(Conductors.clientContext(directory).driverAgentInvoker(driver.sharedAgentInvoker()));
+      this.client =
+          Aeron.connect(
+              Conductors.clientContext(directory).driverAgentInvoker(driver.sharedAgentInvoker()));
       client.addSubscription(CommonContext.IPC_CHANNEL, STREAM, this::onImage, _ -> {});
     } catch (RuntimeException failure) {
       driver.close();

@@ -1,9 +1,9 @@
 package io.parley.internal.aeron;
 
-import java.nio.ByteBuffer;
 import java.lang.foreign.MemorySegment;
-import org.jspecify.annotations.Nullable;
+import java.nio.ByteBuffer;
 import org.agrona.DirectBuffer;
+import org.jspecify.annotations.Nullable;
 
 /** Sees the Aeron log behind a buffer as a segment, without making one for each frame. */
 final class LogView {

@@ -1,20 +1,20 @@
 package io.parley.internal.engine;
 
-import org.jspecify.annotations.Nullable;
-import org.apache.pekko.actor.typed.ActorRef;
-import org.apache.pekko.actor.typed.javadsl.Adapter;
-import java.util.concurrent.atomic.AtomicLong;
-import org.apache.pekko.actor.typed.Behavior;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import com.typesafe.config.Config;
 import com.typesafe.config.ConfigFactory;
-import org.apache.pekko.actor.typed.DispatcherSelector;
-import java.util.concurrent.locks.LockSupport;
-import java.util.Queue;
 import io.parley.internal.protocol.RootActor;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
 import org.apache.pekko.actor.ActorSystem;
 import org.apache.pekko.actor.ExtendedActorSystem;
+import org.apache.pekko.actor.typed.ActorRef;
+import org.apache.pekko.actor.typed.Behavior;
+import org.apache.pekko.actor.typed.DispatcherSelector;
+import org.apache.pekko.actor.typed.javadsl.Adapter;
+import org.jspecify.annotations.Nullable;
 
 /** Gives each endpoint a dispatcher and a root actor in an actor system. */
 public final class ActorHost {
@@ -34,9 +34,13 @@ public final class ActorHost {
 
     private Tenancy(CallerDrivenDispatcher dispatcher) {
       this.dispatcher = dispatcher;
-      Behavior<RootActor.Command> behavior = RootActor.create(() -> running = true, () -> running = false);
+      Behavior<RootActor.Command> behavior =
+          RootActor.create(() -> running = true, () -> running = false);
       var props = Adapter.props(() -> behavior, DispatcherSelector.fromConfig(dispatcher.id));
-      this.root = Adapter.toTyped(((ExtendedActorSystem) system).systemActorOf(props, "parley-endpoint-" + NAMES.incrementAndGet()));
+      this.root =
+          Adapter.toTyped(
+              ((ExtendedActorSystem) system)
+                  .systemActorOf(props, "parley-endpoint-" + NAMES.incrementAndGet()));
       drainUntil(true);
     }
 
@@ -78,7 +82,10 @@ public final class ActorHost {
     return Standalone.host();
   }
 
-  /** The system behind {@link #standalone}. It has only daemon threads, and lasts as long as the JVM. */
+  /**
+   * The system behind {@link #standalone}. It has only daemon threads, and lasts as long as the
+   * JVM.
+   */
   public static ActorSystem standaloneSystem() {
     return Standalone.host().system;
   }
@@ -86,14 +93,17 @@ public final class ActorHost {
   public Tenancy admit() {
     CallerDrivenDispatcher dispatcher = idle.poll();
     if (dispatcher == null) {
-      dispatcher = new CallerDrivenDispatcher(system, "parley-dispatcher-" + NAMES.incrementAndGet(), throughput);
+      dispatcher =
+          new CallerDrivenDispatcher(
+              system, "parley-dispatcher-" + NAMES.incrementAndGet(), throughput);
       system.dispatchers().registerConfigurator(dispatcher.id, dispatcher);
     }
     return new Tenancy(dispatcher);
   }
 
   private static final class Standalone {
-    private static final String CONFIG = """
+    private static final String CONFIG =
+        """
         pekko {
           daemonic = on
           loggers = []
@@ -115,14 +125,17 @@ public final class ActorHost {
     static synchronized ActorHost host() {
       if (host == null) {
         // On a thread of its own, since an interrupt would leave Pekko half started.
-        host = CompletableFuture.supplyAsync(Standalone::start, Thread.ofPlatform().daemon()::start).join();
+        host =
+            CompletableFuture.supplyAsync(Standalone::start, Thread.ofPlatform().daemon()::start)
+                .join();
       }
       return host;
     }
 
     private static ActorHost start() {
       ClassLoader loader = ActorHost.class.getClassLoader();
-      Config config = ConfigFactory.parseString(CONFIG).withFallback(ConfigFactory.defaultReference(loader));
+      Config config =
+          ConfigFactory.parseString(CONFIG).withFallback(ConfigFactory.defaultReference(loader));
       return new ActorHost(ActorSystem.create("parley", config, loader), 64);
     }
   }

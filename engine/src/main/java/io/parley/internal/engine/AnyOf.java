@@ -1,7 +1,8 @@
 package io.parley.internal.engine;
 
-import java.util.List;
 import io.parley.internal.protocol.Operation;
+import java.util.List;
+
 /** Ends when the first of several operations is settled. Cancel it to stop listening. */
 public final class AnyOf extends Operation implements Operation.Listener {
   private final List<Operation> operations;

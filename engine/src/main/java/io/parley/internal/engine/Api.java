@@ -1,10 +1,11 @@
 package io.parley.internal.engine;
 
 import io.parley.Communicator;
-import io.parley.internal.protocol.Group;
 import io.parley.internal.linux.Libc;
+import io.parley.internal.protocol.Group;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
+
 /** The way from internal packages to the package-private parts of the public API. */
 public final class Api {
   private static final MethodHandle NEW_WORLD = newWorld();
@@ -22,7 +23,10 @@ public final class Api {
 
   private static MethodHandle newWorld() {
     try {
-      return MethodHandles.privateLookupIn(Communicator.class, MethodHandles.lookup()).findConstructor(Communicator.class, java.lang.invoke.MethodType.methodType(void.class, Endpoint.class, Group.class));
+      return MethodHandles.privateLookupIn(Communicator.class, MethodHandles.lookup())
+          .findConstructor(
+              Communicator.class,
+              java.lang.invoke.MethodType.methodType(void.class, Endpoint.class, Group.class));
     } catch (ReflectiveOperationException impossible) {
       throw new LinkageError("Communicator's constructor", impossible);
     }

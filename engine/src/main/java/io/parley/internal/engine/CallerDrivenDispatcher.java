@@ -20,15 +20,26 @@ final class CallerDrivenDispatcher extends MessageDispatcherConfigurator {
 
   /** {@code throughput} is how many messages a mailbox handles before the next has its turn. */
   CallerDrivenDispatcher(ActorSystem system, String id, int throughput) {
-    super(ConfigFactory.parseMap(Map.of("id", id, "mailbox-requirement", "")), system.dispatchers().prerequisites());
+    super(
+        ConfigFactory.parseMap(Map.of("id", id, "mailbox-requirement", "")),
+        system.dispatchers().prerequisites());
     this.id = id;
-    var executor = new ExecutorServiceConfigurator(config(), prerequisites()) {
-      @Override
-      public ExecutorServiceFactory createExecutorServiceFactory(String name, ThreadFactory threads) {
-        return () -> mailboxes;
-      }
-    };
-    this.dispatcher = new Dispatcher(this, id, throughput, FiniteDuration.Zero(), executor, FiniteDuration.apply(1, TimeUnit.SECONDS));
+    var executor =
+        new ExecutorServiceConfigurator(config(), prerequisites()) {
+          @Override
+          public ExecutorServiceFactory createExecutorServiceFactory(
+              String name, ThreadFactory threads) {
+            return () -> mailboxes;
+          }
+        };
+    this.dispatcher =
+        new Dispatcher(
+            this,
+            id,
+            throughput,
+            FiniteDuration.Zero(),
+            executor,
+            FiniteDuration.apply(1, TimeUnit.SECONDS));
   }
 
   @Override

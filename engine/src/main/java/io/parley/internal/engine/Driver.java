@@ -1,8 +1,9 @@
 package io.parley.internal.engine;
 
-import java.util.function.BooleanSupplier;
 import io.parley.internal.protocol.Messenger;
 import io.parley.internal.protocol.Operation;
+import java.util.function.BooleanSupplier;
+
 /** Decides which thread drives an endpoint and when: real threads, or a simulator's schedule. */
 public interface Driver {
   long FOREVER = Long.MAX_VALUE;
@@ -22,7 +23,9 @@ public interface Driver {
   /** Drives until the operation is settled. Returns false at the timeout. */
   boolean await(Operation operation, long timeoutNs) throws InterruptedException;
 
-  /** Drives until the condition, read under the lock, holds. Ignores interrupts; not for hot paths. */
+  /**
+   * Drives until the condition, read under the lock, holds. Ignores interrupts; not for hot paths.
+   */
   boolean awaitCondition(BooleanSupplier condition, long timeoutNs);
 
   /** Whether an application thread is waiting on the endpoint. Asked under the lock. */

@@ -1,25 +1,33 @@
 package io.parley.internal.engine;
 
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.time.Duration;
+import io.parley.internal.job.WakingTransport;
+import io.parley.internal.link.Transport;
 import io.parley.internal.protocol.Failure;
 import io.parley.internal.protocol.Group;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import io.parley.internal.protocol.Messenger;
 import io.parley.internal.protocol.Observer;
-import io.parley.internal.remote.OneSided;
 import io.parley.internal.protocol.Operation;
-import java.util.function.Supplier;
-import io.parley.internal.link.Transport;
 import io.parley.internal.protocol.Tuning;
-import io.parley.internal.job.WakingTransport;
+import io.parley.internal.remote.OneSided;
+import java.time.Duration;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
 /** One rank: its messenger, its actors, and the driver whose lock guards them. Thread-safe. */
 public final class Endpoint {
   private static final Logger LOG = LoggerFactory.getLogger(Endpoint.class);
 
   /** What an endpoint is built from. It takes over the transport and the remote memory. */
-  public record Parts(ActorHost host, Tuning tuning, Transport transport, OneSided oneSided, Driver driver, Observer observer, Duration closeTimeout) {}
+  public record Parts(
+      ActorHost host,
+      Tuning tuning,
+      Transport transport,
+      OneSided oneSided,
+      Driver driver,
+      Observer observer,
+      Duration closeTimeout) {}
 
   private final Parts parts;
   private final Driver driver;
@@ -31,14 +39,23 @@ public final class Endpoint {
     this.parts = parts;
     this.driver = parts.driver;
     this.actors = parts.host.admit();
-    this.messenger = new Messenger(parts.tuning, parts.transport, parts.oneSided, actors.root(), driver::isAttended, parts.observer);
+    this.messenger =
+        new Messenger(
+            parts.tuning,
+            parts.transport,
+            parts.oneSided,
+            actors.root(),
+            driver::isAttended,
+            parts.observer);
     driver.start(messenger, actors.mailboxes());
   }
 
   /** An endpoint that real threads drive. */
-  public static Endpoint open(Settings settings, Group world, Supplier<WakingTransport> transports) {
+  public static Endpoint open(
+      Settings settings, Group world, Supplier<WakingTransport> transports) {
     Tuning tuning = settings.tuning(world.size());
-    var oneSided = new OneSided(RemoteMemories.open(settings), settings.transfers, RemoteMemories::report);
+    var oneSided =
+        new OneSided(RemoteMemories.open(settings), settings.transfers, RemoteMemories::report);
     WakingTransport transport;
     try {
       transport = transports.get();
@@ -46,8 +63,17 @@ public final class Endpoint {
       oneSided.close();
       throw failure;
     }
-    var driver = new ThreadDriver("parley-progress-" + world.rank(), transport.doorbell(), tuning.crowded());
-    return new Endpoint(new Parts(ActorHost.standalone(), tuning, transport, oneSided, driver, Observer.NONE, settings.closeTimeout));
+    var driver =
+        new ThreadDriver("parley-progress-" + world.rank(), transport.doorbell(), tuning.crowded());
+    return new Endpoint(
+        new Parts(
+            ActorHost.standalone(),
+            tuning,
+            transport,
+            oneSided,
+            driver,
+            Observer.NONE,
+            settings.closeTimeout));
   }
 
   /** For building operations. Anything else needs {@link #locked}. */
@@ -103,11 +129,16 @@ public final class Endpoint {
     long timeoutNs = parts.closeTimeout.toNanos();
     run(messenger::stopReceiving);
     if (!driver.awaitCondition(() -> !messenger.hasOpenRequests(), timeoutNs)) {
-      LOG.warn("Closing gave up after {} s (parley.close-timeout) on: {}", parts.closeTimeout.toSeconds(), locked(messenger::describeOpenRequests));
+      LOG.warn(
+          "Closing gave up after {} s (parley.close-timeout) on: {}",
+          parts.closeTimeout.toSeconds(),
+          locked(messenger::describeOpenRequests));
     }
     run(messenger::closeChannels);
     if (!driver.awaitCondition(() -> !messenger.hasOpenChannels(), timeoutNs)) {
-      LOG.warn("A peer did not acknowledge closing within {} s (parley.close-timeout)", parts.closeTimeout.toSeconds());
+      LOG.warn(
+          "A peer did not acknowledge closing within {} s (parley.close-timeout)",
+          parts.closeTimeout.toSeconds());
     }
     release(Failure.of("the communicator was closed first"));
   }
@@ -122,13 +153,16 @@ public final class Endpoint {
 
   private void release(Failure why) {
     run(() -> messenger.terminate(why));
-    driver.awaitCondition(() -> !messenger.hasOpenRequests() && !messenger.hasOpenChannels(), Driver.FOREVER);
+    driver.awaitCondition(
+        () -> !messenger.hasOpenRequests() && !messenger.hasOpenChannels(), Driver.FOREVER);
     driver.stop();
-    run(() -> {
-      try (Transport _ = parts.transport; OneSided _ = parts.oneSided) {
-        actors.close();
-      }
-    });
+    run(
+        () -> {
+          try (Transport _ = parts.transport;
+              OneSided _ = parts.oneSided) {
+            actors.close();
+          }
+        });
     Throwable bug = messenger.crashCause();
     if (bug != null) {
       LOG.error("This rank's engine had failed", bug);

@@ -1,20 +1,22 @@
 package io.parley.internal.engine;
 
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicReference;
-import java.time.Duration;
-import io.parley.internal.protocol.Group;
-import io.parley.internal.job.HostTransport;
-import io.parley.internal.job.InJvmHub;
-import java.util.function.IntFunction;
-import io.parley.internal.job.JobDirectory;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNull;
+
 import io.parley.ParleyException;
 import io.parley.Program;
-import java.util.concurrent.TimeUnit;
+import io.parley.internal.job.HostTransport;
+import io.parley.internal.job.InJvmHub;
+import io.parley.internal.job.JobDirectory;
 import io.parley.internal.job.WakingTransport;
-import static java.util.Objects.requireNonNull;
+import io.parley.internal.protocol.Group;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
+
 /** A job whose ranks are threads of this JVM. */
 public final class LocalJob {
   private final Settings settings;
@@ -30,7 +32,8 @@ public final class LocalJob {
   /** Returns when every rank has ended, and throws the first failure. */
   public static void run(int ranks, Settings settings, Program program) {
     if (ranks < 1 || ranks > Settings.MAX_RANKS) {
-      throw new IllegalArgumentException("a job has 1 to " + Settings.MAX_RANKS + " ranks, not " + ranks);
+      throw new IllegalArgumentException(
+          "a job has 1 to " + Settings.MAX_RANKS + " ranks, not " + ranks);
     }
     var job = new LocalJob(settings, requireNonNull(program, "program"));
     if (settings.link == Settings.LinkChoice.AUTO) {
@@ -38,7 +41,10 @@ public final class LocalJob {
       job.run(ranks, hub::transportOf);
     } else {
       try (JobDirectory directory = JobDirectory.create()) {
-        job.run(ranks, rank -> new HostTransport(new Settings.Placement(rank, ranks, directory.path()), settings));
+        job.run(
+            ranks,
+            rank ->
+                new HostTransport(new Settings.Placement(rank, ranks, directory.path()), settings));
       }
     }
     switch (job.firstFailure.get()) {
@@ -56,7 +62,10 @@ public final class LocalJob {
         Group world = Group.world(rank, ranks);
         Endpoint endpoint = Endpoint.open(settings, world, () -> transports.apply(world.rank()));
         endpoints.add(endpoint);
-        threads.add(Thread.ofPlatform().name("parley-rank-" + rank).unstarted(() -> runRank(endpoint, world)));
+        threads.add(
+            Thread.ofPlatform()
+                .name("parley-rank-" + rank)
+                .unstarted(() -> runRank(endpoint, world)));
       }
       // Under the lock, so that a rank that fails at once interrupts those yet to start too.
       synchronized (threads) {
@@ -93,13 +102,16 @@ public final class LocalJob {
     threads.forEach(Thread::interrupt);
   }
 
-  /** Ranks that wait for the failed one end by themselves. The rest get a moment, then an interrupt. */
+  /**
+   * Ranks that wait for the failed one end by themselves. The rest get a moment, then an interrupt.
+   */
   private void stopOthers() {
     long deadlineNs = System.nanoTime() + TimeUnit.SECONDS.toNanos(2);
     synchronized (threads) {
       for (Thread other : threads) {
         try {
-          if (other != Thread.currentThread() && !other.join(Duration.ofNanos(deadlineNs - System.nanoTime()))) {
+          if (other != Thread.currentThread()
+              && !other.join(Duration.ofNanos(deadlineNs - System.nanoTime()))) {
             other.interrupt();
           }
         } catch (InterruptedException _) {

@@ -1,17 +1,19 @@
 package io.parley.internal.engine;
 
-import java.util.concurrent.AbstractExecutorService;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.Queue;
+import java.util.concurrent.AbstractExecutorService;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
 /**
  * The executor of one endpoint's dispatcher. It has no thread: it only queues mailboxes that have
- * messages, for whoever drives the endpoint. Pekko shuts an executor down when it falls idle and asks
- * for it again later, so shutting down does nothing.
+ * messages, for whoever drives the endpoint. Pekko shuts an executor down when it falls idle and
+ * asks for it again later, so shutting down does nothing.
  */
 public final class Mailboxes extends AbstractExecutorService {
-  private final Queue<Runnable> ready = new org.agrona.concurrent.ManyToOneConcurrentLinkedQueue<>();
+  private final Queue<Runnable> ready =
+      new org.agrona.concurrent.ManyToOneConcurrentLinkedQueue<>();
 
   /** Runs a mailbox, keeping the thread's interrupt for its owner. */
   public static void run(Runnable mailbox) {

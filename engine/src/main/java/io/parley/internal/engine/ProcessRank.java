@@ -1,11 +1,12 @@
 package io.parley.internal.engine;
 
-import java.util.concurrent.atomic.AtomicBoolean;
 import io.parley.Communicator;
-import io.parley.internal.protocol.Group;
 import io.parley.internal.job.HostTransport;
 import io.parley.internal.job.InJvmHub;
+import io.parley.internal.protocol.Group;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
+
 /** This process as one rank of a launched job, or as a job by itself. */
 public final class ProcessRank {
   private static final AtomicBoolean JOINED = new AtomicBoolean();
@@ -20,11 +21,15 @@ public final class ProcessRank {
       return Api.world(Endpoint.open(settings, alone, () -> new InJvmHub(1).transportOf(0)), alone);
     }
     if (JOINED.getAndSet(true)) {
-      throw new IllegalStateException("Parley.init() was called before; a process joins its job once, so pass that communicator on");
+      throw new IllegalStateException(
+          "Parley.init() was called before; a process joins its job once, so pass that communicator"
+              + " on");
     }
     Group world = Group.world(placement.rank(), placement.size());
-    Endpoint endpoint = Endpoint.open(settings, world, () -> new HostTransport(placement, settings));
-    Runtime.getRuntime().addShutdownHook(Thread.ofPlatform().name("parley-close").unstarted(endpoint::close));
+    Endpoint endpoint =
+        Endpoint.open(settings, world, () -> new HostTransport(placement, settings));
+    Runtime.getRuntime()
+        .addShutdownHook(Thread.ofPlatform().name("parley-close").unstarted(endpoint::close));
     return Api.world(endpoint, world);
   }
 }

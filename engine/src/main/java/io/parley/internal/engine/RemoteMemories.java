@@ -1,13 +1,14 @@
 package io.parley.internal.engine;
 
-import io.parley.internal.remote.Backend;
-import io.parley.internal.rdma.CmaMemory;
 import io.parley.internal.linux.Libc;
+import io.parley.internal.rdma.CmaMemory;
+import io.parley.internal.remote.Backend;
+import io.parley.internal.remote.RemoteMemory;
+import io.parley.internal.remote.RemoteMemoryException;
 import java.util.List;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import io.parley.internal.remote.RemoteMemory;
-import io.parley.internal.remote.RemoteMemoryException;
+
 /** Opens the back ends that the settings ask for. */
 public final class RemoteMemories {
   private static final Logger LOG = LoggerFactory.getLogger(RemoteMemories.class);
@@ -23,7 +24,9 @@ public final class RemoteMemories {
         case CMA -> List.of(CmaMemory.open());
       };
     } catch (RemoteMemoryException unavailable) {
-      throw new IllegalArgumentException("parley.remote-memory names a back end that is unavailable: " + unavailable.getMessage(), unavailable);
+      throw new IllegalArgumentException(
+          "parley.remote-memory names a back end that is unavailable: " + unavailable.getMessage(),
+          unavailable);
     }
   }
 

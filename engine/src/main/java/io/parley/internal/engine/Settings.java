@@ -3,15 +3,19 @@ package io.parley.internal.engine;
 import com.typesafe.config.Config;
 import com.typesafe.config.ConfigException;
 import com.typesafe.config.ConfigFactory;
+import io.parley.internal.protocol.Tuning;
+import io.parley.internal.remote.OneSided;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import io.parley.internal.remote.OneSided;
-import java.nio.file.Path;
 import java.util.Properties;
-import io.parley.internal.protocol.Tuning;
-/** Everything under {@code parley} in the configuration, checked. {@code reference.conf} explains each. */
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Everything under {@code parley} in the configuration, checked. {@code reference.conf} explains
+ * each.
+ */
 public final class Settings {
   /** The values of {@code parley.link}. */
   public enum LinkChoice {
@@ -31,7 +35,8 @@ public final class Settings {
 
   public static final int MAX_RANKS = 1 << 16;
   private static final long GIB = 1L << 30;
-  private static final Config REFERENCE = ConfigFactory.parseResources(Settings.class.getClassLoader(), "reference.conf");
+  private static final Config REFERENCE =
+      ConfigFactory.parseResources(Settings.class.getClassLoader(), "reference.conf");
 
   public final LinkChoice link;
   public final MemoryChoice remoteMemory;
@@ -57,8 +62,19 @@ public final class Settings {
     maxRequests = reader.number("max-requests", 1, 1 << 30);
     peerTimeout = reader.duration("peer-timeout");
     closeTimeout = reader.duration("close-timeout");
-    termBytes = reader.read("ipc.term-length", "a power of two from 64KiB to 256MiB", config::getBytes, bytes -> Long.bitCount(bytes) == 1 && bytes >= 1 << 16 && bytes <= 1 << 28).intValue();
-    transfers = new OneSided.Limits(reader.number("transfers.tokens", 1, 1024), reader.size("transfers.staging", 1, GIB), reader.size("transfers.min-segment", 0, GIB));
+    termBytes =
+        reader
+            .read(
+                "ipc.term-length",
+                "a power of two from 64KiB to 256MiB",
+                config::getBytes,
+                bytes -> Long.bitCount(bytes) == 1 && bytes >= 1 << 16 && bytes <= 1 << 28)
+            .intValue();
+    transfers =
+        new OneSided.Limits(
+            reader.number("transfers.tokens", 1, 1024),
+            reader.size("transfers.staging", 1, GIB),
+            reader.size("transfers.min-segment", 0, GIB));
     placement = placement(reader);
   }
 
@@ -69,19 +85,28 @@ public final class Settings {
    */
   public static Settings load(Map<String, String> overrides) {
     try {
-      Config all = ConfigFactory.parseMap(overrides)
-          .withFallback(ConfigFactory.parseProperties((Properties) System.getProperties().clone()))
-          .withFallback(ConfigFactory.defaultApplication())
-          .withFallback(REFERENCE);
+      Config all =
+          ConfigFactory.parseMap(overrides)
+              .withFallback(
+                  ConfigFactory.parseProperties((Properties) System.getProperties().clone()))
+              .withFallback(ConfigFactory.defaultApplication())
+              .withFallback(REFERENCE);
       return new Settings(all.getConfig("parley").resolveWith(all));
     } catch (ConfigException unreadable) {
-      throw new IllegalArgumentException("Parley's settings cannot be read: " + unreadable.getMessage(), unreadable);
+      throw new IllegalArgumentException(
+          "Parley's settings cannot be read: " + unreadable.getMessage(), unreadable);
     }
   }
 
   /** For a job with so many ranks on this host. */
   public Tuning tuning(int ranksOnHost) {
-    return new Tuning(eagerLimit, credit, shortcut, maxRequests, rendezvous, ranksOnHost > Runtime.getRuntime().availableProcessors());
+    return new Tuning(
+        eagerLimit,
+        credit,
+        shortcut,
+        maxRequests,
+        rendezvous,
+        ranksOnHost > Runtime.getRuntime().availableProcessors());
   }
 
   private static @Nullable Placement placement(SettingsReader reader) {
@@ -91,9 +116,14 @@ public final class Settings {
       return null;
     }
     if (!missing.isEmpty()) {
-      throw new IllegalArgumentException("parley." + missing.getFirst() + " is not set, though parley.rank, parley.size and parley.job-directory go together; start the job with bin/parley run, which sets them");
+      throw new IllegalArgumentException(
+          "parley."
+              + missing.getFirst()
+              + " is not set, though parley.rank, parley.size and parley.job-directory go together;"
+              + " start the job with bin/parley run, which sets them");
     }
     int size = reader.number("size", 1, MAX_RANKS);
-    return new Placement(reader.number("rank", 0, size - 1), size, Path.of(reader.text("job-directory")));
+    return new Placement(
+        reader.number("rank", 0, size - 1), size, Path.of(reader.text("job-directory")));
   }
 }

@@ -1,13 +1,14 @@
 package io.parley.internal.engine;
 
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.BooleanSupplier;
 import io.parley.internal.link.Doorbell;
-import java.util.concurrent.locks.LockSupport;
 import io.parley.internal.protocol.Messenger;
-import org.jspecify.annotations.Nullable;
 import io.parley.internal.protocol.Operation;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
 /**
  * The waiting thread drives the endpoint: it spins, then yields, then parks. A background thread
  * takes over whenever no caller has driven for a moment, and sleeps on the doorbell when idle.
@@ -163,7 +164,10 @@ public final class ThreadDriver implements Driver {
     Threads.joinUninterruptibly(background);
   }
 
-  /** Polls until the operation is settled or so many polls were in vain. Returns whether anything moved. */
+  /**
+   * Polls until the operation is settled or so many polls were in vain. Returns whether anything
+   * moved.
+   */
   private boolean pollFor(@Nullable Operation operation, int polls) {
     // Threads with a call to make come first; a waiter can always poll later.
     if (lock.hasQueuedThreads() || !lock.tryLock()) {

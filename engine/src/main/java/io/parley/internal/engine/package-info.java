@@ -1,4 +1,7 @@
-/** The endpoint: its lock, its dispatcher, and the threads that drive it. Start at {@link io.parley.internal.engine.Endpoint}. */
+/**
+ * The endpoint: its lock, its dispatcher, and the threads that drive it. Start at {@link
+ * io.parley.internal.engine.Endpoint}.
+ */
 @NullMarked
 package io.parley.internal.engine;
 

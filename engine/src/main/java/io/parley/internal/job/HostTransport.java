@@ -1,15 +1,16 @@
 package io.parley.internal.job;
 
-import java.util.ArrayList;
-import java.util.BitSet;
+import io.parley.internal.aeron.IpcNode;
+import io.parley.internal.engine.Settings;
 import io.parley.internal.link.Departure;
 import io.parley.internal.link.Doorbell;
-import io.parley.internal.aeron.IpcNode;
 import io.parley.internal.link.Link;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
-import io.parley.internal.engine.Settings;
+
 /** Connects the ranks of a job on one host by Aeron IPC. No port is opened. */
 public final class HostTransport implements WakingTransport {
   private final Settings.Placement placement;
@@ -46,7 +47,9 @@ public final class HostTransport implements WakingTransport {
       var ring = new RingLink.Ring();
       return new RingLink(ring, ring, doorbell);
     }
-    return node.connect(new IpcNode.Neighbour(peer, directoryOf(peer), () -> board.isRunning(peer), board.doorbell(peer)));
+    return node.connect(
+        new IpcNode.Neighbour(
+            peer, directoryOf(peer), () -> board.isRunning(peer), board.doorbell(peer)));
   }
 
   @Override
@@ -59,7 +62,9 @@ public final class HostTransport implements WakingTransport {
     watchman.watch(nowNs);
     // Read first and reported last, so that a link which a rank made before it went is seen.
     List<Departure> departures = new ArrayList<>(0);
-    for (int rank = reported.nextClearBit(0); rank < placement.size(); rank = reported.nextClearBit(rank + 1)) {
+    for (int rank = reported.nextClearBit(0);
+        rank < placement.size();
+        rank = reported.nextClearBit(rank + 1)) {
       Departure departure = board.departureOf(rank);
       if (departure != null) {
         reported.set(rank);
@@ -77,7 +82,8 @@ public final class HostTransport implements WakingTransport {
 
   @Override
   public void close() {
-    try (board; node) {
+    try (board;
+        node) {
       board.leave(placement.rank());
     }
   }

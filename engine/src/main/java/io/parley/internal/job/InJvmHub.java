@@ -1,16 +1,17 @@
 package io.parley.internal.job;
 
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.function.Consumer;
 import io.parley.internal.link.Departure;
 import io.parley.internal.link.Doorbell;
-import java.util.stream.IntStream;
 import io.parley.internal.link.Link;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Queue;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
 /** Connects ranks that are threads of one JVM. */
 public final class InJvmHub {
   private final List<Member> members;
@@ -74,7 +75,9 @@ public final class InJvmHub {
 
     private void depart(Departure departure) {
       if (departures.putIfAbsent(rank, departure) == null) {
-        members.stream().filter(other -> other != this).forEach(other -> other.post(listener -> listener.departed(departure)));
+        members.stream()
+            .filter(other -> other != this)
+            .forEach(other -> other.post(listener -> listener.departed(departure)));
       }
     }
 

@@ -1,18 +1,20 @@
 package io.parley.internal.job;
 
-import java.lang.foreign.Arena;
-import io.parley.internal.link.Departure;
-import io.parley.internal.link.Doorbell;
-import java.nio.channels.FileChannel;
-import java.io.IOException;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import io.parley.internal.link.Departure;
+import io.parley.internal.link.Doorbell;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
-import org.jspecify.annotations.Nullable;
+import java.lang.invoke.VarHandle;
+import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
-import java.io.UncheckedIOException;
-import java.lang.invoke.VarHandle;
+import org.jspecify.annotations.Nullable;
+
 /**
  * A file that all ranks of a job on one host map. Each has a slot with its state, pid, heartbeat,
  * doorbell and cause of death. A verdict written here is final, and is everyone's.
@@ -49,8 +51,11 @@ public final class JobBoard implements AutoCloseable {
   public static JobBoard open(Path jobDirectory, int size) {
     Path file = jobDirectory.resolve("board");
     Arena arena = Arena.ofShared();
-    try (FileChannel channel = FileChannel.open(file, StandardOpenOption.CREATE, StandardOpenOption.READ, StandardOpenOption.WRITE)) {
-      return new JobBoard(arena, channel.map(FileChannel.MapMode.READ_WRITE, 0, size * SLOT_BYTES, arena), size);
+    try (FileChannel channel =
+        FileChannel.open(
+            file, StandardOpenOption.CREATE, StandardOpenOption.READ, StandardOpenOption.WRITE)) {
+      return new JobBoard(
+          arena, channel.map(FileChannel.MapMode.READ_WRITE, 0, size * SLOT_BYTES, arena), size);
     } catch (IOException failure) {
       arena.close();
       throw new UncheckedIOException("cannot open the job's board " + file, failure);
@@ -59,7 +64,13 @@ public final class JobBoard implements AutoCloseable {
 
   /** For the launcher: a rank's process has ended. Changes nothing if the rank had closed. */
   public void reportExit(int rank, int exitCode) {
-    declareDead(rank, "exited with status " + exitCode + (state(rank) == ABSENT ? " before it called Parley.init()" : " without closing its communicator"));
+    declareDead(
+        rank,
+        "exited with status "
+            + exitCode
+            + (state(rank) == ABSENT
+                ? " before it called Parley.init()"
+                : " without closing its communicator"));
   }
 
   @Override
@@ -81,7 +92,8 @@ public final class JobBoard implements AutoCloseable {
 
   void declareDead(int rank, String cause) {
     if (state(rank) < LEFT) {
-      slots.setString(rank * SLOT_BYTES + CAUSE, cause.substring(0, Math.min(cause.length(), MAX_CAUSE_CHARS)));
+      slots.setString(
+          rank * SLOT_BYTES + CAUSE, cause.substring(0, Math.min(cause.length(), MAX_CAUSE_CHARS)));
       end(rank, DEAD);
     }
   }

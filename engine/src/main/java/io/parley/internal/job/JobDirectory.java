@@ -1,9 +1,10 @@
 package io.parley.internal.job;
 
-import java.nio.file.Files;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
 /** The private directory in which the ranks of a job on one host keep their shared files. */
 public final class JobDirectory implements AutoCloseable {
   private static final Path SHARED_MEMORY = Path.of("/dev/shm");
@@ -16,9 +17,13 @@ public final class JobDirectory implements AutoCloseable {
 
   /** A new one, in shared memory where there is any, that only this user can enter. */
   public static JobDirectory create() {
-    Path parent = Files.isWritable(SHARED_MEMORY) ? SHARED_MEMORY : Path.of(System.getProperty("java.io.tmpdir"));
+    Path parent =
+        Files.isWritable(SHARED_MEMORY)
+            ? SHARED_MEMORY
+            : Path.of(System.getProperty("java.io.tmpdir"));
     try {
-      return new JobDirectory(Files.createTempDirectory(parent, "parley-" + ProcessHandle.current().pid() + "-"));
+      return new JobDirectory(
+          Files.createTempDirectory(parent, "parley-" + ProcessHandle.current().pid() + "-"));
     } catch (IOException failure) {
       throw new UncheckedIOException("cannot make the job's directory in " + parent, failure);
     }

@@ -1,9 +1,10 @@
 package io.parley.internal.job;
 
-import java.util.concurrent.atomic.AtomicReference;
 import io.parley.internal.link.Doorbell;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
+
 /** A doorbell between threads of one JVM. */
 final class ParkingDoorbell implements Doorbell {
   private final AtomicReference<@Nullable Thread> sleeper = new AtomicReference<>();

@@ -1,11 +1,11 @@
 package io.parley.internal.job;
 
-import java.nio.ByteBuffer;
 import io.parley.internal.link.Doorbell;
-import io.parley.internal.wire.Frame;
 import io.parley.internal.link.Link;
 import io.parley.internal.link.LinkException;
+import io.parley.internal.wire.Frame;
 import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
 import org.agrona.MutableDirectBuffer;
 import org.agrona.concurrent.MessageHandler;
 import org.agrona.concurrent.UnsafeBuffer;
@@ -21,7 +21,8 @@ public final class RingLink implements Link, MessageHandler {
 
   /** One direction. */
   public static final class Ring {
-    private final ByteBuffer bytes = ByteBuffer.allocateDirect(RING_BYTES + RingBufferDescriptor.TRAILER_LENGTH);
+    private final ByteBuffer bytes =
+        ByteBuffer.allocateDirect(RING_BYTES + RingBufferDescriptor.TRAILER_LENGTH);
     private final MemorySegment memory = MemorySegment.ofBuffer(bytes);
     private final OneToOneRingBuffer frames = new OneToOneRingBuffer(new UnsafeBuffer(bytes));
     private volatile boolean writerClosed;

@@ -1,13 +1,17 @@
 package io.parley.internal.job;
 
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+
 import io.parley.internal.link.Doorbell;
 import io.parley.internal.linux.Futex;
-import static java.lang.foreign.ValueLayout.JAVA_INT;
 import io.parley.internal.linux.Libc;
-import java.util.concurrent.locks.LockSupport;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
-/** A doorbell in a word that processes share. Without futexes, the sleeper looks at it now and then. */
+import java.util.concurrent.locks.LockSupport;
+
+/**
+ * A doorbell in a word that processes share. Without futexes, the sleeper looks at it now and then.
+ */
 final class SharedDoorbell implements Doorbell {
   private static final VarHandle WORD = JAVA_INT.varHandle();
   private static final boolean FUTEXES = Libc.isAvailable();

@@ -1,6 +1,7 @@
 package io.parley.internal.job;
 
 import java.time.Duration;
+
 /** Declares a rank dead, on the board, when its process is gone or its heartbeat has stopped. */
 final class Watchman {
   private static final long INTERVAL_NS = 100_000_000;
@@ -42,7 +43,8 @@ final class Watchman {
     if (silentNs[rank] > 0 && ProcessHandle.of(board.pid(rank)).isEmpty()) {
       board.declareDead(rank, "died: its process, " + board.pid(rank) + ", is gone");
     } else if (silentNs[rank] > timeout.toNanos()) {
-      board.declareDead(rank, "showed no sign of life for " + timeout.toMillis() + " ms (parley.peer-timeout)");
+      board.declareDead(
+          rank, "showed no sign of life for " + timeout.toMillis() + " ms (parley.peer-timeout)");
     }
   }
 }

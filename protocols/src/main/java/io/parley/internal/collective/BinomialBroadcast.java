@@ -1,6 +1,7 @@
 package io.parley.internal.collective;
 
 import io.parley.internal.layout.Layout;
+
 /** A binomial tree: ⌈log₂ p⌉ hops of n bytes. */
 final class BinomialBroadcast {
   private BinomialBroadcast() {}

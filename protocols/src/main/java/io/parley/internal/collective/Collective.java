@@ -1,17 +1,18 @@
 package io.parley.internal.collective;
 
-import java.util.ArrayList;
 import io.parley.internal.layout.ElementType;
+import io.parley.internal.layout.Layout;
 import io.parley.internal.protocol.Failure;
 import io.parley.internal.protocol.Group;
-import io.parley.internal.layout.Layout;
-import java.util.List;
 import io.parley.internal.protocol.Messenger;
-import org.jspecify.annotations.Nullable;
 import io.parley.internal.protocol.Operation;
 import io.parley.internal.protocol.PeerOperation;
 import io.parley.internal.protocol.Receive;
 import io.parley.internal.protocol.Send;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
 /** Runs a schedule. Its messages carry its sequence number in the group as their tag. */
 public final class Collective extends Operation implements Operation.Listener {
   private final Collectives owner;
@@ -81,8 +82,10 @@ public final class Collective extends Operation implements Operation.Listener {
     pending = 1;
     while (firstFailure == null && !schedule.steps.isEmpty()) {
       switch (schedule.steps.remove()) {
-        case Schedule.SendTo(int rank, Layout data) -> begin(new Send(messenger, group, data, type, rank, sequence, false));
-        case Schedule.ReceiveFrom(int rank, Layout into) -> begin(new Receive(messenger, group, into, type, rank, sequence));
+        case Schedule.SendTo(int rank, Layout data) ->
+            begin(new Send(messenger, group, data, type, rank, sequence, false));
+        case Schedule.ReceiveFrom(int rank, Layout into) ->
+            begin(new Receive(messenger, group, into, type, rank, sequence));
         case Schedule.Local(Runnable work) -> run(work);
         case Schedule.EndOfRound _ -> {
           if (pending > 1) {

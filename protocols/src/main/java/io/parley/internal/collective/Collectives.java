@@ -1,12 +1,13 @@
 package io.parley.internal.collective;
 
-import io.parley.internal.link.Departure;
 import io.parley.internal.layout.ElementType;
-import io.parley.internal.protocol.Group;
 import io.parley.internal.layout.Layout;
-import java.util.LinkedHashSet;
+import io.parley.internal.link.Departure;
+import io.parley.internal.protocol.Group;
 import io.parley.internal.protocol.Messenger;
+import java.util.LinkedHashSet;
 import java.util.Set;
+
 /** One group's collectives. Each method returns an operation that has not been started. */
 public final class Collectives {
   final Messenger messenger;

@@ -1,6 +1,7 @@
 package io.parley.internal.collective;
 
 import io.parley.internal.layout.Layout;
+
 /** Hensgen, Finkel and Manber's barrier: ⌈log₂ p⌉ rounds of one empty message. */
 final class DisseminationBarrier {
   private DisseminationBarrier() {}

@@ -2,6 +2,7 @@ package io.parley.internal.collective;
 
 import io.parley.internal.layout.ElementType;
 import java.lang.foreign.MemorySegment;
+
 /** The built-in operators as plain array loops, which is the form that the JIT vectorises. */
 final class Kernels {
   private Kernels() {}
@@ -34,80 +35,166 @@ final class Kernels {
 
   private static void apply(Operator operator, byte[] a, byte[] b, int count) {
     switch (operator) {
-      case SUM -> { for (int i = 0; i < count; i++) b[i] = (byte) (a[i] + b[i]); }
-      case PRODUCT -> { for (int i = 0; i < count; i++) b[i] = (byte) (a[i] * b[i]); }
-      case MIN -> { for (int i = 0; i < count; i++) b[i] = (byte) Math.min(a[i], b[i]); }
-      case MAX -> { for (int i = 0; i < count; i++) b[i] = (byte) Math.max(a[i], b[i]); }
-      case AND -> { for (int i = 0; i < count; i++) b[i] = (byte) (a[i] & b[i]); }
-      case OR -> { for (int i = 0; i < count; i++) b[i] = (byte) (a[i] | b[i]); }
-      case XOR -> { for (int i = 0; i < count; i++) b[i] = (byte) (a[i] ^ b[i]); }
+      case SUM -> {
+        for (int i = 0; i < count; i++) b[i] = (byte) (a[i] + b[i]);
+      }
+      case PRODUCT -> {
+        for (int i = 0; i < count; i++) b[i] = (byte) (a[i] * b[i]);
+      }
+      case MIN -> {
+        for (int i = 0; i < count; i++) b[i] = (byte) Math.min(a[i], b[i]);
+      }
+      case MAX -> {
+        for (int i = 0; i < count; i++) b[i] = (byte) Math.max(a[i], b[i]);
+      }
+      case AND -> {
+        for (int i = 0; i < count; i++) b[i] = (byte) (a[i] & b[i]);
+      }
+      case OR -> {
+        for (int i = 0; i < count; i++) b[i] = (byte) (a[i] | b[i]);
+      }
+      case XOR -> {
+        for (int i = 0; i < count; i++) b[i] = (byte) (a[i] ^ b[i]);
+      }
     }
   }
 
   private static void apply(Operator operator, short[] a, short[] b, int count) {
     switch (operator) {
-      case SUM -> { for (int i = 0; i < count; i++) b[i] = (short) (a[i] + b[i]); }
-      case PRODUCT -> { for (int i = 0; i < count; i++) b[i] = (short) (a[i] * b[i]); }
-      case MIN -> { for (int i = 0; i < count; i++) b[i] = (short) Math.min(a[i], b[i]); }
-      case MAX -> { for (int i = 0; i < count; i++) b[i] = (short) Math.max(a[i], b[i]); }
-      case AND -> { for (int i = 0; i < count; i++) b[i] = (short) (a[i] & b[i]); }
-      case OR -> { for (int i = 0; i < count; i++) b[i] = (short) (a[i] | b[i]); }
-      case XOR -> { for (int i = 0; i < count; i++) b[i] = (short) (a[i] ^ b[i]); }
+      case SUM -> {
+        for (int i = 0; i < count; i++) b[i] = (short) (a[i] + b[i]);
+      }
+      case PRODUCT -> {
+        for (int i = 0; i < count; i++) b[i] = (short) (a[i] * b[i]);
+      }
+      case MIN -> {
+        for (int i = 0; i < count; i++) b[i] = (short) Math.min(a[i], b[i]);
+      }
+      case MAX -> {
+        for (int i = 0; i < count; i++) b[i] = (short) Math.max(a[i], b[i]);
+      }
+      case AND -> {
+        for (int i = 0; i < count; i++) b[i] = (short) (a[i] & b[i]);
+      }
+      case OR -> {
+        for (int i = 0; i < count; i++) b[i] = (short) (a[i] | b[i]);
+      }
+      case XOR -> {
+        for (int i = 0; i < count; i++) b[i] = (short) (a[i] ^ b[i]);
+      }
     }
   }
 
   private static void apply(Operator operator, char[] a, char[] b, int count) {
     switch (operator) {
-      case SUM -> { for (int i = 0; i < count; i++) b[i] = (char) (a[i] + b[i]); }
-      case PRODUCT -> { for (int i = 0; i < count; i++) b[i] = (char) (a[i] * b[i]); }
-      case MIN -> { for (int i = 0; i < count; i++) b[i] = (char) Math.min(a[i], b[i]); }
-      case MAX -> { for (int i = 0; i < count; i++) b[i] = (char) Math.max(a[i], b[i]); }
-      case AND -> { for (int i = 0; i < count; i++) b[i] = (char) (a[i] & b[i]); }
-      case OR -> { for (int i = 0; i < count; i++) b[i] = (char) (a[i] | b[i]); }
-      case XOR -> { for (int i = 0; i < count; i++) b[i] = (char) (a[i] ^ b[i]); }
+      case SUM -> {
+        for (int i = 0; i < count; i++) b[i] = (char) (a[i] + b[i]);
+      }
+      case PRODUCT -> {
+        for (int i = 0; i < count; i++) b[i] = (char) (a[i] * b[i]);
+      }
+      case MIN -> {
+        for (int i = 0; i < count; i++) b[i] = (char) Math.min(a[i], b[i]);
+      }
+      case MAX -> {
+        for (int i = 0; i < count; i++) b[i] = (char) Math.max(a[i], b[i]);
+      }
+      case AND -> {
+        for (int i = 0; i < count; i++) b[i] = (char) (a[i] & b[i]);
+      }
+      case OR -> {
+        for (int i = 0; i < count; i++) b[i] = (char) (a[i] | b[i]);
+      }
+      case XOR -> {
+        for (int i = 0; i < count; i++) b[i] = (char) (a[i] ^ b[i]);
+      }
     }
   }
 
   private static void apply(Operator operator, int[] a, int[] b, int count) {
     switch (operator) {
-      case SUM -> { for (int i = 0; i < count; i++) b[i] = a[i] + b[i]; }
-      case PRODUCT -> { for (int i = 0; i < count; i++) b[i] = a[i] * b[i]; }
-      case MIN -> { for (int i = 0; i < count; i++) b[i] = Math.min(a[i], b[i]); }
-      case MAX -> { for (int i = 0; i < count; i++) b[i] = Math.max(a[i], b[i]); }
-      case AND -> { for (int i = 0; i < count; i++) b[i] = a[i] & b[i]; }
-      case OR -> { for (int i = 0; i < count; i++) b[i] = a[i] | b[i]; }
-      case XOR -> { for (int i = 0; i < count; i++) b[i] = a[i] ^ b[i]; }
+      case SUM -> {
+        for (int i = 0; i < count; i++) b[i] = a[i] + b[i];
+      }
+      case PRODUCT -> {
+        for (int i = 0; i < count; i++) b[i] = a[i] * b[i];
+      }
+      case MIN -> {
+        for (int i = 0; i < count; i++) b[i] = Math.min(a[i], b[i]);
+      }
+      case MAX -> {
+        for (int i = 0; i < count; i++) b[i] = Math.max(a[i], b[i]);
+      }
+      case AND -> {
+        for (int i = 0; i < count; i++) b[i] = a[i] & b[i];
+      }
+      case OR -> {
+        for (int i = 0; i < count; i++) b[i] = a[i] | b[i];
+      }
+      case XOR -> {
+        for (int i = 0; i < count; i++) b[i] = a[i] ^ b[i];
+      }
     }
   }
 
   private static void apply(Operator operator, long[] a, long[] b, int count) {
     switch (operator) {
-      case SUM -> { for (int i = 0; i < count; i++) b[i] = a[i] + b[i]; }
-      case PRODUCT -> { for (int i = 0; i < count; i++) b[i] = a[i] * b[i]; }
-      case MIN -> { for (int i = 0; i < count; i++) b[i] = Math.min(a[i], b[i]); }
-      case MAX -> { for (int i = 0; i < count; i++) b[i] = Math.max(a[i], b[i]); }
-      case AND -> { for (int i = 0; i < count; i++) b[i] = a[i] & b[i]; }
-      case OR -> { for (int i = 0; i < count; i++) b[i] = a[i] | b[i]; }
-      case XOR -> { for (int i = 0; i < count; i++) b[i] = a[i] ^ b[i]; }
+      case SUM -> {
+        for (int i = 0; i < count; i++) b[i] = a[i] + b[i];
+      }
+      case PRODUCT -> {
+        for (int i = 0; i < count; i++) b[i] = a[i] * b[i];
+      }
+      case MIN -> {
+        for (int i = 0; i < count; i++) b[i] = Math.min(a[i], b[i]);
+      }
+      case MAX -> {
+        for (int i = 0; i < count; i++) b[i] = Math.max(a[i], b[i]);
+      }
+      case AND -> {
+        for (int i = 0; i < count; i++) b[i] = a[i] & b[i];
+      }
+      case OR -> {
+        for (int i = 0; i < count; i++) b[i] = a[i] | b[i];
+      }
+      case XOR -> {
+        for (int i = 0; i < count; i++) b[i] = a[i] ^ b[i];
+      }
     }
   }
 
   private static void apply(Operator operator, float[] a, float[] b, int count) {
     switch (operator) {
-      case SUM -> { for (int i = 0; i < count; i++) b[i] = a[i] + b[i]; }
-      case PRODUCT -> { for (int i = 0; i < count; i++) b[i] = a[i] * b[i]; }
-      case MIN -> { for (int i = 0; i < count; i++) b[i] = Math.min(a[i], b[i]); }
-      case MAX -> { for (int i = 0; i < count; i++) b[i] = Math.max(a[i], b[i]); }
+      case SUM -> {
+        for (int i = 0; i < count; i++) b[i] = a[i] + b[i];
+      }
+      case PRODUCT -> {
+        for (int i = 0; i < count; i++) b[i] = a[i] * b[i];
+      }
+      case MIN -> {
+        for (int i = 0; i < count; i++) b[i] = Math.min(a[i], b[i]);
+      }
+      case MAX -> {
+        for (int i = 0; i < count; i++) b[i] = Math.max(a[i], b[i]);
+      }
       case AND, OR, XOR -> throw new IllegalArgumentException(operator + " of floats");
     }
   }
 
   private static void apply(Operator operator, double[] a, double[] b, int count) {
     switch (operator) {
-      case SUM -> { for (int i = 0; i < count; i++) b[i] = a[i] + b[i]; }
-      case PRODUCT -> { for (int i = 0; i < count; i++) b[i] = a[i] * b[i]; }
-      case MIN -> { for (int i = 0; i < count; i++) b[i] = Math.min(a[i], b[i]); }
-      case MAX -> { for (int i = 0; i < count; i++) b[i] = Math.max(a[i], b[i]); }
+      case SUM -> {
+        for (int i = 0; i < count; i++) b[i] = a[i] + b[i];
+      }
+      case PRODUCT -> {
+        for (int i = 0; i < count; i++) b[i] = a[i] * b[i];
+      }
+      case MIN -> {
+        for (int i = 0; i < count; i++) b[i] = Math.min(a[i], b[i]);
+      }
+      case MAX -> {
+        for (int i = 0; i < count; i++) b[i] = Math.max(a[i], b[i]);
+      }
       case AND, OR, XOR -> throw new IllegalArgumentException(operator + " of doubles");
     }
   }

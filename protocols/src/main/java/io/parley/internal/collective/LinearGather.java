@@ -1,6 +1,7 @@
 package io.parley.internal.collective;
 
 import io.parley.internal.layout.Layout;
+
 /** Every rank sends to the root: one round, in which the root takes p − 1 messages. */
 final class LinearGather {
   private LinearGather() {}

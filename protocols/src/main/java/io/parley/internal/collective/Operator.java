@@ -1,6 +1,7 @@
 package io.parley.internal.collective;
 
 import io.parley.internal.layout.ElementType;
+
 /** The built-in operators, with Java's arithmetic. */
 public enum Operator {
   SUM,
@@ -12,6 +13,7 @@ public enum Operator {
   XOR;
 
   public boolean appliesTo(ElementType type) {
-    return !(this == AND || this == OR || this == XOR) || !(type == ElementType.FLOAT || type == ElementType.DOUBLE);
+    return !(this == AND || this == OR || this == XOR)
+        || !(type == ElementType.FLOAT || type == ElementType.DOUBLE);
   }
 }

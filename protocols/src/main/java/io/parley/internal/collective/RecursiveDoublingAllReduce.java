@@ -1,6 +1,7 @@
 package io.parley.internal.collective;
 
 import io.parley.internal.layout.Layout;
+
 /**
  * ⌊log₂ p⌋ exchanges of n bytes, and two more hops if p is no power of two. Partners combine the
  * same operands in rank order, so all ranks get the same bits.
@@ -33,7 +34,10 @@ final class RecursiveDoublingAllReduce {
       schedule.send(into, partner);
       schedule.receive(theirs, partner);
       schedule.endRound();
-      schedule.local(() -> reducer.combine(partner < rank ? theirs : into, partner < rank ? into : theirs, into));
+      schedule.local(
+          () ->
+              reducer.combine(
+                  partner < rank ? theirs : into, partner < rank ? into : theirs, into));
     }
     if (paired) {
       schedule.send(into, rank - 1);

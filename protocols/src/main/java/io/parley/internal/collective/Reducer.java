@@ -3,7 +3,10 @@ package io.parley.internal.collective;
 import io.parley.internal.layout.ElementType;
 import io.parley.internal.layout.Layout;
 import java.lang.foreign.MemorySegment;
-/** Combines layouts element by element, through arrays small enough to stay in the nearest cache. */
+
+/**
+ * Combines layouts element by element, through arrays small enough to stay in the nearest cache.
+ */
 public record Reducer(Operator operator, ElementType type) {
   private static final int CHUNK_BYTES = 4096;
 
@@ -16,7 +19,11 @@ public record Reducer(Operator operator, ElementType type) {
       long length = Math.min(chunk, out.bytes() - position);
       left.pack(position, length, a, 0);
       right.pack(position, length, b, 0);
-      Kernels.apply(operator, a.heapBase().orElseThrow(), b.heapBase().orElseThrow(), (int) type.count(length));
+      Kernels.apply(
+          operator,
+          a.heapBase().orElseThrow(),
+          b.heapBase().orElseThrow(),
+          (int) type.count(length));
       out.unpack(position, length, b, 0);
     }
   }

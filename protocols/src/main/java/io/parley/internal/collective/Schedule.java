@@ -1,9 +1,10 @@
 package io.parley.internal.collective;
 
-import java.util.ArrayDeque;
-import io.parley.internal.protocol.Group;
 import io.parley.internal.layout.Layout;
+import io.parley.internal.protocol.Group;
 import java.lang.foreign.MemorySegment;
+import java.util.ArrayDeque;
+
 /** One rank's part in a collective: steps that start in order, in rounds that end in order. */
 public final class Schedule {
   sealed interface Step {}
@@ -49,6 +50,8 @@ public final class Schedule {
   }
 
   Layout scratch(long bytes) {
-    return Layout.of(MemorySegment.ofArray(new long[Math.toIntExact(Math.ceilDiv(bytes, Long.BYTES))])).slice(0, bytes);
+    return Layout.of(
+            MemorySegment.ofArray(new long[Math.toIntExact(Math.ceilDiv(bytes, Long.BYTES))]))
+        .slice(0, bytes);
   }
 }

@@ -1,9 +1,10 @@
 package io.parley.internal.layout;
 
+import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.lang.foreign.MemorySegment;
+
 /** Several layouts, none empty, one after the other. */
 final class Concatenated extends Layout {
   private final Layout[] parts;

@@ -1,6 +1,7 @@
 package io.parley.internal.layout;
 
 import java.lang.foreign.MemorySegment;
+
 /** One segment. */
 final class Contiguous extends Layout {
   final MemorySegment memory;

@@ -1,6 +1,7 @@
 package io.parley.internal.layout;
 
 import java.lang.foreign.MemorySegment;
+
 /** A position in a layout, and what is left of the segment there. Never rests on an empty one. */
 public final class Cursor {
   private final Layout layout;

@@ -2,6 +2,7 @@ package io.parley.internal.layout;
 
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
+
 /** What a buffer holds. */
 public enum ElementType {
   BYTE(0, 1),

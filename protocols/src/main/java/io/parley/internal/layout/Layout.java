@@ -1,10 +1,11 @@
 package io.parley.internal.layout;
 
+import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.stream.IntStream;
 import java.util.List;
-import java.lang.foreign.MemorySegment;
+import java.util.stream.IntStream;
+
 /**
  * An immutable, ordered list of memory segments, seen as one run of bytes. A position counts bytes
  * of that run. Every copy names its position, so a transfer can stop and resume anywhere.
@@ -16,7 +17,8 @@ public abstract sealed class Layout permits Contiguous, Strided, Concatenated {
   public static final Layout EMPTY = of(MemorySegment.ofArray(new byte[0]));
 
   /** What to say when a copy throws {@link IllegalStateException}. */
-  public static final String CLOSED_ARENA = "the buffer's arena was closed while the buffer was in use";
+  public static final String CLOSED_ARENA =
+      "the buffer's arena was closed while the buffer was in use";
 
   private final long bytes;
 
@@ -103,7 +105,8 @@ public abstract sealed class Layout permits Contiguous, Strided, Concatenated {
   private static boolean anyOverlap(long[] positions, long[] lengths) {
     int[] blocks = IntStream.range(0, positions.length).filter(i -> lengths[i] > 0).toArray();
     long[] starts = Arrays.stream(blocks).mapToLong(i -> positions[i]).sorted().toArray();
-    long[] ends = Arrays.stream(blocks).mapToLong(i -> positions[i] + lengths[i]).sorted().toArray();
+    long[] ends =
+        Arrays.stream(blocks).mapToLong(i -> positions[i] + lengths[i]).sorted().toArray();
     return IntStream.range(1, blocks.length).anyMatch(i -> starts[i] < ends[i - 1]);
   }
 }

@@ -1,6 +1,7 @@
 package io.parley.internal.layout;
 
 import java.lang.foreign.MemorySegment;
+
 /** Equal blocks at equal distances in another layout. A slice may begin or end inside a block. */
 final class Strided extends Layout {
   private final Layout base;
@@ -20,7 +21,8 @@ final class Strided extends Layout {
 
   @Override
   public long segments() {
-    return Math.max(Math.ceilDiv(bytes(), blockBytes), bytes() / Math.max(1, base.bytes() / base.segments()));
+    return Math.max(
+        Math.ceilDiv(bytes(), blockBytes), bytes() / Math.max(1, base.bytes() / base.segments()));
   }
 
   @Override

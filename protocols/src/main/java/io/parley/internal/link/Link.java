@@ -2,6 +2,7 @@ package io.parley.internal.link;
 
 import io.parley.internal.wire.Frame;
 import java.lang.foreign.MemorySegment;
+
 /**
  * An ordered, bounded, two-way path for frames between two endpoints. No method blocks. One thread
  * at a time uses each end.

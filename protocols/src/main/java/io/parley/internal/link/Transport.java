@@ -1,7 +1,10 @@
 package io.parley.internal.link;
 
 import org.jspecify.annotations.Nullable;
-/** An endpoint's way to its peers, itself included: it makes links, and knows who is still there. */
+
+/**
+ * An endpoint's way to its peers, itself included: it makes links, and knows who is still there.
+ */
 public interface Transport extends AutoCloseable {
   /** News of peers. Each may be told more than once. */
   interface Listener {

@@ -1,10 +1,12 @@
 package io.parley.internal.match;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
+
 /** First-in, first-out queues, found by context, peer and tag without allocating a key. */
 final class KeyedQueues<T> {
   private static final int INITIAL_SLOTS = 16;

@@ -1,6 +1,7 @@
 package io.parley.internal.match;
 
 import org.jspecify.annotations.Nullable;
+
 /** A receive's or a message's place in line, by which it can be removed. */
 public final class Place<T> {
   final T value;

@@ -2,6 +2,7 @@ package io.parley.internal.match;
 
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+
 /** Receives that wait for a message. Their peer and tag may be {@link Wildcard#ANY}. */
 public final class PostedQueue<T> {
   private final KeyedQueues<T> queues = new KeyedQueues<>();
@@ -24,7 +25,8 @@ public final class PostedQueue<T> {
   public @Nullable T find(long context, int peer, int tag) {
     Place<T> oldest = queues.first(context, peer, tag);
     for (int pattern = 1; wildcards > 0 && pattern < Wildcard.PATTERNS; pattern++) {
-      Place<T> other = queues.first(context, Wildcard.peerUnder(pattern, peer), Wildcard.tagUnder(pattern, tag));
+      Place<T> other =
+          queues.first(context, Wildcard.peerUnder(pattern, peer), Wildcard.tagUnder(pattern, tag));
       if (other != null && (oldest == null || other.age < oldest.age)) {
         oldest = other;
       }

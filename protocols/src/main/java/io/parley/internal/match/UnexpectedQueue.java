@@ -1,9 +1,10 @@
 package io.parley.internal.match;
 
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Messages that wait for a receive. Each is queued under its exact key, and under every wildcard
  * pattern that has ever been asked for, so a program pays only for the patterns that it uses.

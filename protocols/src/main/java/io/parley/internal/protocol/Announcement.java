@@ -1,10 +1,11 @@
 package io.parley.internal.protocol;
 
+import io.parley.internal.remote.RemoteSegments;
 import io.parley.internal.wire.Frame;
 import io.parley.internal.wire.FrameKind;
 import io.parley.internal.wire.Header;
 import org.jspecify.annotations.Nullable;
-import io.parley.internal.remote.RemoteSegments;
+
 /** A message whose bytes are still with its sender. */
 final class Announcement extends Arrival {
   final long sendId;

@@ -1,10 +1,13 @@
 package io.parley.internal.protocol;
 
 import io.parley.internal.layout.ElementType;
+import io.parley.internal.match.Place;
 import io.parley.internal.wire.Header;
 import org.jspecify.annotations.Nullable;
-import io.parley.internal.match.Place;
-/** A message that could not be finished from its first frame: unexpected, in pieces or announced. */
+
+/**
+ * A message that could not be finished from its first frame: unexpected, in pieces or announced.
+ */
 abstract sealed class Arrival permits EagerArrival, Announcement {
   final Channel channel;
   final long context;

@@ -1,14 +1,16 @@
 package io.parley.internal.protocol;
 
-import io.parley.internal.link.Departure;
-import io.parley.internal.wire.Frame;
-import io.parley.internal.wire.FrameKind;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.parley.internal.layout.Layout;
+import io.parley.internal.link.Departure;
 import io.parley.internal.link.Link;
 import io.parley.internal.link.LinkException;
-import org.jspecify.annotations.Nullable;
 import io.parley.internal.remote.Routes;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import io.parley.internal.wire.Frame;
+import io.parley.internal.wire.FrameKind;
+import org.jspecify.annotations.Nullable;
+
 /**
  * What an endpoint keeps for one peer, and the way in to that peer's {@link ChannelActor}. The
  * shortcut lives here: while the actor has nothing to do, a write need not wait for it.

@@ -1,13 +1,14 @@
 package io.parley.internal.protocol;
 
-import org.apache.pekko.actor.typed.Behavior;
-import org.apache.pekko.actor.typed.javadsl.Behaviors;
 import io.parley.internal.link.Departure;
+import io.parley.internal.link.Link;
+import io.parley.internal.link.LinkException;
 import io.parley.internal.wire.Frame;
 import io.parley.internal.wire.FrameKind;
 import io.parley.internal.wire.Header;
-import io.parley.internal.link.Link;
-import io.parley.internal.link.LinkException;
+import org.apache.pekko.actor.typed.Behavior;
+import org.apache.pekko.actor.typed.javadsl.Behaviors;
+
 /** A channel's behaviours: unconnected, connecting, connected, closing, and closed or failed. */
 final class ChannelActor {
   /** Bounds the last reads from a peer that is said to be gone but still writes. */
@@ -47,52 +48,58 @@ final class ChannelActor {
   }
 
   Behavior<Command> unconnected() {
-    return state(command -> switch (command) {
-      case Submit(var outgoing) -> {
-        Link link = connect();
-        outbox.add(outgoing);
-        yield connecting(link);
-      }
-      case Open _ -> connecting(connect());
-      case Tick _, Goodbye _ -> Behaviors.same();
-      case Close _ -> closed();
-      case Lost(var departure) -> fail(departure);
-    });
+    return state(
+        command ->
+            switch (command) {
+              case Submit(var outgoing) -> {
+                Link link = connect();
+                outbox.add(outgoing);
+                yield connecting(link);
+              }
+              case Open _ -> connecting(connect());
+              case Tick _, Goodbye _ -> Behaviors.same();
+              case Close _ -> closed();
+              case Lost(var departure) -> fail(departure);
+            });
   }
 
   private Behavior<Command> connecting(Link link) {
-    return state(command -> switch (command) {
-      case Submit(var outgoing) -> {
-        outbox.add(outgoing);
-        yield Behaviors.same();
-      }
-      case Open _ -> Behaviors.same();
-      case Tick _ -> link.finishConnect() ? connected(link) : Behaviors.same();
-      case Close _ -> sayGoodbye(link);
-      case Goodbye _ -> answerGoodbye(link);
-      case Lost(var departure) -> fail(departure);
-    });
+    return state(
+        command ->
+            switch (command) {
+              case Submit(var outgoing) -> {
+                outbox.add(outgoing);
+                yield Behaviors.same();
+              }
+              case Open _ -> Behaviors.same();
+              case Tick _ -> link.finishConnect() ? connected(link) : Behaviors.same();
+              case Close _ -> sayGoodbye(link);
+              case Goodbye _ -> answerGoodbye(link);
+              case Lost(var departure) -> fail(departure);
+            });
   }
 
   private Behavior<Command> connected(Link link) throws LinkException {
     messenger.noteActivity();
     outbox.flush(link);
     channel.direct = messenger.tuning.shortcut() ? link : null;
-    return state(command -> switch (command) {
-      case Submit(var outgoing) -> {
-        outbox.add(outgoing);
-        outbox.flush(link);
-        yield Behaviors.same();
-      }
-      case Open _ -> Behaviors.same();
-      case Tick _ -> {
-        outbox.flush(link);
-        yield Behaviors.same();
-      }
-      case Close _ -> sayGoodbye(link);
-      case Goodbye _ -> answerGoodbye(link);
-      case Lost(var departure) -> fail(departure);
-    });
+    return state(
+        command ->
+            switch (command) {
+              case Submit(var outgoing) -> {
+                outbox.add(outgoing);
+                outbox.flush(link);
+                yield Behaviors.same();
+              }
+              case Open _ -> Behaviors.same();
+              case Tick _ -> {
+                outbox.flush(link);
+                yield Behaviors.same();
+              }
+              case Close _ -> sayGoodbye(link);
+              case Goodbye _ -> answerGoodbye(link);
+              case Lost(var departure) -> fail(departure);
+            });
   }
 
   /** Closed once our goodbye is written and the peer's is read: each acknowledges the other. */
@@ -103,16 +110,18 @@ final class ChannelActor {
     if (answered && outbox.isEmpty()) {
       return closed();
     }
-    return state(command -> switch (command) {
-      case Submit _, Open _, Close _ -> Behaviors.same();
-      case Tick _ -> closing(link, answered);
-      case Goodbye _ -> {
-        // The peer still waits for our goodbye, and reads whatever is queued before it.
-        messenger.departed(channel, Departure.left(channel.peer));
-        yield closing(link, true);
-      }
-      case Lost(var departure) -> fail(departure);
-    });
+    return state(
+        command ->
+            switch (command) {
+              case Submit _, Open _, Close _ -> Behaviors.same();
+              case Tick _ -> closing(link, answered);
+              case Goodbye _ -> {
+                // The peer still waits for our goodbye, and reads whatever is queued before it.
+                messenger.departed(channel, Departure.left(channel.peer));
+                yield closing(link, true);
+              }
+              case Lost(var departure) -> fail(departure);
+            });
   }
 
   /** Requests see {@link Channel#departure} and end without a word to this actor. */
@@ -153,18 +162,20 @@ final class ChannelActor {
     for (int reads = 0; reads < MAX_FINAL_READS && channel.read() > 0; reads++) {
       messenger.noteActivity();
     }
-    messenger.departed(channel, channel.inbox.saidGoodbye() ? Departure.left(channel.peer) : departure);
+    messenger.departed(
+        channel, channel.inbox.saidGoodbye() ? Departure.left(channel.peer) : departure);
     return closed();
   }
 
   private Behavior<Command> state(Handler handler) {
-    return messenger.state(command -> {
-      channel.unhandled--;
-      try {
-        return handler.handle(command);
-      } catch (LinkException broken) {
-        return fail(channel.departureBy(broken));
-      }
-    });
+    return messenger.state(
+        command -> {
+          channel.unhandled--;
+          try {
+            return handler.handle(command);
+          } catch (LinkException broken) {
+            return fail(channel.departureBy(broken));
+          }
+        });
   }
 }

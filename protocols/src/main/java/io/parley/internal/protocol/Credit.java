@@ -1,6 +1,7 @@
 package io.parley.internal.protocol;
 
 import io.parley.internal.wire.MalformedFrameException;
+
 /** A channel's two accounts of unexpected data: what we may still send, and what the peer has. */
 final class Credit {
   /** Charged for each message, so that empty ones are bounded too. */

@@ -3,6 +3,7 @@ package io.parley.internal.protocol;
 import io.parley.internal.wire.Header;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
+
 /** An eager message. It holds its credit, and the bytes so far, until a receive takes over. */
 final class EagerArrival extends Arrival {
   private @Nullable MemorySegment held;

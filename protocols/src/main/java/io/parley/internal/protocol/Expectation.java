@@ -1,7 +1,8 @@
 package io.parley.internal.protocol;
 
-import org.jspecify.annotations.Nullable;
 import io.parley.internal.match.Place;
+import org.jspecify.annotations.Nullable;
+
 /** A receive or a probe: an operation that waits for a message to fit its envelope. */
 public abstract sealed class Expectation extends PeerOperation permits Receive, Probe {
   /** Not null while it waits in the matcher. */

@@ -1,9 +1,10 @@
 package io.parley.internal.protocol;
 
-import java.util.Arrays;
 import io.parley.internal.link.Departure;
-import java.util.stream.IntStream;
 import io.parley.internal.match.Wildcard;
+import java.util.Arrays;
+import java.util.stream.IntStream;
+
 /** A communicator as the protocols see it: ranks mapped to peers, and a context of its own. */
 public final class Group {
   private final long context;

@@ -1,16 +1,18 @@
 package io.parley.internal.protocol;
 
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
 import io.parley.internal.link.Departure;
+import io.parley.internal.link.Link;
+import io.parley.internal.remote.RemoteSegments;
 import io.parley.internal.wire.FrameKind;
 import io.parley.internal.wire.Header;
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
-import io.parley.internal.link.Link;
 import io.parley.internal.wire.MalformedFrameException;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
-import io.parley.internal.remote.RemoteSegments;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
+
 /** Reads a channel's frames: checks each, copies its payload, and tells the request concerned. */
 final class Inbox implements Link.Reader {
   private final Channel channel;
@@ -63,7 +65,8 @@ final class Inbox implements Link.Reader {
     }
   }
 
-  private void onEager(MemorySegment memory, long offset, int length) throws MalformedFrameException {
+  private void onEager(MemorySegment memory, long offset, int length)
+      throws MalformedFrameException {
     long bytes = header.total == 0 ? length : header.total;
     require(unfinished == null && length <= bytes, "begins inside another message, or is too long");
     channel.credit.peerSpends(bytes);
@@ -85,24 +88,33 @@ final class Inbox implements Link.Reader {
     unfinished = arrival.isWhole() ? null : arrival;
   }
 
-  private void onOther(MemorySegment memory, long offset, int length) throws MalformedFrameException {
+  private void onOther(MemorySegment memory, long offset, int length)
+      throws MalformedFrameException {
     // A peer that has only answered our goodbye never greeted us.
-    require(header.kind == FrameKind.BYE || greeted != (header.kind == FrameKind.HELLO), "breaks the rule of one greeting, first");
+    require(
+        header.kind == FrameKind.BYE || greeted != (header.kind == FrameKind.HELLO),
+        "breaks the rule of one greeting, first");
     switch (header.kind) {
       case HELLO -> onHello(memory.asSlice(offset, length));
       case EAGER -> onEager(memory, offset, length);
       case MORE -> onMore(memory, offset, length);
       case DATA -> onData(memory, offset, length);
       case ANNOUNCE -> {
-        require(unfinished == null && header.origin != 0, "begins inside a message, or names no send");
-        var announcement = new Announcement(channel, header, segments(memory, offset, length, header.total));
-        offer(announcement, messenger.matcher.takeConsumer(header.context, channel.peer, header.tag));
+        require(
+            unfinished == null && header.origin != 0, "begins inside a message, or names no send");
+        var announcement =
+            new Announcement(channel, header, segments(memory, offset, length, header.total));
+        offer(
+            announcement, messenger.matcher.takeConsumer(header.context, channel.peer, header.tag));
       }
       case ACCEPT -> {
-        require(header.offset < header.total || (header.offset | header.total) == 0, "has no range");
+        require(
+            header.offset < header.total || (header.offset | header.total) == 0, "has no range");
         RemoteSegments segments = segments(memory, offset, length, header.total - header.offset);
         boolean mayDecline = (header.flags & Header.MAY_DECLINE) != 0;
-        tellSend(new RequestEvent.Accepted(header.origin, header.offset, header.total, mayDecline, segments));
+        tellSend(
+            new RequestEvent.Accepted(
+                header.origin, header.offset, header.total, mayDecline, segments));
       }
       case FETCHED -> tellSend(new RequestEvent.Fetched(header.origin, header.total));
       case WITHDRAWN -> tellSend(new RequestEvent.Failed(Failure.CANCELLED));
@@ -121,14 +133,20 @@ final class Inbox implements Link.Reader {
 
   private void onHello(MemorySegment addresses) throws MalformedFrameException {
     if (header.tag != Header.WIRE_VERSION) {
-      throw new MalformedFrameException("it speaks wire version " + header.tag + " and this rank speaks version " + Header.WIRE_VERSION + "; run one release of Parley on every rank");
+      throw new MalformedFrameException(
+          "it speaks wire version "
+              + header.tag
+              + " and this rank speaks version "
+              + Header.WIRE_VERSION
+              + "; run one release of Parley on every rank");
     }
     greeted = true;
     channel.credit.peerDeclares(header.total);
     channel.routes.learnAddresses(addresses.toArray(JAVA_BYTE));
   }
 
-  private void onMore(MemorySegment memory, long offset, int length) throws MalformedFrameException {
+  private void onMore(MemorySegment memory, long offset, int length)
+      throws MalformedFrameException {
     EagerArrival arrival = unfinished;
     if (arrival == null || !arrival.continuesWith(header.offset, length)) {
       throw malformed("does not continue a message");
@@ -137,7 +155,8 @@ final class Inbox implements Link.Reader {
     unfinished = arrival.isWhole() ? null : arrival;
   }
 
-  private void onData(MemorySegment memory, long offset, int length) throws MalformedFrameException {
+  private void onData(MemorySegment memory, long offset, int length)
+      throws MalformedFrameException {
     Receive receive = target(Receive.class);
     if (receive != null) {
       require(receive.expects(header.offset, length), "is not the next piece of its message");
@@ -146,7 +165,8 @@ final class Inbox implements Link.Reader {
   }
 
   private void onWithdraw() {
-    Announcement unmatched = messenger.matcher.findAnnouncement(header.context, channel.peer, header.tag, header.origin);
+    Announcement unmatched =
+        messenger.matcher.findAnnouncement(header.context, channel.peer, header.tag, header.origin);
     if (unmatched != null) {
       messenger.matcher.remove(unmatched);
       channel.submitControl(Channel.frame(FrameKind.WITHDRAWN, header.origin, 0));
@@ -164,7 +184,11 @@ final class Inbox implements Link.Reader {
     PeerOperation request = target(PeerOperation.class);
     if (request != null) {
       boolean closing = (header.flags & Header.CLOSING) != 0;
-      request.tell(new RequestEvent.Failed(closing ? request.group.failureOf(Departure.left(channel.peer)) : Failure.of(problem)));
+      request.tell(
+          new RequestEvent.Failed(
+              closing
+                  ? request.group.failureOf(Departure.left(channel.peer))
+                  : Failure.of(problem)));
     }
     if (header.origin != 0) {
       channel.submitAbort(header.origin, 0, why);
@@ -197,13 +221,15 @@ final class Inbox implements Link.Reader {
   }
 
   /** Null if the frame is stale. */
-  private <T extends PeerOperation> @Nullable T target(Class<T> kind) throws MalformedFrameException {
+  private <T extends PeerOperation> @Nullable T target(Class<T> kind)
+      throws MalformedFrameException {
     PeerOperation request = messenger.slots.find(header.target, channel.peer);
     require(request == null || kind.isInstance(request), "names the wrong kind of request");
     return kind.cast(request);
   }
 
-  private static @Nullable RemoteSegments segments(MemorySegment memory, long offset, int length, long bytes) throws MalformedFrameException {
+  private static @Nullable RemoteSegments segments(
+      MemorySegment memory, long offset, int length, long bytes) throws MalformedFrameException {
     return length == 0 ? null : RemoteSegments.decode(memory.asSlice(offset, length), bytes);
   }
 

@@ -1,22 +1,25 @@
 package io.parley.internal.protocol;
 
-import org.apache.pekko.actor.typed.ActorRef;
 import java.util.ArrayList;
+import java.util.List;
+import org.apache.pekko.actor.typed.ActorRef;
 import org.apache.pekko.actor.typed.Behavior;
 import org.apache.pekko.actor.typed.DispatcherSelector;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
+
 /** An actor that can be told things, in order, before the root has got round to spawning it. */
 final class Mailslot<T> {
   private final List<T> early = new ArrayList<>(2);
   private @Nullable ActorRef<T> actor;
 
   Mailslot(ActorRef<RootActor.Command> root, Behavior<T> behavior) {
-    root.tell(new RootActor.Spawn(context -> {
-      actor = context.spawnAnonymous(behavior, DispatcherSelector.sameAsParent());
-      early.forEach(actor::tell);
-      early.clear();
-    }));
+    root.tell(
+        new RootActor.Spawn(
+            context -> {
+              actor = context.spawnAnonymous(behavior, DispatcherSelector.sameAsParent());
+              early.forEach(actor::tell);
+              early.clear();
+            }));
   }
 
   void tell(T message) {

@@ -1,13 +1,15 @@
 package io.parley.internal.protocol;
 
+import static java.util.Objects.requireNonNull;
+
 import io.parley.internal.link.Departure;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import io.parley.internal.match.PostedQueue;
-import java.util.stream.Stream;
 import io.parley.internal.match.UnexpectedQueue;
 import io.parley.internal.match.Wildcard;
-import static java.util.Objects.requireNonNull;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /** Pairs messages with receives and probes, in call and link order. */
 final class Matcher {
   private final Messenger messenger;
@@ -29,7 +31,9 @@ final class Matcher {
       expectation.match(arrival);
       return;
     }
-    expectation.place = queueOf(expectation).add(expectation.context, expectation.peer, expectation.tag, expectation);
+    expectation.place =
+        queueOf(expectation)
+            .add(expectation.context, expectation.peer, expectation.tag, expectation);
     if (messenger.hasDepartures()) {
       checkAttainable(expectation);
     }
@@ -52,7 +56,8 @@ final class Matcher {
     }
     int peer = arrival.channel.peer;
     arrival.place = unexpected.add(arrival.context, peer, arrival.tag, arrival);
-    for (Expectation probe; (probe = onlookers.find(arrival.context, peer, arrival.tag)) != null; ) {
+    for (Expectation probe;
+        (probe = onlookers.find(arrival.context, peer, arrival.tag)) != null; ) {
       remove(probe);
       probe.match(arrival);
     }
@@ -65,7 +70,12 @@ final class Matcher {
 
   /** The announcement of this send, if it is still queued. */
   @Nullable Announcement findAnnouncement(long context, int peer, int tag, long sendId) {
-    return (Announcement) unexpected.find(context, peer, tag, arrival -> arrival instanceof Announcement announced && announced.sendId == sendId);
+    return (Announcement)
+        unexpected.find(
+            context,
+            peer,
+            tag,
+            arrival -> arrival instanceof Announcement announced && announced.sendId == sendId);
   }
 
   void withdraw(Expectation expectation, Failure why) {
@@ -120,7 +130,10 @@ final class Matcher {
       expectation.obstruct(group.failureOf(reason));
     } else if (!gone.isEmpty() && gone.size() == group.size() - 1) {
       Departure last = gone.getLast();
-      expectation.obstruct(group.failureOf(new Departure(last.peer(), false, last.cause() + ", and no other rank is left to send")));
+      expectation.obstruct(
+          group.failureOf(
+              new Departure(
+                  last.peer(), false, last.cause() + ", and no other rank is left to send")));
     }
   }
 

@@ -1,26 +1,27 @@
 package io.parley.internal.protocol;
 
-import java.util.stream.Collectors;
-import org.apache.pekko.actor.typed.ActorRef;
+import io.parley.internal.link.Departure;
+import io.parley.internal.link.Link;
+import io.parley.internal.link.LinkException;
+import io.parley.internal.link.Transport;
+import io.parley.internal.remote.OneSided;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
-import org.apache.pekko.actor.typed.Behavior;
-import org.apache.pekko.actor.typed.javadsl.Behaviors;
-import java.util.function.BooleanSupplier;
 import java.util.Collections;
-import java.util.function.Consumer;
-import io.parley.internal.link.Departure;
-import java.util.function.Function;
-import io.parley.internal.link.Link;
-import io.parley.internal.link.LinkException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import io.parley.internal.remote.OneSided;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import io.parley.internal.link.Transport;
+import org.apache.pekko.actor.typed.ActorRef;
+import org.apache.pekko.actor.typed.Behavior;
+import org.apache.pekko.actor.typed.javadsl.Behaviors;
+import org.jspecify.annotations.Nullable;
+
 /**
  * The protocol side of one endpoint: its channels, matcher and requests. It has no thread and no
  * clock. Whoever holds the endpoint's lock starts operations, calls {@link #poll} and {@link
@@ -51,7 +52,13 @@ public final class Messenger implements Transport.Listener {
   private @Nullable Throwable crashCause;
 
   /** {@code attended} says whether an application thread is waiting on this endpoint. */
-  public Messenger(Tuning tuning, Transport transport, OneSided oneSided, ActorRef<RootActor.Command> root, BooleanSupplier attended, Observer observer) {
+  public Messenger(
+      Tuning tuning,
+      Transport transport,
+      OneSided oneSided,
+      ActorRef<RootActor.Command> root,
+      BooleanSupplier attended,
+      Observer observer) {
     this.tuning = tuning;
     this.table = new ProtocolTable(tuning);
     this.transport = transport;
@@ -153,12 +160,15 @@ public final class Messenger implements Transport.Listener {
 
   /** The members that are gone, in the order in which that was learnt. */
   public List<Departure> departuresFrom(Group group) {
-    return departures.isEmpty() ? List.of() : departures.stream().filter(gone -> group.rankOf(gone.peer()) >= 0).toList();
+    return departures.isEmpty()
+        ? List.of()
+        : departures.stream().filter(gone -> group.rankOf(gone.peer()) >= 0).toList();
   }
 
   /** The first step of closing: only sends, matched receives and collectives go on. */
   public void stopReceiving() {
-    matcher.refuseUserTraffic(new Failure(Failure.Kind.CANCELLED, -1, "the communicator was closed"));
+    matcher.refuseUserTraffic(
+        new Failure(Failure.Kind.CANCELLED, -1, "the communicator was closed"));
   }
 
   public boolean hasOpenRequests() {
@@ -167,7 +177,10 @@ public final class Messenger implements Transport.Listener {
 
   /** The first few, for a message. */
   public String describeOpenRequests() {
-    return Stream.concat(slots.all().stream(), matcher.posted().stream()).limit(8).map(Operation::describe).collect(Collectors.joining(", "));
+    return Stream.concat(slots.all().stream(), matcher.posted().stream())
+        .limit(8)
+        .map(Operation::describe)
+        .collect(Collectors.joining(", "));
   }
 
   /** The second step: flushes each channel and says goodbye. */
@@ -177,10 +190,13 @@ public final class Messenger implements Transport.Listener {
   }
 
   public boolean hasOpenChannels() {
-    return crashCause == null && (linked.length > 0 || usedChannels().anyMatch(channel -> channel.unhandled > 0));
+    return crashCause == null
+        && (linked.length > 0 || usedChannels().anyMatch(channel -> channel.unhandled > 0));
   }
 
-  /** The last step, or the only one: fails all that is open or starts later, and drops the links. */
+  /**
+   * The last step, or the only one: fails all that is open or starts later, and drops the links.
+   */
   public void terminate(Failure why) {
     if (terminal != null) {
       return;
@@ -189,10 +205,12 @@ public final class Messenger implements Transport.Listener {
     matcher.posted().forEach(expectation -> matcher.withdraw(expectation, why));
     // Through the actors, which wait until no peer can write to a buffer.
     slots.all().forEach(request -> request.tell(new RequestEvent.Failed(why)));
-    usedChannels().forEach(channel -> {
-      channel.inbox.end();
-      channel.tell(new ChannelActor.Lost(Departure.left(channel.peer)));
-    });
+    usedChannels()
+        .forEach(
+            channel -> {
+              channel.inbox.end();
+              channel.tell(new ChannelActor.Lost(Departure.left(channel.peer)));
+            });
   }
 
   /** A broken invariant: no actor can be trusted any more, so every request is failed directly. */
@@ -223,14 +241,15 @@ public final class Messenger implements Transport.Listener {
 
   /** An actor state whose failure fails the endpoint, not the actor system. */
   <T> Behavior<T> state(Function<T, Behavior<T>> handler) {
-    return Behaviors.receiveMessage(message -> {
-      try {
-        return crashCause == null ? handler.apply(message) : Behaviors.same();
-      } catch (RuntimeException | Error bug) {
-        crash(bug);
-        return Behaviors.same();
-      }
-    });
+    return Behaviors.receiveMessage(
+        message -> {
+          try {
+            return crashCause == null ? handler.apply(message) : Behaviors.same();
+          } catch (RuntimeException | Error bug) {
+            crash(bug);
+            return Behaviors.same();
+          }
+        });
   }
 
   /** Counts a new request, and says why it may not begin, if so. */
@@ -239,7 +258,9 @@ public final class Messenger implements Transport.Listener {
     // Nothing else could ever take a claimed message.
     boolean exempt = request instanceof Receive receive && receive.claimed != null;
     if (++counters.openRequests > tuning.maxRequests() && !exempt) {
-      return Failure.of(tuning.maxRequests() + " requests are open already; await some, or raise parley.max-requests");
+      return Failure.of(
+          tuning.maxRequests()
+              + " requests are open already; await some, or raise parley.max-requests");
     }
     return terminal;
   }

@@ -1,6 +1,7 @@
 package io.parley.internal.protocol;
 
 import org.jspecify.annotations.Nullable;
+
 /** Watches an endpoint's sends, receives and probes. Called under the lock. */
 public interface Observer {
   Observer NONE = new Observer() {};

@@ -1,10 +1,11 @@
 package io.parley.internal.protocol;
 
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.util.ArrayList;
 import java.util.List;
-import java.lang.invoke.MethodHandles;
 import org.jspecify.annotations.Nullable;
-import java.lang.invoke.VarHandle;
+
 /** Something that a caller can wait for. It ends once; any thread may ask whether it has. */
 public abstract class Operation {
   private static final VarHandle ENDED = endedHandle();

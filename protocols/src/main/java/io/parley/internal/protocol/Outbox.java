@@ -1,10 +1,11 @@
 package io.parley.internal.protocol;
 
-import java.util.ArrayDeque;
 import io.parley.internal.layout.Layout;
 import io.parley.internal.link.Link;
 import io.parley.internal.link.LinkException;
+import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
+
 /** A channel's send queue. A partly written frame goes first, whatever its lane. */
 final class Outbox {
   /** Bounds one flush, so that a long stream does not keep this side from reading. */

@@ -1,11 +1,12 @@
 package io.parley.internal.protocol;
 
-import io.parley.internal.wire.Frame;
-import io.parley.internal.wire.FrameKind;
 import io.parley.internal.layout.Layout;
 import io.parley.internal.link.Link;
 import io.parley.internal.link.LinkException;
+import io.parley.internal.wire.Frame;
+import io.parley.internal.wire.FrameKind;
 import org.jspecify.annotations.Nullable;
+
 /** An entry of a send queue: one frame, or a range of a send's data that is cut into frames. */
 final class Outgoing {
   /** At frame boundaries, each lane passes those after it. */

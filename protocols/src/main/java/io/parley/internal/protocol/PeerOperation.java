@@ -1,8 +1,9 @@
 package io.parley.internal.protocol;
 
+import io.parley.internal.match.Wildcard;
 import org.apache.pekko.actor.typed.Behavior;
 import org.jspecify.annotations.Nullable;
-import io.parley.internal.match.Wildcard;
+
 /** A send, receive or probe: an operation with an envelope, which may take a slot and an actor. */
 public abstract sealed class PeerOperation extends Operation permits Send, Expectation {
   final Messenger messenger;

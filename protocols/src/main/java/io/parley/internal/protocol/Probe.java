@@ -1,10 +1,12 @@
 package io.parley.internal.protocol;
 
-import org.apache.pekko.actor.typed.Behavior;
+import static java.util.Objects.requireNonNull;
+
 import io.parley.internal.layout.ElementType;
 import io.parley.internal.layout.Layout;
+import org.apache.pekko.actor.typed.Behavior;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
+
 /** Waits for a message without receiving it. It may claim the message for a later receive. */
 public final class Probe extends Expectation {
   private final boolean claiming;

@@ -2,6 +2,7 @@ package io.parley.internal.protocol;
 
 import io.parley.internal.remote.Backend;
 import org.jspecify.annotations.Nullable;
+
 /** Chooses how a message travels, by its size and by what each side's memory allows. */
 public record ProtocolTable(Tuning tuning) {
   /** Below this, a second handshake frame costs more than sharing the copy saves. */
@@ -24,7 +25,8 @@ public record ProtocolTable(Tuning tuning) {
 
   /** Whether an announcement should offer the sender's memory. */
   public boolean offersGet() {
-    return tuning.rendezvous() == Tuning.Rendezvous.AUTO || tuning.rendezvous() == Tuning.Rendezvous.GET;
+    return tuning.rendezvous() == Tuning.Rendezvous.AUTO
+        || tuning.rendezvous() == Tuning.Rendezvous.GET;
   }
 
   /**

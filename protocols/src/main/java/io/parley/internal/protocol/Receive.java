@@ -1,10 +1,11 @@
 package io.parley.internal.protocol;
 
-import org.apache.pekko.actor.typed.Behavior;
 import io.parley.internal.layout.ElementType;
 import io.parley.internal.layout.Layout;
 import java.lang.foreign.MemorySegment;
+import org.apache.pekko.actor.typed.Behavior;
 import org.jspecify.annotations.Nullable;
+
 /** A receive. Payload is copied into it as frames are read; its actor hears only of the last. */
 public final class Receive extends Expectation {
   final Layout into;
@@ -18,7 +19,8 @@ public final class Receive extends Expectation {
   private long streamEnd;
   private boolean stopped;
 
-  public Receive(Messenger messenger, Group group, Layout into, ElementType type, int rank, int tag) {
+  public Receive(
+      Messenger messenger, Group group, Layout into, ElementType type, int rank, int tag) {
     super(messenger, group, rank, tag);
     this.into = into;
     this.type = type;
@@ -64,9 +66,17 @@ public final class Receive extends Expectation {
     bytes = Math.min(sentBytes, into.bytes());
     if (sentBytes > 0 && !type.matches(sentType)) {
       bytes = 0;
-      misfit = misfit(Failure.Kind.TYPE_MISMATCH, sentType.describe(sentBytes), "; use one element type on both sides, or bytes on either");
+      misfit =
+          misfit(
+              Failure.Kind.TYPE_MISMATCH,
+              sentType.describe(sentBytes),
+              "; use one element type on both sides, or bytes on either");
     } else if (sentBytes > bytes) {
-      misfit = misfit(Failure.Kind.TRUNCATED, sentType.describe(sentBytes), "; use a larger buffer, or probe for the size");
+      misfit =
+          misfit(
+              Failure.Kind.TRUNCATED,
+              sentType.describe(sentBytes),
+              "; use a larger buffer, or probe for the size");
     }
     messenger.observer.matched(this, sentBytes);
   }
@@ -137,6 +147,7 @@ public final class Receive extends Expectation {
 
   private Failure misfit(Failure.Kind kind, String sent, String fix) {
     String holds = type.describe(into.bytes());
-    return new Failure(kind, rank(), "rank " + rank() + " sent " + sent + "; the buffer holds " + holds + fix);
+    return new Failure(
+        kind, rank(), "rank " + rank() + " sent " + sent + "; the buffer holds " + holds + fix);
   }
 }

@@ -1,20 +1,8 @@
 package io.parley.internal.protocol;
 
-import io.parley.internal.remote.Access;
-import org.apache.pekko.actor.typed.Behavior;
-import org.apache.pekko.actor.typed.javadsl.Behaviors;
-import io.parley.internal.wire.Frame;
-import io.parley.internal.wire.FrameKind;
-import java.util.function.Function;
-import io.parley.internal.wire.Header;
-import io.parley.internal.layout.Layout;
-import org.jspecify.annotations.Nullable;
-import io.parley.internal.remote.RegisteredLayout;
-import io.parley.internal.remote.RemoteMemory;
-import io.parley.internal.remote.RemoteSegments;
-import io.parley.internal.remote.Route;
-import io.parley.internal.remote.Walk;
 import static java.util.Objects.requireNonNull;
+
+import io.parley.internal.layout.Layout;
 import io.parley.internal.protocol.RequestEvent.Announced;
 import io.parley.internal.protocol.RequestEvent.Arrived;
 import io.parley.internal.protocol.RequestEvent.Confirmed;
@@ -23,6 +11,19 @@ import io.parley.internal.protocol.RequestEvent.Failed;
 import io.parley.internal.protocol.RequestEvent.Faulted;
 import io.parley.internal.protocol.RequestEvent.ForReceive;
 import io.parley.internal.protocol.RequestEvent.Moved;
+import io.parley.internal.remote.Access;
+import io.parley.internal.remote.RegisteredLayout;
+import io.parley.internal.remote.RemoteMemory;
+import io.parley.internal.remote.RemoteSegments;
+import io.parley.internal.remote.Route;
+import io.parley.internal.remote.Walk;
+import io.parley.internal.wire.Frame;
+import io.parley.internal.wire.FrameKind;
+import io.parley.internal.wire.Header;
+import java.util.function.Function;
+import org.apache.pekko.actor.typed.Behavior;
+import org.apache.pekko.actor.typed.javadsl.Behaviors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A receive's behaviours: matched, getting (its own share), awaiting data (a pure stream) or
@@ -44,61 +45,72 @@ final class ReceiveActor extends RequestActor {
   }
 
   Behavior<RequestEvent> matched() {
-    return state(event -> switch (event) {
-      case Arrived _ -> end(receive.misfit);
-      case Announced(var announcement) -> answer(announcement);
-      case Failed(var failure) -> end(failure);
-      case Faulted(var problem) -> fault(problem);
-      case Moved _, Declined _, Confirmed _ -> unexpected(event, "matched");
-    });
+    return state(
+        event ->
+            switch (event) {
+              case Arrived _ -> end(receive.misfit);
+              case Announced(var announcement) -> answer(announcement);
+              case Failed(var failure) -> end(failure);
+              case Faulted(var problem) -> fault(problem);
+              case Moved _, Declined _, Confirmed _ -> unexpected(event, "matched");
+            });
   }
 
   private Behavior<RequestEvent> getting(long upTo, boolean declined) {
-    return state(event -> switch (event) {
-      case Moved(var problem) -> moved(problem, () -> {
-        fetched = upTo;
-        Frame frame = Channel.frame(FrameKind.FETCHED, partner, receive.id);
-        frame.total = fetched;
-        channel.submitControl(frame);
-        return declined ? getRest() : awaitingConfirmation();
-      });
-      case Declined _ -> getting(upTo, true);
-      case Arrived _ -> Behaviors.same();
-      case Failed(var failure) -> end(failure);
-      case Faulted(var problem) -> fault(problem);
-      case Announced _, Confirmed _ -> unexpected(event, "getting");
-    });
+    return state(
+        event ->
+            switch (event) {
+              case Moved(var problem) ->
+                  moved(
+                      problem,
+                      () -> {
+                        fetched = upTo;
+                        Frame frame = Channel.frame(FrameKind.FETCHED, partner, receive.id);
+                        frame.total = fetched;
+                        channel.submitControl(frame);
+                        return declined ? getRest() : awaitingConfirmation();
+                      });
+              case Declined _ -> getting(upTo, true);
+              case Arrived _ -> Behaviors.same();
+              case Failed(var failure) -> end(failure);
+              case Faulted(var problem) -> fault(problem);
+              case Announced _, Confirmed _ -> unexpected(event, "getting");
+            });
   }
 
   private Behavior<RequestEvent> awaitingData() {
-    return state(event -> switch (event) {
-      case Arrived _ -> end(receive.misfit);
-      case Declined _ -> getRest();
-      case Failed(var failure) -> end(failure);
-      case Faulted(var problem) -> fault(problem);
-      case Announced _, Moved _, Confirmed _ -> unexpected(event, "awaiting data");
-    });
+    return state(
+        event ->
+            switch (event) {
+              case Arrived _ -> end(receive.misfit);
+              case Declined _ -> getRest();
+              case Failed(var failure) -> end(failure);
+              case Faulted(var problem) -> fault(problem);
+              case Announced _, Moved _, Confirmed _ -> unexpected(event, "awaiting data");
+            });
   }
 
   private Behavior<RequestEvent> awaitingConfirmation() {
-    return state(event -> switch (event) {
-      case Confirmed _ -> {
-        if (exposed == null && receive.missingBytes() > 0) {
-          yield unexpected(event, "short of data");
-        }
-        if (exposed != null && !exposed.isAlive()) {
-          yield end(Failure.of(Layout.CLOSED_ARENA));
-        }
-        messenger.counters.getBytes += fetched;
-        messenger.counters.putBytes += receive.missingBytes();
-        yield end(receive.misfit);
-      }
-      case Arrived _ -> Behaviors.same();
-      case Declined _ -> getRest();
-      case Failed(var failure) -> end(failure);
-      case Faulted(var problem) -> fault(problem);
-      case Announced _, Moved _ -> unexpected(event, "awaiting confirmation");
-    });
+    return state(
+        event ->
+            switch (event) {
+              case Confirmed _ -> {
+                if (exposed == null && receive.missingBytes() > 0) {
+                  yield unexpected(event, "short of data");
+                }
+                if (exposed != null && !exposed.isAlive()) {
+                  yield end(Failure.of(Layout.CLOSED_ARENA));
+                }
+                messenger.counters.getBytes += fetched;
+                messenger.counters.putBytes += receive.missingBytes();
+                yield end(receive.misfit);
+              }
+              case Arrived _ -> Behaviors.same();
+              case Declined _ -> getRest();
+              case Failed(var failure) -> end(failure);
+              case Faulted(var problem) -> fault(problem);
+              case Announced _, Moved _ -> unexpected(event, "awaiting confirmation");
+            });
   }
 
   private Behavior<RequestEvent> answer(Announcement announcement) {
@@ -110,8 +122,12 @@ final class ReceiveActor extends RequestActor {
     }
     RemoteSegments offered = announcement.segments;
     source = offered == null || channel.routes.by(offered.backend()) == null ? null : offered;
-    RemoteMemory writable = messenger.oneSided.choose(receive.into.slice(0, bytes), Access.WRITE, channel.routes);
-    return switch (messenger.table.choose(bytes, source == null ? null : source.backend(), writable == null ? null : writable.backend())) {
+    RemoteMemory writable =
+        messenger.oneSided.choose(receive.into.slice(0, bytes), Access.WRITE, channel.routes);
+    return switch (messenger.table.choose(
+        bytes,
+        source == null ? null : source.backend(),
+        writable == null ? null : writable.backend())) {
       case STREAM -> askForStream(false);
       case STREAM_OR_GET -> askForStream(true);
       case GET -> getRest();

@@ -1,12 +1,14 @@
 package io.parley.internal.protocol;
 
+import static java.util.Objects.requireNonNull;
+
+import io.parley.internal.remote.RegisteredLayout;
+import io.parley.internal.remote.Walk;
+import java.util.function.Supplier;
 import org.apache.pekko.actor.typed.Behavior;
 import org.apache.pekko.actor.typed.javadsl.Behaviors;
 import org.jspecify.annotations.Nullable;
-import io.parley.internal.remote.RegisteredLayout;
-import java.util.function.Supplier;
-import io.parley.internal.remote.Walk;
-import static java.util.Objects.requireNonNull;
+
 /** What senders and receivers share: one-sided transfers, and the states in which they end. */
 abstract sealed class RequestActor permits SendActor, ReceiveActor {
   final Messenger messenger;
@@ -34,7 +36,8 @@ abstract sealed class RequestActor permits SendActor, ReceiveActor {
   }
 
   /** Handles the end of the walk. */
-  final Behavior<RequestEvent> moved(@Nullable String problem, Supplier<Behavior<RequestEvent>> next) {
+  final Behavior<RequestEvent> moved(
+      @Nullable String problem, Supplier<Behavior<RequestEvent>> next) {
     walk = null;
     if (problem == null) {
       return next.get();
@@ -46,7 +49,11 @@ abstract sealed class RequestActor permits SendActor, ReceiveActor {
 
   /** A transfer failed, perhaps because the peer died. Its answer, or its death, tells which. */
   private Behavior<RequestEvent> aborting(Failure own) {
-    return messenger.state(event -> event instanceof RequestEvent.Failed(var other) ? end(other.kind() == Failure.Kind.PEER_FAILED ? other : own) : Behaviors.same());
+    return messenger.state(
+        event ->
+            event instanceof RequestEvent.Failed(var other)
+                ? end(other.kind() == Failure.Kind.PEER_FAILED ? other : own)
+                : Behaviors.same());
   }
 
   /** Fails both requests. */
@@ -59,7 +66,13 @@ abstract sealed class RequestActor permits SendActor, ReceiveActor {
 
   /** The peer broke the protocol. Failing the channel fails this request in turn. */
   final Behavior<RequestEvent> unexpected(RequestEvent event, String state) {
-    channel.reject("a " + request.describe() + " that was " + state + " was told " + event.getClass().getSimpleName());
+    channel.reject(
+        "a "
+            + request.describe()
+            + " that was "
+            + state
+            + " was told "
+            + event.getClass().getSimpleName());
     return Behaviors.same();
   }
 
@@ -82,7 +95,8 @@ abstract sealed class RequestActor permits SendActor, ReceiveActor {
     return messenger.requestActors.release(requireNonNull(request.actor));
   }
 
-  private Behavior<RequestEvent> endingAfter(Class<? extends RequestEvent> awaited, @Nullable Failure outcome) {
+  private Behavior<RequestEvent> endingAfter(
+      Class<? extends RequestEvent> awaited, @Nullable Failure outcome) {
     return messenger.state(event -> awaited.isInstance(event) ? end(outcome) : Behaviors.same());
   }
 }

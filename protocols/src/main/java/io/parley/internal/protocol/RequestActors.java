@@ -3,6 +3,7 @@ package io.parley.internal.protocol;
 import java.util.ArrayDeque;
 import org.apache.pekko.actor.typed.Behavior;
 import org.apache.pekko.actor.typed.javadsl.Behaviors;
+
 /** The pool of request actors. Spawning one costs twenty times a mailbox hop. */
 final class RequestActors {
   private static final int MAX_IDLE = 1024;
@@ -14,11 +15,17 @@ final class RequestActors {
   RequestActors(Messenger messenger) {
     this.messenger = messenger;
     // Anything but an adoption is left over from the last request.
-    this.idle = messenger.state(event -> event instanceof RequestEvent.Adopt(var request) ? request.firstBehavior() : Behaviors.same());
+    this.idle =
+        messenger.state(
+            event ->
+                event instanceof RequestEvent.Adopt(var request)
+                    ? request.firstBehavior()
+                    : Behaviors.same());
   }
 
   Mailslot<RequestEvent> adopt(PeerOperation request) {
-    Mailslot<RequestEvent> actor = idleActors.isEmpty() ? new Mailslot<>(messenger.root, idle) : idleActors.pop();
+    Mailslot<RequestEvent> actor =
+        idleActors.isEmpty() ? new Mailslot<>(messenger.root, idle) : idleActors.pop();
     actor.tell(new RequestEvent.Adopt(request));
     return actor;
   }

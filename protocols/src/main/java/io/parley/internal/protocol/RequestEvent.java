@@ -1,8 +1,9 @@
 package io.parley.internal.protocol;
 
+import io.parley.internal.remote.RemoteSegments;
 import io.parley.internal.wire.FrameKind;
 import org.jspecify.annotations.Nullable;
-import io.parley.internal.remote.RemoteSegments;
+
 /** What a request actor can be told. No event holds payload. */
 sealed interface RequestEvent {
   /** What a sender's behaviours handle. */
@@ -30,7 +31,9 @@ sealed interface RequestEvent {
   record Written() implements ForSend {}
 
   /** See {@link FrameKind#ACCEPT}. */
-  record Accepted(long receiveId, long from, long to, boolean mayDecline, @Nullable RemoteSegments segments) implements ForSend {}
+  record Accepted(
+      long receiveId, long from, long to, boolean mayDecline, @Nullable RemoteSegments segments)
+      implements ForSend {}
 
   record Fetched(long receiveId, long bytes) implements ForSend {}
 

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+
 /** Gives requests the ids that frames name them by. An id is never valid twice. */
 final class RequestSlots {
   private @Nullable PeerOperation[] requests = new PeerOperation[0];

@@ -1,9 +1,10 @@
 package io.parley.internal.protocol;
 
-import org.apache.pekko.actor.typed.javadsl.ActorContext;
-import org.apache.pekko.actor.typed.Behavior;
-import org.apache.pekko.actor.typed.javadsl.Behaviors;
 import java.util.function.Consumer;
+import org.apache.pekko.actor.typed.Behavior;
+import org.apache.pekko.actor.typed.javadsl.ActorContext;
+import org.apache.pekko.actor.typed.javadsl.Behaviors;
+
 /** The parent of an endpoint's channel and request actors, which share its dispatcher. */
 public final class RootActor {
   /** What the root can be told. */
@@ -18,15 +19,18 @@ public final class RootActor {
 
   /** The callbacks run on the root's dispatcher. */
   public static Behavior<Command> create(Runnable started, Runnable stopped) {
-    return Behaviors.setup(context -> {
-      started.run();
-      return Behaviors.receive((_, command) -> switch (command) {
-        case Spawn(var action) -> {
-          action.accept(context);
-          yield Behaviors.same();
-        }
-        case Stop _ -> Behaviors.stopped(stopped::run);
-      });
-    });
+    return Behaviors.setup(
+        context -> {
+          started.run();
+          return Behaviors.receive(
+              (_, command) ->
+                  switch (command) {
+                    case Spawn(var action) -> {
+                      action.accept(context);
+                      yield Behaviors.same();
+                    }
+                    case Stop _ -> Behaviors.stopped(stopped::run);
+                  });
+        });
   }
 }

@@ -1,16 +1,18 @@
 package io.parley.internal.protocol;
 
-import io.parley.internal.remote.Access;
-import org.apache.pekko.actor.typed.Behavior;
+import static java.util.Objects.requireNonNull;
+
 import io.parley.internal.layout.ElementType;
-import io.parley.internal.wire.Frame;
-import io.parley.internal.wire.FrameKind;
 import io.parley.internal.layout.Layout;
-import org.jspecify.annotations.Nullable;
+import io.parley.internal.remote.Access;
 import io.parley.internal.remote.OneSided;
 import io.parley.internal.remote.RegisteredLayout;
 import io.parley.internal.remote.RemoteMemory;
-import static java.util.Objects.requireNonNull;
+import io.parley.internal.wire.Frame;
+import io.parley.internal.wire.FrameKind;
+import org.apache.pekko.actor.typed.Behavior;
+import org.jspecify.annotations.Nullable;
+
 /** A send. Its place in the channel's order is fixed when it starts. */
 public final class Send extends PeerOperation {
   final Layout data;
@@ -23,7 +25,14 @@ public final class Send extends PeerOperation {
 
   private @Nullable RegisteredLayout offered;
 
-  public Send(Messenger messenger, Group group, Layout data, ElementType type, int rank, int tag, boolean synchronous) {
+  public Send(
+      Messenger messenger,
+      Group group,
+      Layout data,
+      ElementType type,
+      int rank,
+      int tag,
+      boolean synchronous) {
     super(messenger, group, rank, tag);
     this.data = data;
     this.type = type;
@@ -106,7 +115,8 @@ public final class Send extends PeerOperation {
     frame.total = bytes;
     frame.origin = id;
     OneSided oneSided = messenger.oneSided;
-    RemoteMemory memory = messenger.table.offersGet() ? oneSided.choose(data, Access.READ, channel.routes) : null;
+    RemoteMemory memory =
+        messenger.table.offersGet() ? oneSided.choose(data, Access.READ, channel.routes) : null;
     offered = memory == null ? null : oneSided.register(memory, data, Access.READ);
     if (offered != null) {
       frame.carry(offered.describe().encode());

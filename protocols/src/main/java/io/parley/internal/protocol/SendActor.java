@@ -1,16 +1,6 @@
 package io.parley.internal.protocol;
 
-import org.apache.pekko.actor.typed.Behavior;
-import org.apache.pekko.actor.typed.javadsl.Behaviors;
-import io.parley.internal.wire.Frame;
-import io.parley.internal.wire.FrameKind;
-import java.util.function.Function;
 import io.parley.internal.layout.Layout;
-import org.jspecify.annotations.Nullable;
-import io.parley.internal.remote.RegisteredLayout;
-import io.parley.internal.remote.RemoteSegments;
-import io.parley.internal.remote.Route;
-import io.parley.internal.remote.Walk;
 import io.parley.internal.protocol.RequestEvent.Accepted;
 import io.parley.internal.protocol.RequestEvent.Failed;
 import io.parley.internal.protocol.RequestEvent.Faulted;
@@ -19,6 +9,16 @@ import io.parley.internal.protocol.RequestEvent.ForSend;
 import io.parley.internal.protocol.RequestEvent.Moved;
 import io.parley.internal.protocol.RequestEvent.Withdraw;
 import io.parley.internal.protocol.RequestEvent.Written;
+import io.parley.internal.remote.RegisteredLayout;
+import io.parley.internal.remote.RemoteSegments;
+import io.parley.internal.remote.Route;
+import io.parley.internal.remote.Walk;
+import io.parley.internal.wire.Frame;
+import io.parley.internal.wire.FrameKind;
+import java.util.function.Function;
+import org.apache.pekko.actor.typed.Behavior;
+import org.apache.pekko.actor.typed.javadsl.Behaviors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A send's behaviours. Eager: queued, done. Rendezvous: announced, moving its share (by put or
@@ -37,70 +37,84 @@ final class SendActor extends RequestActor {
   }
 
   Behavior<RequestEvent> queued() {
-    return state(event -> switch (event) {
-      case Written _ -> {
-        messenger.counters.eagerBytes += send.bytes;
-        yield end(null);
-      }
-      case Withdraw _ -> Behaviors.same(); // Too late: it is partly written.
-      case Failed(var failure) -> end(failure);
-      case Faulted(var problem) -> end(Failure.of(problem));
-      case Accepted _, Fetched _, Moved _ -> unexpected(event, "queued");
-    });
+    return state(
+        event ->
+            switch (event) {
+              case Written _ -> {
+                messenger.counters.eagerBytes += send.bytes;
+                yield end(null);
+              }
+              case Withdraw _ -> Behaviors.same(); // Too late: it is partly written.
+              case Failed(var failure) -> end(failure);
+              case Faulted(var problem) -> end(Failure.of(problem));
+              case Accepted _, Fetched _, Moved _ -> unexpected(event, "queued");
+            });
   }
 
   Behavior<RequestEvent> announced() {
-    return state(event -> switch (event) {
-      case Accepted accepted -> moveShare(accepted);
-      case Fetched(long receiveId, long bytes) -> {
-        partner = receiveId;
-        fetched = bytes;
-        yield confirm();
-      }
-      case Withdraw _ -> {
-        Frame frame = send.address(new Frame(FrameKind.WITHDRAW), FrameKind.WITHDRAW);
-        frame.origin = send.id;
-        channel.submit(Outgoing.envelope(frame));
-        yield Behaviors.same();
-      }
-      case Failed(var failure) -> end(failure);
-      case Faulted _, Written _, Moved _ -> unexpected(event, "announced");
-    });
+    return state(
+        event ->
+            switch (event) {
+              case Accepted accepted -> moveShare(accepted);
+              case Fetched(long receiveId, long bytes) -> {
+                partner = receiveId;
+                fetched = bytes;
+                yield confirm();
+              }
+              case Withdraw _ -> {
+                Frame frame = send.address(new Frame(FrameKind.WITHDRAW), FrameKind.WITHDRAW);
+                frame.origin = send.id;
+                channel.submit(Outgoing.envelope(frame));
+                yield Behaviors.same();
+              }
+              case Failed(var failure) -> end(failure);
+              case Faulted _, Written _, Moved _ -> unexpected(event, "announced");
+            });
   }
 
   private Behavior<RequestEvent> moving(Accepted share) {
     long bytes = share.to() - share.from();
-    return state(event -> switch (event) {
-      case Written _ -> {
-        messenger.counters.streamedBytes += bytes;
-        yield share.from() == 0 && share.segments() == null ? end(null) : finish(share.from());
-      }
-      case Moved(var problem) -> moved(problem, () -> {
-        messenger.counters.putBytes += bytes;
-        return finish(share.from());
-      });
-      case Fetched(long _, long soFar) -> {
-        fetched = soFar;
-        yield Behaviors.same();
-      }
-      case Withdraw _ -> Behaviors.same();
-      case Failed(var failure) -> end(failure);
-      case Faulted(var problem) -> fault(problem);
-      case Accepted _ -> unexpected(event, "moving its share");
-    });
+    return state(
+        event ->
+            switch (event) {
+              case Written _ -> {
+                messenger.counters.streamedBytes += bytes;
+                yield share.from() == 0 && share.segments() == null
+                    ? end(null)
+                    : finish(share.from());
+              }
+              case Moved(var problem) ->
+                  moved(
+                      problem,
+                      () -> {
+                        messenger.counters.putBytes += bytes;
+                        return finish(share.from());
+                      });
+              case Fetched(long _, long soFar) -> {
+                fetched = soFar;
+                yield Behaviors.same();
+              }
+              case Withdraw _ -> Behaviors.same();
+              case Failed(var failure) -> end(failure);
+              case Faulted(var problem) -> fault(problem);
+              case Accepted _ -> unexpected(event, "moving its share");
+            });
   }
 
   private Behavior<RequestEvent> awaitingFinish(long toFetch) {
-    return state(event -> switch (event) {
-      case Fetched(long _, long soFar) -> {
-        fetched = soFar;
-        yield finish(toFetch);
-      }
-      case Accepted again -> moveShare(again); // Declined, but the receiver cannot get after all.
-      case Withdraw _ -> Behaviors.same();
-      case Failed(var failure) -> end(failure);
-      case Faulted _, Written _, Moved _ -> unexpected(event, "awaiting finish");
-    });
+    return state(
+        event ->
+            switch (event) {
+              case Fetched(long _, long soFar) -> {
+                fetched = soFar;
+                yield finish(toFetch);
+              }
+              case Accepted again ->
+                  moveShare(again); // Declined, but the receiver cannot get after all.
+              case Withdraw _ -> Behaviors.same();
+              case Failed(var failure) -> end(failure);
+              case Faulted _, Written _, Moved _ -> unexpected(event, "awaiting finish");
+            });
   }
 
   private Behavior<RequestEvent> moveShare(Accepted share) {

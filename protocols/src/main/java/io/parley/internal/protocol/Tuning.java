@@ -8,7 +8,13 @@ package io.parley.internal.protocol;
  * @param shortcut whether what completes at once may skip the mailboxes
  * @param crowded whether ranks outnumber cores, so that two seldom run at once
  */
-public record Tuning(long eagerLimit, long creditBytes, boolean shortcut, int maxRequests, Rendezvous rendezvous, boolean crowded) {
+public record Tuning(
+    long eagerLimit,
+    long creditBytes,
+    boolean shortcut,
+    int maxRequests,
+    Rendezvous rendezvous,
+    boolean crowded) {
   /** How a message that is not eager should move. */
   public enum Rendezvous {
     AUTO,

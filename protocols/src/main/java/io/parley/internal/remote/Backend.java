@@ -1,6 +1,7 @@
 package io.parley.internal.remote;
 
 import io.parley.internal.wire.MalformedFrameException;
+
 /** The kinds of {@link RemoteMemory}. */
 public enum Backend {
   IN_JVM(0, "in-jvm"),

@@ -1,13 +1,14 @@
 package io.parley.internal.remote;
 
-import java.util.ArrayList;
-import java.util.function.BiConsumer;
-import java.util.function.Consumer;
 import io.parley.internal.layout.Cursor;
 import io.parley.internal.layout.Layout;
-import java.util.List;
 import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+
 /** An endpoint's remote memory back ends, best first, and the budget that they share. */
 public final class OneSided implements AutoCloseable {
   /**
@@ -25,7 +26,10 @@ public final class OneSided implements AutoCloseable {
   private final List<RemoteMemory> memories;
 
   /** {@code problems} is told of failures that cost only speed. */
-  public OneSided(List<RemoteMemory> memories, Limits limits, BiConsumer<Backend, RemoteMemoryException> problems) {
+  public OneSided(
+      List<RemoteMemory> memories,
+      Limits limits,
+      BiConsumer<Backend, RemoteMemoryException> problems) {
     this.memories = List.copyOf(memories);
     this.limits = limits;
     this.tokens = new Tokens(limits.tokens);

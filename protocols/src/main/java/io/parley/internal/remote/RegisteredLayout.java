@@ -1,9 +1,10 @@
 package io.parley.internal.remote;
 
+import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
-import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
+
 /** The registrations of a layout's segments, made and released as one. */
 public final class RegisteredLayout {
   private final OneSided owner;
@@ -19,7 +20,8 @@ public final class RegisteredLayout {
   }
 
   /** Registers all the segments or, having released the earlier ones, none. */
-  static @Nullable RegisteredLayout register(OneSided owner, RemoteMemory memory, List<MemorySegment> segments, Access access) {
+  static @Nullable RegisteredLayout register(
+      OneSided owner, RemoteMemory memory, List<MemorySegment> segments, Access access) {
     var registered = new RegisteredLayout(owner, memory, segments);
     try {
       for (MemorySegment segment : segments) {
@@ -39,7 +41,9 @@ public final class RegisteredLayout {
     var described = new ArrayList<RemoteSegments.Segment>(segments.size());
     for (int i = 0; i < segments.size(); i++) {
       Registration registration = registrations.get(i);
-      described.add(new RemoteSegments.Segment(registration.key(), registration.address(), segments.get(i).byteSize()));
+      described.add(
+          new RemoteSegments.Segment(
+              registration.key(), registration.address(), segments.get(i).byteSize()));
     }
     return new RemoteSegments(memory.backend(), described);
   }

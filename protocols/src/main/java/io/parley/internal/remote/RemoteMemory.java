@@ -1,6 +1,7 @@
 package io.parley.internal.remote;
 
 import java.lang.foreign.MemorySegment;
+
 /** One endpoint's end of a one-sided back end. No method blocks; one thread at a time calls. */
 public interface RemoteMemory extends AutoCloseable {
   Backend backend();
@@ -18,7 +19,8 @@ public interface RemoteMemory extends AutoCloseable {
   /** Whether this kind of memory can be registered for this access at all. */
   boolean accepts(MemorySegment memory, Access access);
 
-  /** Registers memory that this back end {@link #accepts}, and that is not empty. Neither method
+  /**
+   * Registers memory that this back end {@link #accepts}, and that is not empty. Neither method
    * throws an unchecked exception for a closed arena.
    */
   Registration register(MemorySegment memory, Access access) throws RemoteMemoryException;
@@ -27,8 +29,8 @@ public interface RemoteMemory extends AutoCloseable {
   MemorySegment allocateStaging(long bytes) throws RemoteMemoryException;
 
   /**
-   * Advances transfers, ours and peers', and completes ours. Called while this end has a transfer or
-   * a registration open.
+   * Advances transfers, ours and peers', and completes ours. Called while this end has a transfer
+   * or a registration open.
    */
   void poll();
 

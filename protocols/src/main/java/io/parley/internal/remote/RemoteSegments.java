@@ -1,13 +1,15 @@
 package io.parley.internal.remote;
 
-import java.util.ArrayList;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+
 import io.parley.internal.link.Link;
-import java.util.List;
 import io.parley.internal.wire.MalformedFrameException;
 import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.ArrayList;
+import java.util.List;
+
 /**
  * A peer's registered segments, as they travel in a frame: the back end's code in one byte, then
  * key, address and length of each, as little-endian longs.
@@ -22,7 +24,8 @@ public record RemoteSegments(Backend backend, List<Segment> segments) {
   public record Segment(long key, long address, long bytes) {}
 
   /** Reads a list that must hold exactly so many bytes. */
-  public static RemoteSegments decode(MemorySegment encoded, long expectedBytes) throws MalformedFrameException {
+  public static RemoteSegments decode(MemorySegment encoded, long expectedBytes)
+      throws MalformedFrameException {
     long count = encoded.byteSize() / SEGMENT_BYTES;
     if (encoded.byteSize() % SEGMENT_BYTES != 1 || count > MAX_SEGMENTS) {
       throw new MalformedFrameException("a segment list of " + encoded.byteSize() + " bytes");

@@ -1,14 +1,15 @@
 package io.parley.internal.remote;
 
-import java.util.Arrays;
+import io.parley.internal.link.Link;
+import io.parley.internal.wire.MalformedFrameException;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.EnumMap;
-import io.parley.internal.link.Link;
 import java.util.List;
-import io.parley.internal.wire.MalformedFrameException;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+
 /** The ways to one peer's memory, opened at first use from the addresses in its greeting. */
 public final class Routes implements AutoCloseable {
   private final OneSided owner;

@@ -1,15 +1,17 @@
 package io.parley.internal.remote;
 
+import static java.util.Objects.requireNonNull;
+
+import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
-import java.util.function.BiConsumer;
 import java.util.EnumMap;
 import java.util.Map;
-import java.lang.foreign.MemorySegment;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
+
 /**
- * The budget of transfers in flight. A token is a preallocated transfer record; walks that find none
- * park here, and resume oldest first.
+ * The budget of transfers in flight. A token is a preallocated transfer record; walks that find
+ * none park here, and resume oldest first.
  */
 final class Tokens {
   private final int total;
@@ -27,7 +29,9 @@ final class Tokens {
     long position;
 
     private Token() {
-      super((transfer, problem) -> requireNonNull(((Token) transfer).walk).ended((Token) transfer, problem));
+      super(
+          (transfer, problem) ->
+              requireNonNull(((Token) transfer).walk).ended((Token) transfer, problem));
     }
 
     Staging staging(RemoteMemory memory, long bytes) throws RemoteMemoryException {
@@ -88,13 +92,14 @@ final class Tokens {
 
   void releaseStaging(BiConsumer<Backend, RemoteMemoryException> problems) {
     for (Token token : free) {
-      token.staging.forEach((backend, staging) -> {
-        try {
-          staging.registration.release();
-        } catch (RemoteMemoryException failure) {
-          problems.accept(backend, failure);
-        }
-      });
+      token.staging.forEach(
+          (backend, staging) -> {
+            try {
+              staging.registration.release();
+            } catch (RemoteMemoryException failure) {
+              problems.accept(backend, failure);
+            }
+          });
       token.staging.clear();
     }
   }

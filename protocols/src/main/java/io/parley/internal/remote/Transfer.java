@@ -1,8 +1,9 @@
 package io.parley.internal.remote;
 
-import java.util.function.BiConsumer;
 import java.lang.foreign.MemorySegment;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
+
 /** One get or put between two segments. Records are reused: a back end drops it on completion. */
 public class Transfer {
   /** The peer's key. */

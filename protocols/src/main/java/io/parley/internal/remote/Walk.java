@@ -1,10 +1,11 @@
 package io.parley.internal.remote;
 
-import java.util.function.Consumer;
 import io.parley.internal.layout.Layout;
-import java.util.List;
 import java.lang.foreign.MemorySegment;
+import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+
 /**
  * Moves bytes between a local layout and a peer's segments, which may be cut differently: one
  * transfer for each overlap, as tokens allow. It ends when the last transfer in flight has.
@@ -17,7 +18,8 @@ public final class Walk {
   }
 
   /** What to move: all of {@code local}, from or to the peer's bytes after {@code remoteStart}. */
-  public record Plan(Direction direction, Route route, Layout local, RemoteSegments remote, long remoteStart) {}
+  public record Plan(
+      Direction direction, Route route, Layout local, RemoteSegments remote, long remoteStart) {}
 
   private final OneSided owner;
   private final Plan plan;
@@ -34,7 +36,11 @@ public final class Walk {
   private int inFlight;
   private @Nullable String problem;
 
-  Walk(OneSided owner, Plan plan, @Nullable RegisteredLayout registered, Consumer<@Nullable String> onEnd) {
+  Walk(
+      OneSided owner,
+      Plan plan,
+      @Nullable RegisteredLayout registered,
+      Consumer<@Nullable String> onEnd) {
     this.owner = owner;
     this.plan = plan;
     this.registered = registered;
@@ -84,7 +90,10 @@ public final class Walk {
   }
 
   void ended(Tokens.Token token, @Nullable String transferProblem) {
-    if (transferProblem == null && problem == null && registered == null && plan.direction == Direction.GET) {
+    if (transferProblem == null
+        && problem == null
+        && registered == null
+        && plan.direction == Direction.GET) {
       try {
         plan.local.unpack(token.position, token.local.byteSize(), token.local, 0);
       } catch (IllegalStateException _) {

@@ -2,6 +2,7 @@ package io.parley.internal.wire;
 
 import io.parley.internal.layout.Layout;
 import java.lang.foreign.MemorySegment;
+
 /** A frame on its way out: a header, and a range of a layout that is copied only into the link. */
 public final class Frame extends Header {
   private Layout payload = Layout.EMPTY;

@@ -1,10 +1,12 @@
 package io.parley.internal.wire;
 
-import java.nio.ByteOrder;
-import io.parley.internal.layout.ElementType;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
+
+import io.parley.internal.layout.ElementType;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
+import java.nio.ByteOrder;
+
 /**
  * A frame's header, reused from frame to frame. On the wire it is little-endian 8-byte words: a
  * prefix, then those fields that are not zero.
@@ -29,7 +31,8 @@ public class Header {
   /** On {@link FrameKind#ABORT}: the receiver is closing. */
   public static final int CLOSING = 1;
 
-  private static final ValueLayout.OfLong WORD = JAVA_LONG_UNALIGNED.withOrder(ByteOrder.LITTLE_ENDIAN);
+  private static final ValueLayout.OfLong WORD =
+      JAVA_LONG_UNALIGNED.withOrder(ByteOrder.LITTLE_ENDIAN);
   private static final int CONTEXT = 1;
   private static final int TAG = 2;
   private static final int CALL_BYTES = 4;
@@ -89,11 +92,15 @@ public class Header {
   }
 
   /** Reads the header of a whole frame, and returns the header's length. */
-  public final int decode(MemorySegment from, long at, int frameBytes) throws MalformedFrameException {
+  public final int decode(MemorySegment from, long at, int frameBytes)
+      throws MalformedFrameException {
     long prefix = frameBytes < PREFIX_BYTES ? -1 : from.get(WORD, at);
     int words = (int) (prefix >>> 56);
     ElementType elements = ElementType.ofCode((int) (prefix >>> 48) & 0xff);
-    if ((int) prefix != frameBytes || words >= 2 * ORIGIN || bytesOf(words) > frameBytes || elements == null) {
+    if ((int) prefix != frameBytes
+        || words >= 2 * ORIGIN
+        || bytesOf(words) > frameBytes
+        || elements == null) {
       throw new MalformedFrameException("a frame of " + frameBytes + " bytes has no valid header");
     }
     reset(FrameKind.ofCode((int) (prefix >>> 32) & 0xff));

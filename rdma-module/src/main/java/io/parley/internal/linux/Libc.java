@@ -1,25 +1,29 @@
 package io.parley.internal.linux;
 
 import static java.lang.foreign.ValueLayout.ADDRESS;
-import java.lang.foreign.FunctionDescriptor;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
+
+import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.foreign.MemoryLayout;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
 import java.util.Set;
+
 /** Binds C library functions, and reads their errors. */
 public final class Libc {
   /** Room for a call's {@code errno}: the first argument of each handle from {@link #bind}. */
   public static final MemoryLayout CALL_STATE = Linker.Option.captureStateLayout();
 
-  private static final long ERRNO = CALL_STATE.byteOffset(MemoryLayout.PathElement.groupElement("errno"));
+  private static final long ERRNO =
+      CALL_STATE.byteOffset(MemoryLayout.PathElement.groupElement("errno"));
 
   private Libc() {}
 
   /** Whether this is a system whose calls and constants Parley knows. */
   public static boolean isAvailable() {
-    return System.getProperty("os.name").equals("Linux") && Set.of("amd64", "aarch64").contains(System.getProperty("os.arch"));
+    return System.getProperty("os.name").equals("Linux")
+        && Set.of("amd64", "aarch64").contains(System.getProperty("os.arch"));
   }
 
   public static MethodHandle bind(String name, FunctionDescriptor signature) {
@@ -54,6 +58,7 @@ public final class Libc {
   }
 
   private static final class Strerror {
-    static final MethodHandle HANDLE = bind("strerror", FunctionDescriptor.of(ADDRESS, JAVA_INT), Linker.Option.critical(false));
+    static final MethodHandle HANDLE =
+        bind("strerror", FunctionDescriptor.of(ADDRESS, JAVA_INT), Linker.Option.critical(false));
   }
 }

@@ -1,13 +1,15 @@
 package io.parley.internal.linux;
 
 import static java.lang.foreign.ValueLayout.ADDRESS;
-import java.lang.foreign.Arena;
-import java.lang.foreign.FunctionDescriptor;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
 import org.jspecify.annotations.Nullable;
+
 /** Builds and makes one {@code process_vm_readv} call. */
 public final class VectoredRead {
   private static final long IOVEC_BYTES = 16;
@@ -16,7 +18,11 @@ public final class VectoredRead {
    * The function ignores the last argument. Passing it keeps its arena open during the call, which
    * raw addresses in a vector would not.
    */
-  private static final MethodHandle READV = Libc.bind("process_vm_readv", FunctionDescriptor.of(JAVA_LONG, JAVA_INT, ADDRESS, JAVA_LONG, ADDRESS, JAVA_LONG, JAVA_LONG, ADDRESS));
+  private static final MethodHandle READV =
+      Libc.bind(
+          "process_vm_readv",
+          FunctionDescriptor.of(
+              JAVA_LONG, JAVA_INT, ADDRESS, JAVA_LONG, ADDRESS, JAVA_LONG, JAVA_LONG, ADDRESS));
 
   private final MemorySegment local;
   private final MemorySegment remote;

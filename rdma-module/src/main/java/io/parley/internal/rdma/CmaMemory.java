@@ -1,21 +1,23 @@
 package io.parley.internal.rdma;
 
-import io.parley.internal.remote.Access;
-import java.lang.foreign.Arena;
-import java.util.ArrayList;
-import io.parley.internal.remote.Backend;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
 import io.parley.internal.linux.Libc;
-import java.util.List;
-import java.lang.foreign.MemorySegment;
+import io.parley.internal.remote.Access;
+import io.parley.internal.remote.Backend;
 import io.parley.internal.remote.Registration;
 import io.parley.internal.remote.RemoteMemory;
 import io.parley.internal.remote.RemoteMemoryException;
 import io.parley.internal.remote.RemotePeer;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.List;
+
 /**
  * Cross-memory attach: the kernel copies from another process's native memory. It only reads, since
- * nothing could revoke a writer. An address is a pid, a nonce, and where the nonce and the key table
- * lie.
+ * nothing could revoke a writer. An address is a pid, a nonce, and where the nonce and the key
+ * table lie.
  */
 public final class CmaMemory implements RemoteMemory {
   private final Arena arena = Arena.ofShared();
@@ -47,7 +49,12 @@ public final class CmaMemory implements RemoteMemory {
 
   @Override
   public byte[] address() {
-    return new CmaPeer.Address((int) ProcessHandle.current().pid(), nonce.get(JAVA_LONG, 0), nonce.address(), table.address()).encode();
+    return new CmaPeer.Address(
+            (int) ProcessHandle.current().pid(),
+            nonce.get(JAVA_LONG, 0),
+            nonce.address(),
+            table.address())
+        .encode();
   }
 
   @Override
@@ -65,7 +72,9 @@ public final class CmaMemory implements RemoteMemory {
 
   @Override
   public Registration register(MemorySegment memory, Access access) throws RemoteMemoryException {
-    return access == Access.LOCAL ? Unregistered.INSTANCE : new Key(keys, keys.add(memory.address(), memory.byteSize()), memory.address());
+    return access == Access.LOCAL
+        ? Unregistered.INSTANCE
+        : new Key(keys, keys.add(memory.address(), memory.byteSize()), memory.address());
   }
 
   @Override

@@ -1,19 +1,21 @@
 package io.parley.internal.rdma;
 
-import java.lang.foreign.Arena;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.nio.ByteBuffer;
-import java.util.function.Consumer;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
 import io.parley.internal.layout.Layout;
-import java.util.List;
-import java.lang.foreign.MemorySegment;
-import org.jspecify.annotations.Nullable;
+import io.parley.internal.linux.VectoredRead;
 import io.parley.internal.remote.RemoteMemoryException;
 import io.parley.internal.remote.RemotePeer;
 import io.parley.internal.remote.Transfer;
-import io.parley.internal.linux.VectoredRead;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Reads from one process, several transfers to a system call. After the data, the same call fetches
  * each key's record and the process's nonce, which shows that the key and the pid were still good.
@@ -36,7 +38,12 @@ final class CmaPeer implements RemotePeer {
     }
 
     byte[] encode() {
-      return ByteBuffer.allocate(BYTES).putInt(pid).putLong(nonce).putLong(nonceAt).putLong(tableAt).array();
+      return ByteBuffer.allocate(BYTES)
+          .putInt(pid)
+          .putLong(nonce)
+          .putLong(nonceAt)
+          .putLong(tableAt)
+          .array();
     }
   }
 
@@ -44,7 +51,8 @@ final class CmaPeer implements RemotePeer {
   private final Consumer<CmaPeer> onClose;
   private final Arena arena = Arena.ofAuto();
   private final VectoredRead call = new VectoredRead(arena, 2 * MAX_BATCH + 1);
-  private final MemorySegment records = arena.allocate(MAX_BATCH * KeyTable.RECORD_BYTES, Long.BYTES);
+  private final MemorySegment records =
+      arena.allocate(MAX_BATCH * KeyTable.RECORD_BYTES, Long.BYTES);
   private final MemorySegment nonce = arena.allocate(JAVA_LONG);
   private final ArrayDeque<Transfer> waiting = new ArrayDeque<>();
   private final List<Transfer> batch = new ArrayList<>();
@@ -92,19 +100,29 @@ final class CmaPeer implements RemotePeer {
     }
     MemorySegment guard = waiting.element().local;
     batch.clear();
-    for (long bytes = 0; bytes < MAX_BATCH_BYTES && batch.size() < MAX_BATCH && !waiting.isEmpty() && waiting.element().local.scope().equals(guard.scope()); ) {
+    for (long bytes = 0;
+        bytes < MAX_BATCH_BYTES
+            && batch.size() < MAX_BATCH
+            && !waiting.isEmpty()
+            && waiting.element().local.scope().equals(guard.scope()); ) {
       Transfer transfer = waiting.remove();
       batch.add(transfer);
       call.add(transfer.local.address(), transfer.address, transfer.local.byteSize());
       bytes += transfer.local.byteSize();
     }
     for (int i = 0; i < batch.size(); i++) {
-      call.add(records.address() + i * KeyTable.RECORD_BYTES, address.tableAt + KeyTable.recordOf(batch.get(i).key), KeyTable.RECORD_BYTES);
+      call.add(
+          records.address() + i * KeyTable.RECORD_BYTES,
+          address.tableAt + KeyTable.recordOf(batch.get(i).key),
+          KeyTable.RECORD_BYTES);
     }
     String batchProblem = readWithNonce(guard);
     for (int i = 0; i < batch.size(); i++) {
       Transfer transfer = batch.get(i);
-      String problem = batchProblem != null ? batchProblem : KeyTable.check(records, i * KeyTable.RECORD_BYTES, transfer);
+      String problem =
+          batchProblem != null
+              ? batchProblem
+              : KeyTable.check(records, i * KeyTable.RECORD_BYTES, transfer);
       if (problem == null) {
         transfer.succeed();
       } else {
@@ -124,6 +142,8 @@ final class CmaPeer implements RemotePeer {
     if (problem == null && nonce.get(JAVA_LONG, 0) != address.nonce) {
       problem = "that is not the peer's process";
     }
-    return problem == null ? null : "cannot read the memory of process " + address.pid + ": " + problem;
+    return problem == null
+        ? null
+        : "cannot read the memory of process " + address.pid + ": " + problem;
   }
 }

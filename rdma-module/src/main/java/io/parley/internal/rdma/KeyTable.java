@@ -1,15 +1,17 @@
 package io.parley.internal.rdma;
 
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
-import java.lang.foreign.MemorySegment;
-import org.jspecify.annotations.Nullable;
+
 import io.parley.internal.remote.RemoteMemoryException;
 import io.parley.internal.remote.Transfer;
+import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
+import org.jspecify.annotations.Nullable;
+
 /**
- * An owner's registrations, in memory that its peers can read, so that they can check a key's bounds
- * and lifetime. A key is its record's slot under random bits. A record is four native longs: key,
- * address, length, and one that the back end may use.
+ * An owner's registrations, in memory that its peers can read, so that they can check a key's
+ * bounds and lifetime. A key is its record's slot under random bits. A record is four native longs:
+ * key, address, length, and one that the back end may use.
  */
 final class KeyTable {
   static final long RECORD_BYTES = 64;
@@ -41,7 +43,9 @@ final class KeyTable {
     }
     long offset = transfer.address - memory.get(JAVA_LONG, record + ADDRESS_AT);
     long length = memory.get(JAVA_LONG, record + LENGTH_AT);
-    return offset < 0 || offset > length - transfer.local.byteSize() ? "the range lies outside the registered memory" : null;
+    return offset < 0 || offset > length - transfer.local.byteSize()
+        ? "the range lies outside the registered memory"
+        : null;
   }
 
   long add(long address, long length) throws RemoteMemoryException {

@@ -2,6 +2,7 @@ package io.parley.internal.rdma;
 
 import java.nio.ByteBuffer;
 import java.security.SecureRandom;
+
 /** Unguessable numbers, drawn in batches since each draw is a system call. One thread at a time. */
 final class Secrets {
   private static final SecureRandom RANDOM = new SecureRandom();

@@ -1,6 +1,7 @@
 package io.parley.internal.rdma;
 
 import io.parley.internal.remote.Registration;
+
 /** The local side of a transfer, for back ends that need nothing done to it. */
 enum Unregistered implements Registration {
   INSTANCE;
