@@ -16,7 +16,6 @@ import io.parley.internal.link.LinkException;
 import io.parley.internal.wire.Frame;
 import io.parley.internal.wire.Header;
 import java.nio.file.Files;
-import java.util.Locale;
 import org.agrona.CloseHelper;
 import org.agrona.DirectBuffer;
 import org.jspecify.annotations.Nullable;
@@ -55,16 +54,10 @@ final class IpcLink implements Link, FragmentHandler {
     try {
       if (client == null) {
         client = join();
-        String channel = "aeron:ipc?session-id=%d|term-length=%d|mtu=%d";
-        registration =
-            client.asyncAddExclusivePublication(
-                String.format(
-                    Locale.ROOT,
-                    channel,
-                    node.id,
-                    node.termBytes,
-                    Math.min(MTU, node.termBytes / 8)),
-                IpcNode.STREAM);
+        int mtu = Math.min(MTU, node.termBytes / 8);
+        String channel =
+            "aeron:ipc?session-id=" + node.id + "|term-length=" + node.termBytes + "|mtu=" + mtu;
+        registration = client.asyncAddExclusivePublication(channel, IpcNode.STREAM);
       }
       doorbell.ring();
       Conductors.run(client);

@@ -10,6 +10,7 @@ final class LogView {
   private @Nullable ByteBuffer mapping;
   private MemorySegment log = MemorySegment.NULL;
 
+  @SuppressWarnings("ReferenceEquality") // Equality would compare the contents.
   MemorySegment logOf(DirectBuffer buffer) {
     ByteBuffer current = buffer.byteBuffer();
     if (current != mapping) {

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * The waiting thread drives the endpoint: it spins, then yields, then parks. A background thread
  * takes over whenever no caller has driven for a moment, and sleeps on the doorbell when idle.
  */
+@SuppressWarnings("ThreadPriorityCheck") // Yielding only shortens waits; nothing depends on it.
 public final class ThreadDriver implements Driver {
   private static final long SPIN_NS = 30_000;
   private static final long YIELD_NS = 3_000_000;

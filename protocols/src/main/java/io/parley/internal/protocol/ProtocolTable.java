@@ -30,6 +30,8 @@ public record ProtocolTable(Tuning tuning) {
   }
 
   /**
+   * The protocol for a matched announcement.
+   *
    * @param readable the back end by which the receiver can get, if any
    * @param writable the back end by which the sender can put, if any
    */

@@ -12,6 +12,8 @@ import org.jspecify.annotations.Nullable;
 /** An endpoint's remote memory back ends, best first, and the budget that they share. */
 public final class OneSided implements AutoCloseable {
   /**
+   * What bounds one-sided transfers.
+   *
    * @param tokens transfers in flight
    * @param stagingBytes the size of each token's staging buffer
    * @param minSegmentBytes a layout whose segments average less is not worth registering

@@ -53,7 +53,7 @@ final class KeyTable {
       throw new RemoteMemoryException(SLOTS + " segments are registered already");
     }
     int slot = freeCount > 0 ? free[--freeCount] : everUsed++;
-    long key = (secrets.next() | SLOTS) & -SLOTS | slot;
+    long key = ((secrets.next() | SLOTS) & -SLOTS) | slot;
     long record = recordOf(key);
     records.set(JAVA_LONG, record + ADDRESS_AT, address);
     records.set(JAVA_LONG, record + LENGTH_AT, length);
