@@ -1,0 +1,161 @@
+package io.parley.internal.cli;
+
+import io.parley.internal.job.JobBoard;
+import io.parley.internal.job.JobDirectory;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * Runs the ranks of one job on this host, and decides how it ended. Other threads only post events;
+ * one thread starts, stops and cleans up, so every ending takes the same way out.
+ */
+final class Job {
+  /**
+   * A rank that throws closes its communicator before it exits, so ranks that fail for the loss of
+   * it may exit first. After such an exit, this is how long the cause has to show itself.
+   */
+  private static final Duration CAUSE_GRACE = Duration.ofSeconds(3);
+
+  /** Ctrl-C reaches the ranks too. This is how long ours may trail the first rank's exit. */
+  private static final Duration SIGNAL_GRACE = Duration.ofMillis(200);
+
+  /** How long a signalled launcher may take to stop its ranks and pass on their output. */
+  private static final Duration SHUTDOWN_LIMIT = Duration.ofSeconds(10);
+
+  private sealed interface Event {}
+
+  private record Exited(int rank, int status) implements Event {}
+
+  /** An ending with a message: a reason to stop that is no rank's exit, or the final verdict. */
+  private record Abort(String message, int status) implements Event {}
+
+  /** The JVM is already exiting by then, with the status of the signal rather than this one. */
+  private static final Abort INTERRUPTED = new Abort("interrupted; stopped all ranks", 130);
+
+  private final JobSpec spec;
+  private final BlockingQueue<Event> events = new LinkedBlockingQueue<>();
+  private final CountDownLatch finished = new CountDownLatch(1);
+  private final Console err;
+  private final RankProcesses ranks;
+
+  private Job(JobSpec spec) {
+    this.spec = spec;
+    this.err = console(FileDescriptor.err, "standard error");
+    this.ranks = new RankProcesses(console(FileDescriptor.out, "standard output"), err);
+  }
+
+  /** Returns the launcher's exit status: 0 if every rank's was, else that of the rank to blame. */
+  static int run(JobSpec spec, Executable executable, List<String> arguments)
+      throws IOException, InterruptedException {
+    var job = new Job(spec);
+    Runtime.getRuntime().addShutdownHook(new Thread(job::interrupt));
+    try {
+      return job.report(job.execute(executable, arguments));
+    } finally {
+      job.finished.countDown();
+    }
+  }
+
+  private Optional<Abort> execute(Executable executable, List<String> arguments)
+      throws IOException, InterruptedException {
+    try (JobDirectory directory = JobDirectory.create();
+        JobBoard board = JobBoard.open(directory.path(), spec.ranks())) {
+      var command = new RankCommand(spec, executable, arguments, directory.path());
+      try {
+        for (int rank = 0; rank < spec.ranks(); rank++) {
+          start(rank, command);
+        }
+        return supervise(board, command);
+      } finally {
+        ranks.stop();
+      }
+    }
+  }
+
+  private void start(int rank, RankCommand command) throws IOException {
+    var _ =
+        ranks
+            .start(rank, command.forRank(rank))
+            .onExit()
+            .thenAccept(process -> events.add(new Exited(rank, process.exitValue())));
+  }
+
+  /** Waits until all ranks have ended well, or it is clear why the job failed. */
+  private Optional<Abort> supervise(JobBoard board, RankCommand command)
+      throws IOException, InterruptedException {
+    Optional<Abort> firstEffect = Optional.empty();
+    long deadlineNs = 0;
+    for (int running = spec.ranks(); running > 0; running--) {
+      Event event =
+          firstEffect.isEmpty()
+              ? events.take()
+              : events.poll(deadlineNs - System.nanoTime(), TimeUnit.NANOSECONDS);
+      switch (event) {
+        case null -> {
+          return firstEffect;
+        }
+        case Abort abort -> {
+          return Optional.of(abort);
+        }
+        case Exited(int rank, int status) -> {
+          board.reportExit(rank, status);
+          var exit = new RankExit(rank, status, RankFailure.readFrom(command.failureFile(rank)));
+          if (exit.failed() && !exit.lostPeer()) {
+            return Optional.of(new Abort(exit.describe(), status));
+          }
+          if (exit.failed() && firstEffect.isEmpty()) {
+            firstEffect = Optional.of(new Abort(exit.describe(), status));
+            deadlineNs = System.nanoTime() + CAUSE_GRACE.toNanos();
+          }
+        }
+      }
+    }
+    return firstEffect;
+  }
+
+  /** Speaks after the ranks' last output, so that the cause is the last thing on the screen. */
+  private int report(Optional<Abort> verdict) throws InterruptedException {
+    ranks.awaitOutput();
+    if (verdict.isPresent() && verdict.get().status() == INTERRUPTED.status()) {
+      Thread.sleep(SIGNAL_GRACE);
+    }
+    Optional<Abort> ending =
+        events.contains(INTERRUPTED) ? Optional.of(INTERRUPTED) : verdict.or(this::lateAbort);
+    if (ending.isEmpty()) {
+      return 0;
+    }
+    err.finishLine();
+    System.err.println("parley: " + ending.get().message());
+    return ending.get().status();
+  }
+
+  /** Output may turn out to be unwritable only after the last rank has ended. */
+  private Optional<Abort> lateAbort() {
+    return events.stream().filter(Abort.class::isInstance).map(Abort.class::cast).findFirst();
+  }
+
+  /** Runs as a shutdown hook, and holds the JVM open until the job is cleaned up. */
+  private void interrupt() {
+    events.add(INTERRUPTED);
+    try {
+      finished.await(SHUTDOWN_LIMIT.toNanos(), TimeUnit.NANOSECONDS);
+    } catch (InterruptedException _) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  private Console console(FileDescriptor stream, String name) {
+    return new Console(
+        new FileOutputStream(stream),
+        spec.tagOutput(),
+        cause -> events.add(new Abort("cannot write to " + name + ": " + cause.getMessage(), 1)));
+  }
+}

@@ -1,0 +1,85 @@
+package io.parley.internal.cli;
+
+import io.parley.internal.engine.Settings;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The options of every command that starts ranks. */
+final class JobOptions {
+  private static final Set<String> SET_BY_LAUNCHER =
+      Set.of("parley.rank", "parley.size", "parley.job-directory");
+
+  enum Link {
+    AUTO,
+    IPC;
+
+    @Override
+    public String toString() {
+      return name().toLowerCase(Locale.ROOT);
+    }
+  }
+
+  @Option(
+      names = "--link",
+      paramLabel = "LINK",
+      description = "What carries messages: ${COMPLETION-CANDIDATES}.")
+  @Nullable Link link;
+
+  @Option(
+      names = "-D",
+      paramLabel = "KEY=VALUE",
+      mapFallbackValue = "",
+      description = "A system property or Parley setting for every rank.")
+  Map<String, String> properties = new LinkedHashMap<>();
+
+  @Option(
+      names = "-J",
+      paramLabel = "FLAG",
+      description = "A JVM flag for every rank, such as -J-Xmx2g.")
+  List<String> jvmFlags = new ArrayList<>();
+
+  @Option(names = "--tag-output", description = "Start each line of output with its rank.")
+  boolean tagOutput;
+
+  /** Checks the options here, so that a mistake is reported once and not by every rank. */
+  JobSpec toSpec(int ranks) throws LaunchException {
+    if (ranks < 1 || ranks > Settings.MAX_RANKS) {
+      throw new LaunchException("-n must be from 1 to " + Settings.MAX_RANKS + ", not " + ranks);
+    }
+    for (String flag : jvmFlags) {
+      if (!flag.startsWith("-")) {
+        throw new LaunchException("-J takes a JVM flag, as in -J-Xmx2g, but got '" + flag + "'");
+      }
+    }
+    var allProperties = new LinkedHashMap<>(properties);
+    if (link != null) {
+      allProperties.put("parley.link", link.toString());
+    }
+    checkSettings(allProperties);
+
+    var jvmOptions = new ArrayList<>(jvmFlags);
+    allProperties.forEach((key, value) -> jvmOptions.add("-D" + key + "=" + value));
+    return new JobSpec(ranks, List.copyOf(jvmOptions), tagOutput);
+  }
+
+  private static void checkSettings(Map<String, String> properties) throws LaunchException {
+    var settings = new LinkedHashMap<>(properties);
+    settings.keySet().removeIf(key -> !key.startsWith("parley."));
+    for (String key : settings.keySet()) {
+      if (SET_BY_LAUNCHER.contains(key)) {
+        throw new LaunchException("the launcher sets " + key + " itself; leave out -D" + key);
+      }
+    }
+    try {
+      Settings.load(settings);
+    } catch (IllegalArgumentException e) {
+      throw new LaunchException(String.valueOf(e.getMessage()));
+    }
+  }
+}

@@ -1,0 +1,66 @@
+package io.parley.internal.cli;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ParseResult;
+import picocli.CommandLine.ScopeType;
+import picocli.CommandLine.UnmatchedArgumentException;
+
+/** The {@code parley} command. */
+@Command(name = "parley", description = "Runs MPI-style programs on the JVM.")
+public final class Main {
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      scope = ScopeType.INHERIT,
+      description = "Show this help.")
+  boolean help;
+
+  private Main() {}
+
+  public static void main(String[] args) throws IOException {
+    System.exit(commandLine().execute(args));
+  }
+
+  static CommandLine commandLine() throws IOException {
+    return new CommandLine(new Main())
+        .addSubcommand(new CommandLine(new RunCommand()).setStopAtPositional(true))
+        .addSubcommand(SampleCatalog.commandLine())
+        .addSubcommand(new ClasspathCommand())
+        .setExpandAtFiles(false) // "@name" may be an argument of the program.
+        .setAllowOptionsAsOptionParameters(true) // As in -J-Dkey=value.
+        .setCaseInsensitiveEnumValuesAllowed(true)
+        .setParameterExceptionHandler((mistake, _) -> reportUsageMistake(mistake))
+        .setExecutionExceptionHandler(Main::reportFailure);
+  }
+
+  private static int reportUsageMistake(ParameterException mistake) {
+    CommandLine command = mistake.getCommandLine();
+    command.getErr().println("parley: " + mistake.getMessage());
+    if (command.getSubcommands().isEmpty()) {
+      UnmatchedArgumentException.printSuggestions(mistake, command.getErr());
+      command.getErr().println("Try '" + command.getCommandSpec().qualifiedName() + " --help'.");
+    } else {
+      command.usage(command.getErr());
+    }
+    return ExitCode.USAGE;
+  }
+
+  private static int reportFailure(Exception failure, CommandLine command, ParseResult parsed)
+      throws Exception {
+    if (failure instanceof LaunchException) {
+      command.getErr().println("parley: " + failure.getMessage());
+      return ExitCode.USAGE;
+    }
+    if (failure instanceof IOException || failure instanceof UncheckedIOException) {
+      command.getErr().println("parley: " + failure);
+      return ExitCode.SOFTWARE;
+    }
+    throw failure;
+  }
+}

@@ -1,0 +1,47 @@
+package io.parley.internal.cli;
+
+import io.parley.internal.job.JobDirectory;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.concurrent.locks.LockSupport;
+
+/** Ends a rank, and removes the job's files, when the launcher was killed and cannot do so. */
+final class OrphanWatch {
+  private static final Duration PERIOD = Duration.ofMillis(500);
+
+  private final long launcherPid;
+  private final Path jobDirectory;
+
+  private OrphanWatch(long launcherPid, Path jobDirectory) {
+    this.launcherPid = launcherPid;
+    this.jobDirectory = jobDirectory;
+  }
+
+  static void start(long launcherPid, Path jobDirectory) {
+    var watch = new OrphanWatch(launcherPid, jobDirectory);
+    Thread.ofPlatform().name("parley-orphan-watch").daemon().start(watch::poll);
+    // The rank may end of its own accord between two looks.
+    Runtime.getRuntime().addShutdownHook(new Thread(watch::haltIfOrphaned));
+  }
+
+  private void poll() {
+    while (true) {
+      haltIfOrphaned();
+      LockSupport.parkNanos(PERIOD.toNanos());
+    }
+  }
+
+  private void haltIfOrphaned() {
+    // Asking whether the launcher lives would not do: a zombie counts as alive.
+    ProcessHandle self = ProcessHandle.current();
+    if (self.parent().map(parent -> parent.pid() == launcherPid).orElse(true)) {
+      return;
+    }
+    try {
+      self.descendants().forEach(ProcessHandle::destroyForcibly);
+      JobDirectory.at(jobDirectory).close();
+    } finally {
+      Runtime.getRuntime().halt(1);
+    }
+  }
+}

@@ -1,0 +1,56 @@
+package io.parley.internal.cli;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The command line that starts each rank of a job. */
+final class RankCommand {
+  /** The user's flags come after these, and so override them. */
+  private static final List<String> QUIET_JVM =
+      List.of(
+          "--enable-native-access=ALL-UNNAMED",
+          "--sun-misc-unsafe-memory-access=allow",
+          "-XX:-UsePerfData", // A killed JVM would leave its hsperfdata file.
+          "-Dslf4j.internal.verbosity=ERROR"); // The program may bring a second back end.
+
+  private final JobSpec spec;
+  private final String mainClass;
+  private final List<String> arguments;
+  private final Path jobDirectory;
+  private final Path launcherFiles;
+  private final ClassPath classPath;
+
+  /** Puts into the job directory what the ranks need to start. */
+  RankCommand(JobSpec spec, Executable executable, List<String> arguments, Path jobDirectory)
+      throws IOException {
+    this.spec = spec;
+    this.mainClass = executable.mainClass();
+    this.arguments = arguments;
+    this.jobDirectory = jobDirectory;
+    this.launcherFiles = Files.createDirectory(jobDirectory.resolve("launcher"));
+    this.classPath = executable.installIn(launcherFiles.resolve("classes"));
+  }
+
+  List<String> forRank(int rank) {
+    var command = new ArrayList<String>();
+    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    command.addAll(QUIET_JVM);
+    command.addAll(spec.jvmOptions());
+    command.add("-Dparley.rank=" + rank);
+    command.add("-Dparley.size=" + spec.ranks());
+    command.add("-Dparley.job-directory=" + jobDirectory);
+    command.addAll(List.of("-cp", classPath.toString(), RankMain.class.getName()));
+    command.add(String.valueOf(ProcessHandle.current().pid()));
+    command.add(failureFile(rank).toString());
+    command.add(mainClass);
+    command.addAll(arguments);
+    return command;
+  }
+
+  Path failureFile(int rank) {
+    return launcherFiles.resolve("failure-" + rank);
+  }
+}

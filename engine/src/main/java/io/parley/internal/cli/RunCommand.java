@@ -1,0 +1,45 @@
+package io.parley.internal.cli;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "run",
+    description = "Run a program as several ranks, each in a JVM of its own.",
+    sortOptions = false,
+    sortSynopsis = false)
+final class RunCommand implements Callable<Integer> {
+  @Option(names = "-n", required = true, paramLabel = "RANKS", description = "How many ranks.")
+  int ranks;
+
+  @Option(
+      names = "--cp",
+      paramLabel = "PATH",
+      description = "The program's class path, as for java -cp. Parley's own is added.")
+  @Nullable String classPath;
+
+  @Mixin JobOptions options = new JobOptions();
+
+  @Parameters(
+      index = "0",
+      paramLabel = "PROGRAM",
+      description = "Program.java, app.jar or main.Class.")
+  String program = "";
+
+  @Parameters(index = "1..*", paramLabel = "ARG", description = "Given to every rank unchanged.")
+  List<String> arguments = new ArrayList<>();
+
+  @Override
+  public Integer call() throws LaunchException, IOException, InterruptedException {
+    JobSpec spec = options.toSpec(ranks);
+    ClassPath libraries = classPath == null ? ClassPath.EMPTY : ClassPath.parse(classPath);
+    return Job.run(spec, Executable.resolve(program, libraries, spec.jvmOptions()), arguments);
+  }
+}
