@@ -12,6 +12,11 @@
   <artifactId>parley-samples</artifactId>
   <description>Sample programs, and the class path of the command line</description>
 
+  <properties>
+    <maven.build.timestamp.format>yyyy-MM-dd HH:mm:ss 'UTC'</maven.build.timestamp.format>
+    <build.began>${maven.build.timestamp}</build.began>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.parley</groupId>
@@ -33,4 +38,54 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <!-- What bin/parley reads in target/: this jar, lib/, class-path and build-began. -->
+  <build>
+    <finalName>${project.artifactId}</finalName>
+    <plugins>
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <executions>
+          <!-- A list, not lib/*, since a dropped dependency stays in lib/ until a clean. -->
+          <execution>
+            <id>class-path</id>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>copy-dependencies</goal>
+              <goal>build-classpath</goal>
+            </goals>
+            <configuration>
+              <includeScope>runtime</includeScope>
+              <outputDirectory>${project.build.directory}/lib</outputDirectory>
+              <outputFile>${project.build.directory}/class-path</outputFile>
+              <prefix>lib</prefix>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-resources-plugin</artifactId>
+        <executions>
+          <!-- Runs after the jar is made, so only a build that finished leaves this file. -->
+          <execution>
+            <id>build-began</id>
+            <phase>package</phase>
+            <goals>
+              <goal>copy-resources</goal>
+            </goals>
+            <configuration>
+              <outputDirectory>${project.build.directory}</outputDirectory>
+              <overwrite>true</overwrite>
+              <resources>
+                <resource>
+                  <directory>src/main/launcher</directory>
+                  <filtering>true</filtering>
+                </resource>
+              </resources>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -1,0 +1,105 @@
+package io.parley.samples.launcher;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+
+/** A command under test, as a real process. Closing it kills whatever is left of it. */
+public final class Launch implements AutoCloseable {
+  static final String JAVA = Path.of(System.getProperty("java.home"), "bin", "java").toString();
+
+  private static final Duration LIMIT = Duration.ofSeconds(90);
+
+  /** What a command left when it ended. */
+  public record Outcome(int status, String out, String err) {}
+
+  private final Process process;
+  private final Path out;
+  private final Path err;
+  private final List<ProcessHandle> family = new ArrayList<>();
+
+  /** Output goes to files in the command's directory, so no pipe can fill up. */
+  Launch(ProcessBuilder command) throws IOException {
+    out = Files.createTempFile(command.directory().toPath(), "out", ".txt");
+    err = Files.createTempFile(command.directory().toPath(), "err", ".txt");
+    // A JVM announces these on standard error.
+    command.environment().keySet().removeAll(List.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS"));
+    process = command.redirectOutput(out.toFile()).redirectError(err.toFile()).start();
+  }
+
+  /** Starts the launcher on the tests' class path, since {@code bin/parley} might start Maven. */
+  static Launch parley(Path directory, String... arguments) throws IOException {
+    var command = new ArrayList<>(List.of(JAVA, "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData"));
+    command.add("--enable-native-access=ALL-UNNAMED");
+    command.add("--sun-misc-unsafe-memory-access=allow");
+    command.addAll(List.of("-cp", System.getProperty("java.class.path")));
+    command.add("io.parley.internal.cli.Main");
+    command.addAll(List.of(arguments));
+    return new Launch(new ProcessBuilder(command).directory(directory.toFile()));
+  }
+
+  /** Runs the launcher to its end. */
+  public static Outcome runParley(Path directory, String... arguments) throws Exception {
+    try (Launch launch = parley(directory, arguments)) {
+      return launch.finish("");
+    }
+  }
+
+  static void eventually(String what, Callable<Boolean> condition) throws Exception {
+    long deadlineNs = System.nanoTime() + LIMIT.toNanos();
+    while (!condition.call()) {
+      assertThat(System.nanoTime() - deadlineNs).as("waiting until " + what).isNegative();
+      Thread.sleep(20);
+    }
+  }
+
+  /** A zombie has no command, and in a container nobody may ever reap it. */
+  static boolean isRunning(ProcessHandle process) {
+    return process.isAlive() && process.info().command().isPresent();
+  }
+
+  ProcessHandle handle() {
+    return process.toHandle();
+  }
+
+  /** Waits for so many lines of output, and notes the processes that are running by then. */
+  List<String> awaitLines(int count) throws Exception {
+    eventually(count + " lines", () -> !process.isAlive() || lines().size() >= count);
+    process.descendants().forEach(family::add);
+    assertThat(lines()).as(Files.readString(err)).hasSize(count);
+    return lines();
+  }
+
+  List<ProcessHandle> family() {
+    return family;
+  }
+
+  Outcome finish(String input) throws Exception {
+    try (OutputStream in = process.getOutputStream()) {
+      in.write(input.getBytes(StandardCharsets.UTF_8));
+    }
+    assertThat(process.waitFor(LIMIT)).as("ended; it said: " + Files.readString(err)).isTrue();
+    return new Outcome(process.exitValue(), Files.readString(out), Files.readString(err));
+  }
+
+  @Override
+  public void close() throws InterruptedException {
+    process.descendants().forEach(family::add);
+    process.destroy(); // Lets a launcher remove its job directory.
+    process.waitFor(Duration.ofSeconds(10));
+    process.destroyForcibly();
+    family.forEach(ProcessHandle::destroyForcibly);
+  }
+
+  private List<String> lines() throws IOException {
+    return Files.readAllLines(out);
+  }
+}
