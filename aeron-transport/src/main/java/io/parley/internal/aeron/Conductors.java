@@ -46,8 +46,7 @@ final class Conductors {
 
   /** Not through the invoker, which an interrupt stops for good. */
   static void run(Agent agent, int maxCycles) {
-    // An interrupt would also close the file of a log that is being mapped.
-    boolean interrupted = Thread.interrupted();
+
     try {
       int cycles = 0;
       while (cycles < maxCycles && agent.doWork() > 0) {
@@ -55,10 +54,6 @@ final class Conductors {
       }
     } catch (Exception error) {
       report(error);
-    } finally {
-      if (interrupted) {
-        Thread.currentThread().interrupt();
-      }
     }
   }
 }

@@ -60,8 +60,8 @@ final class IpcLink implements Link, FragmentHandler {
         registration = client.asyncAddExclusivePublication(channel, IpcNode.STREAM);
       }
       doorbell.ring();
-      Conductors.run(client);
-      publication = client.getExclusivePublication(registration);
+      Aeron joined = client;
+      publication = Uninterrupted.get(() -> joined.getExclusivePublication(registration));
       return publication != null;
     } catch (AeronException refused) {
       throw new LinkException("its Aeron driver refused the link", refused);
@@ -133,7 +133,7 @@ final class IpcLink implements Link, FragmentHandler {
   }
 
   void service() {
-    if (client != null) {
+    if (client != null && publication != null) {
       Conductors.run(client);
     }
     if (image == null) {
@@ -146,14 +146,7 @@ final class IpcLink implements Link, FragmentHandler {
     if (!Files.exists(neighbour.directory().resolve(CncFileDescriptor.CNC_FILE))) {
       throw new LinkException("its directory " + neighbour.directory() + " was removed");
     }
-    boolean interrupted = Thread.interrupted();
-    try {
-      return Aeron.connect(Conductors.clientContext(neighbour.directory()));
-    } finally {
-      if (interrupted) {
-        Thread.currentThread().interrupt();
-      }
-    }
+    return Uninterrupted.get(() -> Aeron.connect(Conductors.clientContext(neighbour.directory())));
   }
 
   private int refused(long result) throws LinkException {

@@ -34,10 +34,12 @@ public final class IpcNode implements AutoCloseable {
   final int termBytes;
   private final MediaDriver driver;
   private final Agent driverAgent;
+  private final org.agrona.concurrent.ringbuffer.RingBuffer commands;
   private final Aeron client;
   private final Map<Integer, Image> images = new HashMap<>();
   private final ArrayDeque<Integer> arrivals = new ArrayDeque<>();
   private final List<IpcLink> links = new ArrayList<>();
+  private long commandsSeen;
 
   /**
    * Starts a driver in a new directory. That stays when the node closes, since a neighbour may be
@@ -46,13 +48,19 @@ public final class IpcNode implements AutoCloseable {
   public IpcNode(int id, Path directory, int termBytes) {
     this.id = id;
     this.termBytes = termBytes;
-    this.driver = MediaDriver.launch(driverContext(directory));
+    this.driver = Uninterrupted.get(() -> MediaDriver.launch(driverContext(directory)));
     this.driverAgent = driver.sharedAgentInvoker().agent();
     try {
+
       this.client =
-          Aeron.connect(
-              Conductors.clientContext(directory).driverAgentInvoker(driver.sharedAgentInvoker()));
-      client.addSubscription(CommonContext.IPC_CHANNEL, STREAM, this::onImage, _ -> {});
+          Uninterrupted.get(
+              () ->
+                  Aeron.connect(
+                      Conductors.clientContext(directory)
+                          .driverAgentInvoker(driver.sharedAgentInvoker())));
+      Uninterrupted.run(
+          () -> client.addSubscription(CommonContext.IPC_CHANNEL, STREAM, this::onImage, _ -> {}));
+      this.commands = client.context().toDriverBuffer();
     } catch (RuntimeException failure) {
       driver.close();
       throw failure;
@@ -67,8 +75,14 @@ public final class IpcNode implements AutoCloseable {
 
   /** Does the driver's and the clients' chores, and reports neighbours that have connected. */
   public void service(IntConsumer arrived) {
-    Conductors.run(driverAgent);
-    Conductors.run(client);
+    // Only a client's command makes the driver create a log, or our client map one.
+    long commandsSent = commands.producerPosition();
+    if (commandsSent == commandsSeen) {
+      runConductors();
+    } else {
+      Uninterrupted.run(this::runConductors);
+      commandsSeen = Math.min(commandsSent, commands.consumerPosition());
+    }
     links.forEach(IpcLink::service);
     while (!arrivals.isEmpty()) {
       arrived.accept(arrivals.remove());
@@ -87,11 +101,18 @@ public final class IpcNode implements AutoCloseable {
 
   /** Only the driver's conductor lets senders reuse what has been read. */
   void releaseConsumed() {
-    Conductors.run(driverAgent, 1);
+    if (commands.size() == 0) {
+      Conductors.run(driverAgent, 1);
+    }
   }
 
   void forget(IpcLink link) {
     links.remove(link);
+  }
+
+  private void runConductors() {
+    Conductors.run(driverAgent);
+    Conductors.run(client);
   }
 
   private void onImage(Image image) {

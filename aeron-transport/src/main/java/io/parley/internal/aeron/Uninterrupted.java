@@ -1,0 +1,40 @@
+package io.parley.internal.aeron;
+
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+
+/**
+ * Runs work that opens files on a thread that nobody interrupts, and waits for it. An interrupt of
+ * an application's thread would close the file under Aeron, which then loses the link.
+ */
+final class Uninterrupted {
+  private static final Executor THREADS =
+      new java.util.concurrent.ThreadPoolExecutor(
+          0,
+          Integer.MAX_VALUE,
+          200,
+          TimeUnit.MILLISECONDS,
+          new java.util.concurrent.SynchronousQueue<>(),
+          Thread.ofPlatform().name("parley-aeron-files").daemon().factory());
+
+  private Uninterrupted() {}
+
+  static <T> T get(Supplier<T> work) {
+    try {
+      return CompletableFuture.supplyAsync(work, THREADS).join();
+    } catch (java.util.concurrent.CompletionException wrapped) {
+      throw wrapped.getCause() instanceof RuntimeException cause ? cause : wrapped;
+    }
+  }
+
+  static void run(Runnable work) {
+    boolean _ =
+        get(
+            () -> {
+              work.run();
+              return true;
+            });
+  }
+}
