@@ -1,0 +1,142 @@
+package io.parley.internal.protocol;
+
+import static io.parley.internal.protocol.Pair.assertFailed;
+import static io.parley.internal.protocol.Pair.assertSucceeded;
+import static io.parley.internal.protocol.Pair.pattern;
+import static io.parley.internal.protocol.ScriptedLink.P;
+import static io.parley.internal.protocol.Tuning.Rendezvous.STREAM;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.parley.internal.layout.Layout;
+import io.parley.internal.link.Departure;
+import io.parley.internal.link.LinkException;
+import io.parley.internal.wire.FrameKind;
+import java.lang.foreign.Arena;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** A message leaves as packets, whether it is eager or streamed after a handshake. */
+class FragmentationTest extends ScriptedTest {
+  private static final FrameKind[] WITH_DATA = {FrameKind.EAGER, FrameKind.MORE, FrameKind.DATA};
+
+  private final byte[] data = pattern(3 * P, 1);
+  private final byte[] into = new byte[3 * P];
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void s27PacketsAreFullWhereverTheSegmentsEnd(boolean streamed) {
+    assertThat(packetsOf(streamed, 300, 1500, 200, 1)).containsExactly(1000, 1000, 1);
+    assertThat(packetsOf(streamed, 1000, 1000)).containsExactly(1000, 1000);
+    assertThat(packetsOf(streamed, 0, 999, 0, 1, 0)).containsExactly(1000);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void s28APacketThatMeetsBackPressureIsRetriedAndArrivesOnce(boolean streamed) {
+    try (Pair pair = pair(STREAM).connect()) {
+      pair.sender.link.script = (frame, _) -> frame.offset == P ? 0 : Integer.MAX_VALUE;
+      Send send = send(pair, Layout.of(data), streamed);
+      Receive receive = pair.receiver.receive(Layout.of(into), 0);
+      pair.settle();
+      assertThat(pair.sender.link.payloads(WITH_DATA)).containsExactly(P);
+      assertThat(send.hasEnded() || receive.hasEnded()).as("either ended").isFalse();
+
+      pair.sender.link.script = ScriptedLink.Script.TAKE_ALL;
+      pair.settle();
+      assertSucceeded(send, receive);
+      assertThat(pair.sender.link.payloads(WITH_DATA)).containsExactly(P, P, P);
+      assertThat(into).isEqualTo(data);
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"false, true", "false, false", "true, true"})
+  void s28AfterAHardErrorTheSendFailsAndTheReceiveNeverSucceeds(
+      boolean streamed, boolean postedFirst) {
+    try (Pair pair = pair(STREAM).connect()) {
+      pair.sender.link.script =
+          (frame, _) -> {
+            if (frame.offset == P) {
+              throw new LinkException("the cable was cut");
+            }
+            return Integer.MAX_VALUE;
+          };
+      Receive early = postedFirst ? pair.receiver.receive(Layout.of(into), 0) : null;
+      Send send = send(pair, Layout.of(data), streamed);
+      pair.settle();
+      assertFailed(send, Failure.Kind.PEER_FAILED, "the cable was cut");
+      assertThat(pair.receiver.ended).isEmpty();
+
+      pair.receiver.peersDeparture = Departure.died(0, "has gone silent");
+      pair.settle();
+      Receive receive = postedFirst ? early : pair.receiver.receive(Layout.of(into), 0);
+      assertFailed(receive, Failure.Kind.PEER_FAILED, "rank 0 has gone silent");
+      assertThat(pair.sender.link.payloads(WITH_DATA)).containsExactly(P);
+    }
+  }
+
+  @Test
+  void aReceivePostedBetweenPacketsTakesOverWhatHasArrived() {
+    try (Pair pair = pair(STREAM).connect()) {
+      pair.sender.link.script = (frame, _) -> frame.offset == 2 * P ? 0 : Integer.MAX_VALUE;
+      Send send = pair.sender.send(Layout.of(data), 0);
+      pair.settle();
+      Receive receive = pair.receiver.receive(Layout.of(into), 0);
+      pair.sender.link.script = ScriptedLink.Script.TAKE_ALL;
+      pair.settle();
+
+      assertSucceeded(send, receive);
+      assertThat(into).isEqualTo(data);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void anArenaClosedBetweenPacketsFailsBothRequestsButNotTheChannel(boolean streamed) {
+    try (Pair pair = pair(STREAM).connect()) {
+      pair.sender.link.script = (frame, _) -> frame.offset == P ? 0 : Integer.MAX_VALUE;
+      Receive receive = pair.receiver.receive(Layout.of(into), 0);
+      Send send;
+      try (Arena arena = Arena.ofShared()) {
+        send = send(pair, Layout.of(arena.allocate(3 * P)), streamed);
+        pair.settle();
+      }
+      pair.sender.link.script = ScriptedLink.Script.TAKE_ALL;
+      pair.settle();
+
+      assertFailed(send, Failure.Kind.OTHER, Layout.CLOSED_ARENA);
+      assertFailed(receive, Failure.Kind.OTHER, Layout.CLOSED_ARENA);
+      pair.assertStillTalking();
+    }
+  }
+
+  private List<Integer> packetsOf(boolean streamed, int... segmentBytes) {
+    var segments = new ArrayList<Layout>();
+    int total = 0;
+    for (int bytes : segmentBytes) {
+      segments.add(Layout.of(Arrays.copyOfRange(data, total, total + bytes)));
+      total += bytes;
+    }
+    Layout message = Layout.concat(segments);
+    try (Pair pair = pair(STREAM)) {
+      var received = new byte[total];
+      Send send = send(pair, message, streamed);
+      Receive receive = pair.receiver.receive(Layout.of(received), 0);
+      pair.settle();
+
+      assertSucceeded(send, receive);
+      assertThat(received).isEqualTo(Arrays.copyOf(data, total));
+      assertThat(message.toArray()).as("the caller's list").isEqualTo(received);
+      return pair.sender.link.payloads(WITH_DATA);
+    }
+  }
+
+  private static Send send(Pair pair, Layout message, boolean streamed) {
+    return streamed ? pair.sender.sendSync(message, 0) : pair.sender.send(message, 0);
+  }
+}

@@ -1,0 +1,108 @@
+package io.parley.internal.protocol;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.parley.internal.link.Link;
+import io.parley.internal.link.LinkException;
+import io.parley.internal.wire.Frame;
+import io.parley.internal.wire.FrameKind;
+import java.io.ByteArrayOutputStream;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Queue;
+
+/** One end of a byte stream. A script decides how much of each write it takes. */
+final class ScriptedLink implements Link {
+  /** The payload size at which data is cut. */
+  static final int P = 1000;
+
+  /** Answers a write. */
+  @FunctionalInterface
+  interface Script {
+    Script TAKE_ALL = (_, _) -> Integer.MAX_VALUE;
+
+    /** The most to take, of a frame whose first {@code skip} bytes were taken before. */
+    int limit(Frame frame, int skip) throws LinkException;
+  }
+
+  /** Answers a question about the connect. */
+  @FunctionalInterface
+  interface Connect {
+    boolean isFinished() throws LinkException;
+  }
+
+  record Packet(FrameKind kind, int payloadBytes) {}
+
+  Script script = Script.TAKE_ALL;
+  Connect connect = () -> true;
+  int timesClosed;
+
+  /** The whole frames that this end has written. */
+  final List<Packet> written = new ArrayList<>();
+
+  private final Queue<MemorySegment> incoming;
+  private final Queue<MemorySegment> outgoing;
+  private final ByteArrayOutputStream unfinished = new ByteArrayOutputStream();
+  private boolean connected;
+
+  ScriptedLink(Queue<MemorySegment> incoming, Queue<MemorySegment> outgoing) {
+    this.incoming = incoming;
+    this.outgoing = outgoing;
+  }
+
+  /** The payload sizes of the frames of these kinds that were written. */
+  List<Integer> payloads(FrameKind... kinds) {
+    return written.stream()
+        .filter(packet -> List.of(kinds).contains(packet.kind))
+        .map(Packet::payloadBytes)
+        .toList();
+  }
+
+  boolean hasIncoming() {
+    return !incoming.isEmpty();
+  }
+
+  @Override
+  public boolean finishConnect() throws LinkException {
+    connected = connected || connect.isFinished();
+    return connected;
+  }
+
+  @Override
+  public int maxPayloadBytes() {
+    return P;
+  }
+
+  @Override
+  public int write(Frame frame, int skip) throws LinkException {
+    assertThat(connected && timesClosed == 0).as("written only while open").isTrue();
+    assertThat(skip).as("a write resumes where the last one stopped").isEqualTo(unfinished.size());
+    var taken = new byte[Math.min(frame.bytes() - skip, script.limit(frame, skip))];
+    frame.copyPartTo(skip, taken.length, MemorySegment.ofArray(taken), 0);
+    unfinished.writeBytes(taken);
+    if (unfinished.size() == frame.bytes()) {
+      written.add(new Packet(frame.kind, frame.payloadBytes()));
+      outgoing.add(MemorySegment.ofArray(unfinished.toByteArray()));
+      unfinished.reset();
+    }
+    return taken.length;
+  }
+
+  /** One frame at a time, so that a test can look between any two. */
+  @Override
+  public int read(Reader reader) {
+    MemorySegment frame = incoming.poll();
+    if (frame == null) {
+      return 0;
+    }
+    reader.onFrame(frame, 0, (int) frame.byteSize());
+    frame.fill((byte) -1);
+    return 1;
+  }
+
+  @Override
+  public void close() {
+    timesClosed++;
+  }
+}
