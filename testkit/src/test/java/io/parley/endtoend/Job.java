@@ -1,0 +1,94 @@
+package io.parley.endtoend;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.parley.Communicator;
+import io.parley.Program;
+import io.parley.internal.engine.LocalJob;
+import io.parley.internal.engine.Settings;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/** Runs ranks as threads under one choice of settings, and checks that they leak nothing. */
+final class Job {
+  /** The eager limit of every job that does not set its own. */
+  static final int E = 4096;
+
+  private final Map<String, String> settings;
+
+  private Job(Map<String, String> settings) {
+    this.settings = settings;
+  }
+
+  /** What every end-to-end test runs on. A new link or mode is added here. */
+  static Stream<Job> variants() {
+    return Stream.of(new Job(Map.of()))
+        .flatMap(job -> job.withEach("link", "auto", "ipc"))
+        .flatMap(job -> job.withEach("shortcut", "on", "off"));
+  }
+
+  /** Each variant with each way to move a large message forced. */
+  static Stream<Job> rendezvousVariants() {
+    return variants()
+        .flatMap(job -> job.withEach("remote-memory", "cma", "none"))
+        .flatMap(job -> job.withEach("rendezvous", "get", "stream"));
+  }
+
+  /** The key is relative to {@code parley}. */
+  Job with(String key, Object value) {
+    var changed = new TreeMap<>(settings);
+    changed.put(key, value.toString());
+    return new Job(changed);
+  }
+
+  boolean has(String key, String value) {
+    return value.equals(settings.get(key));
+  }
+
+  /** Rank r runs the r-th program. */
+  void run(Program... ranks) {
+    run(ranks.length, world -> ranks[world.rank()].run(world));
+  }
+
+  void run(int ranks, Program program) {
+    LocalJob.run(
+        ranks,
+        load(),
+        world -> {
+          program.run(world);
+          // After this, a message that nobody received has arrived and shows as a leak.
+          world.barrier();
+          assertNothingOpen(world);
+        });
+  }
+
+  /** For ranks that leave early, and so must call {@link #assertNothingOpen} themselves. */
+  void runWithoutFinalBarrier(Program... ranks) {
+    LocalJob.run(ranks.length, load(), world -> ranks[world.rank()].run(world));
+  }
+
+  static void assertNothingOpen(Communicator world) {
+    assertThat(world.counters())
+        .as("what rank %d still holds", world.rank())
+        .containsEntry("requests.open", 0L)
+        .containsEntry("registrations.open", 0L)
+        .containsEntry("bytes.unexpected", 0L);
+  }
+
+  @Override
+  public String toString() {
+    return settings.toString();
+  }
+
+  private Stream<Job> withEach(String key, String... values) {
+    return Stream.of(values).map(value -> with(key, value));
+  }
+
+  private Settings load() {
+    var overrides = new HashMap<>(Map.of("parley.eager-limit", Integer.toString(E)));
+    settings.forEach((key, value) -> overrides.put("parley." + key, value));
+    return Settings.load(overrides);
+  }
+}
