@@ -1,0 +1,187 @@
+package io.parley.samples;
+
+import static com.tngtech.archunit.base.DescribedPredicate.describe;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.assignableTo;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.tngtech.archunit.base.DescribedPredicate;
+import com.tngtech.archunit.core.domain.JavaAccess;
+import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.Timer;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.random.RandomGenerator;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.Test;
+
+/** What each module may know and do. It is here because this module's class path has them all. */
+class ModuleRulesTest {
+  private static final JavaClasses PARLEY =
+      new ClassFileImporter()
+          .withImportOption(new ImportOption.DoNotIncludeTests())
+          .importPackages("io.parley");
+
+  private static final Map<String, List<String>> PACKAGES =
+      Map.of(
+          "protocols",
+              internal("layout", "wire", "link", "remote", "match", "protocol", "collective"),
+          "aeron-transport", internal("aeron"),
+          "rdma-module", internal("rdma", "linux"),
+          "engine",
+              List.of(
+                  "io.parley",
+                  "io.parley.internal.engine..",
+                  "io.parley.internal.job..",
+                  "io.parley.internal.cli.."),
+          "samples", List.of("io.parley.samples.."));
+
+  /** A module's build directory, or its jar in a local repository. */
+  private static final Pattern LOCATION =
+      Pattern.compile(".*/(?:([\\w-]+)/target/|parley-([\\w-]+)/[^/]+/[^/]+\\.jar!)");
+
+  @Test
+  void eachPackageLivesInItsOwnModule() {
+    assertThat(PARLEY.stream().map(ModuleRulesTest::moduleOf).distinct())
+        .containsExactlyInAnyOrderElementsOf(PACKAGES.keySet());
+    PACKAGES.forEach(
+        (module, packages) ->
+            classes()
+                .that(in(module))
+                .should()
+                .resideInAnyPackage(packages.toArray(String[]::new))
+                .check(PARLEY));
+  }
+
+  @Test
+  void dependenciesPointTowardsTheProtocols() {
+    assertNeverUses("protocols", in("aeron-transport", "rdma-module", "engine", "samples"));
+    assertNeverUses("aeron-transport", in("rdma-module", "engine", "samples"));
+    assertNeverUses("rdma-module", in("aeron-transport", "engine", "samples"));
+    assertNeverUses("engine", in("samples"));
+  }
+
+  @Test
+  void protocolsStartNoThread() {
+    assertNeverUses(
+        "protocols",
+        assignableTo(Thread.class)
+            .or(assignableTo(ExecutorService.class))
+            .or(assignableTo(Executors.class))
+            .or(assignableTo(Timer.class)));
+    assertProtocolsNeverCall("java\\.util\\..*\\.(\\w+Async|parallel\\w*)");
+  }
+
+  @Test
+  void protocolsReadNoClockAndDrawNoRandomNumber() {
+    assertNeverUses(
+        "protocols", assignableTo(InstantSource.class).or(assignableTo(RandomGenerator.class)));
+    assertProtocolsNeverCall(
+        "java\\.lang\\.System\\.(nanoTime|currentTimeMillis|identityHashCode)");
+    assertProtocolsNeverCall("java\\.time\\..*\\.now|java\\.lang\\.Math\\.random|.*\\.randomUUID");
+    assertProtocolsNeverCall(
+        "org\\.apache\\.pekko\\..*\\.(withTimers|schedule\\w*|setReceiveTimeout|ask\\w*)");
+  }
+
+  @Test
+  void protocolsOpenNoFileOrSocket() {
+    assertNeverUses(
+        "protocols",
+        resideInAnyPackage("java.nio.file..", "java.nio.channels..", "java.net..", "javax.net.."));
+    assertProtocolsNeverCall(
+        "java\\.io\\.(File|RandomAccessFile).*|java\\.lang\\.foreign\\.Linker\\..*");
+  }
+
+  @Test
+  void transportsKnowNothingOfRanksTagsOrRequests() {
+    for (String module : List.of("aeron-transport", "rdma-module")) {
+      assertNeverUses(
+          module,
+          resideInAnyPackage(internal("match", "protocol", "collective").toArray(String[]::new)));
+      assertNeverUses(
+          module,
+          describe(
+              "the transport, which knows ranks",
+              type -> type.getName().startsWith("io.parley.internal.link.Transport")));
+      assertReadsNoHeaderField(module);
+    }
+  }
+
+  @Test
+  void theEngineHoldsNoProtocolLogic() {
+    assertNeverUses(
+        "engine",
+        describe(
+            "frame kinds", type -> type.getName().equals("io.parley.internal.wire.FrameKind")));
+    assertNeverUses(
+        "engine",
+        describe(
+            "match queues",
+            type -> type.getName().matches("io\\.parley\\.internal\\.match\\.\\w*Queues?")));
+    assertReadsNoHeaderField("engine");
+  }
+
+  @Test
+  void onlyTheAeronTransportUsesAeron() {
+    for (String module : List.of("protocols", "rdma-module", "engine")) {
+      assertNeverUses(module, resideInAnyPackage("io.aeron.."));
+    }
+  }
+
+  @Test
+  void samplesUseOnlyThePublicInterface() {
+    assertNeverUses("samples", resideInAnyPackage("io.parley.internal.."));
+  }
+
+  private static void assertNeverUses(
+      String module, DescribedPredicate<? super JavaClass> forbidden) {
+    noClasses().that(in(module)).should().dependOnClassesThat(forbidden).check(PARLEY);
+  }
+
+  private static void assertProtocolsNeverCall(String members) {
+    assertNeverAccesses("protocols", members);
+  }
+
+  private static void assertReadsNoHeaderField(String module) {
+    assertNeverAccesses(
+        module,
+        "io\\.parley\\.internal\\.wire\\.(Header|Frame)\\.(kind|context|tag|target|origin)");
+  }
+
+  private static void assertNeverAccesses(String module, String members) {
+    DescribedPredicate<JavaAccess<?>> matching =
+        describe(
+            members,
+            access ->
+                (access.getTargetOwner().getName() + "." + access.getName()).matches(members));
+    noClasses().that(in(module)).should().accessTargetWhere(matching).check(PARLEY);
+  }
+
+  private static DescribedPredicate<JavaClass> in(String... modules) {
+    return describe(
+        "are in " + String.join(" or ", modules),
+        type ->
+            type.getName().startsWith("io.parley.") && Set.of(modules).contains(moduleOf(type)));
+  }
+
+  private static String moduleOf(JavaClass type) {
+    String location = type.getSource().orElseThrow().getUri().toString();
+    Matcher matcher = LOCATION.matcher(location);
+    assertThat(matcher.lookingAt()).as("%s is in a module", location).isTrue();
+    return matcher.group(1) != null ? matcher.group(1) : matcher.group(2);
+  }
+
+  private static List<String> internal(String... names) {
+    return List.of(names).stream().map(name -> "io.parley.internal." + name + "..").toList();
+  }
+}
