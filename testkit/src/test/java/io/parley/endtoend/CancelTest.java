@@ -202,7 +202,7 @@ class CancelTest {
           Request receive = world.ireceive(inbox.buffer(), left, 0);
           Request send = world.isend(Memory.NATIVE.message(4 * E, world.rank()), right, 0);
           while (!receive.isDone() || !send.isDone()) {
-            Thread.yield();
+            Thread.onSpinWait();
           }
           assertThat(Thread.interrupted()).as("the interrupt flag is kept").isTrue();
           Request.awaitAll(send, receive);

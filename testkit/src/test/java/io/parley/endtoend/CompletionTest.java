@@ -274,7 +274,7 @@ class CompletionTest {
 
   private static void poll(Request request) {
     while (!request.isDone()) {
-      Thread.yield();
+      Thread.onSpinWait();
     }
   }
 }

@@ -11,11 +11,11 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /** The two sides of a message may lay it out differently. */
 class LayoutTest {
@@ -131,18 +131,19 @@ class LayoutTest {
         world -> {
           for (int count : COUNTS) {
             MemorySegment into = place.apply(new int[Shape.SPREAD * count]);
-            List<int[]> expected =
-                Stream.of(Shape.values()).map(shape -> shape.filled(count, -1)).toList();
+            var expected = new EnumMap<Shape, int[]>(Shape.class);
+            for (Shape shape : Shape.values()) {
+              expected.put(shape, shape.filled(count, -1));
+            }
             for (Shape sent : Shape.values()) {
-              for (int i = 0; i < expected.size(); i++) {
-                Shape shape = Shape.values()[i];
+              for (Shape shape : Shape.values()) {
                 into.fill((byte) -1);
                 assertStatus(
                     world.receive(shape.select(Buffer.of(into, JAVA_INT), count), 0, 0),
                     0,
                     0,
                     count);
-                assertThat(into.mismatch(MemorySegment.ofArray(expected.get(i))))
+                assertThat(into.mismatch(MemorySegment.ofArray(expected.get(shape))))
                     .as("first wrong byte of %d ints from %s into %s", count, sent, shape)
                     .isEqualTo(-1);
               }

@@ -85,7 +85,7 @@ class ProbeTest {
         world -> world.send(Buffer.of(new double[3]), 1, 2),
         world -> {
           while (world.tryProbe(0, 2).isEmpty()) {
-            Thread.yield();
+            Thread.onSpinWait();
           }
           assertThat(world.probe(0, 2).bytes()).isEqualTo(3 * Double.BYTES);
           assertStatus(world.receive(Buffer.of(new double[4]), 0, 2), 0, 2, 3);

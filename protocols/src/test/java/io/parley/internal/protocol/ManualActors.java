@@ -70,7 +70,7 @@ public final class ManualActors implements AutoCloseable {
     system.terminate();
     while (!system.whenTerminated().isCompleted()) {
       run();
-      Thread.yield();
+      Thread.onSpinWait();
     }
   }
 
