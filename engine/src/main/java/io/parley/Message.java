@@ -29,6 +29,9 @@ public final class Message {
    */
   public Request ireceive(Buffer into) {
     Layout layout = into.writable();
+    if (endpoint.isClosed()) {
+      throw new IllegalStateException("the message's communicator is closed");
+    }
     if (received.getAndSet(true)) {
       throw new IllegalStateException("the message, " + status() + ", was received before");
     }

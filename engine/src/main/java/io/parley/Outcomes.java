@@ -17,18 +17,14 @@ final class Outcomes {
 
   /** Waits for an operation that the caller cannot see, and so must not outlive the call. */
   static void complete(Endpoint endpoint, Operation operation) {
-    if (!operation.hasEnded()) {
+    while (!operation.hasEnded()) {
       await(endpoint, operation, Driver.FOREVER);
+      Failure obstacle = operation.failure();
+      if (obstacle != null && !operation.hasEnded() && endpoint.cancel(operation)) {
+        throw exception(endpoint, operation, obstacle);
+      }
     }
-    Failure failure = operation.failure();
-    if (failure != null && (operation.hasEnded() || endpoint.cancel(operation))) {
-      throw exception(endpoint, operation, failure);
-    }
-    if (failure != null) {
-      // It was matched just as it was to be withdrawn.
-      endpoint.abandon(operation);
-      check(endpoint, operation);
-    }
+    check(endpoint, operation);
   }
 
   /**

@@ -138,9 +138,12 @@ public final class Request {
   }
 
   private Status awaitNanos(long timeoutNs) {
-    if (!operation.hasEnded() && !Outcomes.await(endpoint, operation, timeoutNs)) {
-      throw new DeadlineException(
-          operation.describe() + " is still pending after " + timeoutNs / 1_000_000 + " ms");
+    while (!operation.hasEnded()) {
+      if (!Outcomes.await(endpoint, operation, timeoutNs)) {
+        throw new DeadlineException(
+            operation.describe() + " is still pending after " + timeoutNs / 1_000_000 + " ms");
+      }
+      Outcomes.check(endpoint, operation);
     }
     Outcomes.check(endpoint, operation);
     return Outcomes.status(operation);

@@ -38,6 +38,9 @@ final class Channel {
   /** Commands in the actor's mailbox. */
   int unhandled;
 
+  /** On the channel to oneself: messages that are on their way, and could meet a wildcard. */
+  int unreadOwnMessages;
+
   private final Frame scratch = new Frame(FrameKind.EAGER);
   private @Nullable Mailslot<ChannelActor.Command> actor;
 
@@ -59,6 +62,11 @@ final class Channel {
   static Frame abortFrame(long target, long origin, String why) {
     String cause = why.substring(0, Math.min(why.length(), MAX_CAUSE_CHARS));
     return frame(FrameKind.ABORT, target, origin).carry(cause.getBytes(UTF_8));
+  }
+
+  void countOwnMessages(int change) {
+    unreadOwnMessages += change;
+    messenger.matcher.recheck();
   }
 
   boolean isUsed() {

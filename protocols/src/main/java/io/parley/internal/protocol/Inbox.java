@@ -57,6 +57,10 @@ final class Inbox implements Link.Reader {
       } else {
         onOther(memory, offset + headerBytes, bytes - headerBytes);
       }
+      if (channel.unreadOwnMessages > 0
+          && (header.kind == FrameKind.EAGER || header.kind == FrameKind.ANNOUNCE)) {
+        channel.countOwnMessages(-1);
+      }
     } catch (MalformedFrameException malformed) {
       channel.reject(String.valueOf(malformed.getMessage()));
     } catch (RuntimeException | Error bug) {

@@ -83,8 +83,11 @@ final class Matcher {
     expectation.finish(why);
   }
 
-  void recheckAfterDeparture() {
-    posted().forEach(this::checkAttainable);
+  /** After a change in who could still send. */
+  void recheck() {
+    if (messenger.hasDepartures()) {
+      posted().forEach(this::checkAttainable);
+    }
   }
 
   /** Ends the user's unmatched receives and refuses the user's messages, now and from now on. */
@@ -128,7 +131,11 @@ final class Matcher {
     Departure reason = gone.stream().filter(Departure::dead).findFirst().orElse(null);
     if (reason != null) {
       expectation.obstruct(group.failureOf(reason));
-    } else if (!gone.isEmpty() && gone.size() == group.size() - 1) {
+    } else if (gone.isEmpty()
+        || gone.size() < group.size() - 1
+        || messenger.channel(group.peerOf(group.rank())).unreadOwnMessages > 0) {
+      expectation.obstruct(null);
+    } else {
       Departure last = gone.getLast();
       expectation.obstruct(
           group.failureOf(
@@ -140,6 +147,9 @@ final class Matcher {
   private void remove(Expectation expectation) {
     queueOf(expectation).remove(requireNonNull(expectation.place));
     expectation.place = null;
+    if (expectation.isSettled()) {
+      expectation.obstruct(null);
+    }
   }
 
   private PostedQueue<Expectation> queueOf(Expectation expectation) {

@@ -337,7 +337,7 @@ public final class Messenger implements Transport.Listener {
       }
     }
     departureListeners.forEach(listener -> listener.accept(departure));
-    matcher.recheckAfterDeparture();
+    matcher.recheck();
   }
 
   private Stream<Channel> usedChannels() {

@@ -73,9 +73,11 @@ public abstract class Operation {
     tellListeners();
   }
 
-  final void obstruct(Failure why) {
-    if (obstacle == null) {
-      obstacle = why;
+  /** Null lifts the obstacle. */
+  final void obstruct(@Nullable Failure why) {
+    boolean raised = obstacle == null && why != null;
+    obstacle = why;
+    if (raised) {
       tellListeners();
     }
   }

@@ -51,6 +51,9 @@ public final class Send extends PeerOperation {
   @Override
   void begin() {
     Channel channel = messenger.channel(peer);
+    if (rank() == group.rank()) {
+      channel.countOwnMessages(1);
+    }
     eager = !synchronous && messenger.table.isEager(bytes) && channel.spendCredit(bytes);
     if (channel.departure != null) {
       finish(group.failureOf(channel.departure));
@@ -71,6 +74,9 @@ public final class Send extends PeerOperation {
       return false;
     }
     stopPayload();
+    if (rank() == group.rank()) {
+      messenger.channel(peer).countOwnMessages(-1);
+    }
     if (eager) {
       messenger.channel(peer).credit.refund(bytes);
     } else if (offered != null) {

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 /** Builds and makes one {@code process_vm_readv} call. */
 public final class VectoredRead {
   private static final long IOVEC_BYTES = 16;
+  private static final int EFAULT = 14;
 
   /**
    * The function ignores the last argument. Passing it keeps its arena open during the call, which
@@ -59,7 +60,9 @@ public final class VectoredRead {
       if (read == bytes) {
         return null;
       }
-      return read < 0 ? Libc.describe(Libc.errno(callState)) : "part of the memory is not mapped";
+      return read >= 0 || Libc.errno(callState) == EFAULT
+          ? "it is not mapped, as when its arena has been closed"
+          : Libc.describe(Libc.errno(callState));
     } catch (Throwable thrown) {
       throw Libc.unchecked(thrown);
     } finally {
