@@ -1,5 +1,6 @@
 package io.parley.internal.aeron;
 
+import static io.aeron.protocol.DataHeaderFlyweight.HEADER_LENGTH;
 import static java.util.Objects.requireNonNull;
 
 import io.aeron.Aeron;
@@ -15,7 +16,9 @@ import io.parley.internal.link.Link;
 import io.parley.internal.link.LinkException;
 import io.parley.internal.wire.Frame;
 import io.parley.internal.wire.Header;
+import java.lang.foreign.MemorySegment;
 import java.nio.file.Files;
+import org.agrona.BitUtil;
 import org.agrona.CloseHelper;
 import org.agrona.DirectBuffer;
 import org.jspecify.annotations.Nullable;
@@ -23,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 /** A publication in the neighbour's driver, and the image of its publication in ours. */
 final class IpcLink implements Link, FragmentHandler {
   private static final int MTU = 65504;
-  private static final int MAX_PAYLOAD_BYTES = 16 * 1024;
+  private static final int MAX_PAYLOAD_BYTES = 32 * 1024;
   private static final int FRAMES_PER_READ = 16;
 
   private final IpcNode node;
@@ -77,9 +80,11 @@ final class IpcLink implements Link, FragmentHandler {
   public int write(Frame frame, int skip) throws LinkException {
     ExclusivePublication out = requireNonNull(publication);
     int bytes = frame.bytes();
-    long result = out.tryClaim(bytes, claim);
+    // Whole cache lines, so that a small frame crosses between cores in one.
+    int padded = BitUtil.align(bytes + HEADER_LENGTH, BitUtil.CACHE_LINE_LENGTH) - HEADER_LENGTH;
+    long result = out.tryClaim(padded, claim);
     if (result == Publication.ADMIN_ACTION) {
-      result = out.tryClaim(bytes, claim);
+      result = out.tryClaim(padded, claim);
     }
     if (result < 0) {
       return refused(result);
@@ -120,7 +125,9 @@ final class IpcLink implements Link, FragmentHandler {
   public void onFragment(
       DirectBuffer buffer, int offset, int length, io.aeron.logbuffer.Header header) {
     unreleasedBytes += length + Header.MAX_BYTES;
-    reader.onFrame(inbound.logOf(buffer), inbound.startOf(buffer) + offset, length);
+    MemorySegment log = inbound.logOf(buffer);
+    long start = inbound.startOf(buffer) + offset;
+    reader.onFrame(log, start, Math.min(length, Header.frameBytes(log, start)));
   }
 
   @Override

@@ -5,6 +5,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
 
 /** The command line that starts each rank of a job. */
 final class RankCommand {
@@ -38,6 +40,11 @@ final class RankCommand {
     var command = new ArrayList<String>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.addAll(QUIET_JVM);
+    if (!choosesCollector()) {
+      // Ranks keep every core busy, which leaves none for G1's concurrent work; its barriers cost
+      // too.
+      command.add("-XX:+UseParallelGC");
+    }
     command.addAll(spec.jvmOptions());
     command.add("-Dparley.rank=" + rank);
     command.add("-Dparley.size=" + spec.ranks());
@@ -48,6 +55,15 @@ final class RankCommand {
     command.add(mainClass);
     command.addAll(arguments);
     return command;
+  }
+
+  private boolean choosesCollector() {
+    Stream<String> environment =
+        Stream.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS")
+            .map(System::getenv)
+            .filter(Objects::nonNull);
+    return Stream.concat(spec.jvmOptions().stream(), environment)
+        .anyMatch(options -> options.matches("(?s).*-XX:\\+Use\\w+GC\\b.*"));
   }
 
   Path failureFile(int rank) {

@@ -90,7 +90,7 @@ final class Channel {
   void sendEager(Send send) {
     Link idle = idleLink();
     int written = 0;
-    if (idle != null && send.bytes <= idle.maxPayloadBytes()) {
+    if (idle != null && send.bytes <= Outgoing.pieceBytes(send.bytes, idle.maxPayloadBytes())) {
       send.address(scratch, FrameKind.EAGER).carry(send.data, 0, (int) send.bytes);
       try {
         written = idle.write(scratch, 0);
@@ -126,18 +126,18 @@ final class Channel {
       return;
     }
     outbox.add(outgoing);
-    try {
-      outbox.flush(direct);
-    } catch (LinkException broken) {
-      lose(broken);
-    }
+    flush(direct);
   }
 
   /** Reads what has come, and lets the actor continue what it could not finish. */
   void poll() {
     read();
     if (unhandled == 0 && !outbox.isEmpty()) {
-      tell(TICK);
+      if (direct == null) {
+        tell(TICK);
+      } else {
+        flush(direct);
+      }
     }
   }
 
@@ -178,6 +178,14 @@ final class Channel {
     }
     unhandled++;
     actor.tell(command);
+  }
+
+  private void flush(Link connected) {
+    try {
+      outbox.flush(connected);
+    } catch (LinkException broken) {
+      lose(broken);
+    }
   }
 
   private void lose(LinkException broken) {

@@ -9,6 +9,9 @@ import org.jspecify.annotations.Nullable;
 
 /** An entry of a send queue: one frame, or a range of a send's data that is cut into frames. */
 final class Outgoing {
+  private static final long SMALLEST_PIECE = 8 * 1024;
+  private static final int PIECES = 8;
+
   /** At frame boundaries, each lane passes those after it. */
   enum Lane {
     CONTROL,
@@ -64,6 +67,14 @@ final class Outgoing {
     return new Outgoing(Lane.STREAMS, Channel.frame(FrameKind.DATA, receiveId, 0), send, from, to);
   }
 
+  /**
+   * Even a middling message goes in several pieces, so that the two sides copy at the same time.
+   */
+  static long pieceBytes(long messageBytes, int maxPayloadBytes) {
+    return Math.min(
+        maxPayloadBytes, Math.max(SMALLEST_PIECE, (messageBytes / PIECES) & -SMALLEST_PIECE));
+  }
+
   boolean hasStarted() {
     return wroteFrame || isMidFrame();
   }
@@ -109,7 +120,7 @@ final class Outgoing {
   }
 
   private void cut(Layout data, int maxPayloadBytes) {
-    int length = (int) Math.min(end - position, maxPayloadBytes);
+    int length = (int) Math.min(end - position, pieceBytes(end, maxPayloadBytes));
     if (lane == Lane.ENVELOPES && wroteFrame) {
       frame.reset(FrameKind.MORE);
     } else if (lane == Lane.ENVELOPES) {
