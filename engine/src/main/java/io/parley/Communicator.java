@@ -69,7 +69,11 @@ public final class Communicator implements AutoCloseable {
 
   /** Blocks until the buffer may be reused, which may or may not be before a receive matches. */
   public void send(Buffer data, int to, int tag) {
-    run(messages.send(data, to, tag, false));
+    checkOpen();
+    Operation unfinished = messages.startSend(endpoint, data, to, tag);
+    if (unfinished != null) {
+      Outcomes.complete(endpoint, unfinished);
+    }
   }
 
   /** Blocks until a receive has matched and the buffer may be reused. */
@@ -85,7 +89,10 @@ public final class Communicator implements AutoCloseable {
    * @throws PeerFailedException if the sender is gone
    */
   public Status receive(Buffer into, int from, int tag) {
-    return Outcomes.status(run(messages.receive(into, from, tag)));
+    Operation receive = run(messages.receive(into, from, tag));
+    Status status = Outcomes.status(receive);
+    messages.recycle(receive);
+    return status;
   }
 
   /**
@@ -223,10 +230,14 @@ public final class Communicator implements AutoCloseable {
     return "rank " + rank() + " of " + size();
   }
 
-  private Operation start(Operation operation) {
+  private void checkOpen() {
     if (endpoint.isClosed()) {
-      throw new IllegalStateException(operation.describe() + " on a communicator that is closed");
+      throw new IllegalStateException("the communicator is closed");
     }
+  }
+
+  private Operation start(Operation operation) {
+    checkOpen();
     return endpoint.start(operation);
   }
 

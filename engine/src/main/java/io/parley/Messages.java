@@ -1,5 +1,6 @@
 package io.parley;
 
+import io.parley.internal.engine.Endpoint;
 import io.parley.internal.layout.Layout;
 import io.parley.internal.match.Wildcard;
 import io.parley.internal.protocol.Group;
@@ -8,11 +9,14 @@ import io.parley.internal.protocol.Operation;
 import io.parley.internal.protocol.Probe;
 import io.parley.internal.protocol.Receive;
 import io.parley.internal.protocol.Send;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
 
 /** Checks the arguments of point-to-point calls, and builds their operations. */
 final class Messages {
   private final Messenger messenger;
   private final Group group;
+  private final AtomicReference<@Nullable Receive> spare = new AtomicReference<>();
 
   Messages(Messenger messenger, Group group) {
     this.messenger = messenger;
@@ -29,12 +33,33 @@ final class Messages {
         messenger, group, layout, data.type, checkRank("destination", to), tag, synchronous);
   }
 
+  /** Starts a standard send. Null if it is finished already. */
+  @Nullable Operation startSend(Endpoint endpoint, Buffer data, int to, int tag) {
+    Layout layout = data.layout;
+    checkTag(tag);
+    return to == Communicator.NO_PEER
+        ? null
+        : endpoint.startSend(group, layout, data.type, checkRank("destination", to), tag);
+  }
+
   Operation receive(Buffer into, int from, int tag) {
     Layout layout = into.writable();
     int wanted = tagPattern(tag);
-    return from == Communicator.NO_PEER
-        ? new NoOperation()
-        : new Receive(messenger, group, layout, into.type, sourcePattern(from), wanted);
+    if (from == Communicator.NO_PEER) {
+      return new NoOperation();
+    }
+    int source = sourcePattern(from);
+    Receive used = spare.getPlain() == null ? null : spare.getAndSet(null);
+    return used == null
+        ? new Receive(messenger, group, layout, into.type, source, wanted)
+        : used.reuse(layout, into.type, source, wanted);
+  }
+
+  /** Takes back a receive that succeeded, and that no user has seen. */
+  void recycle(Operation ended) {
+    if (ended instanceof Receive receive && receive.retire()) {
+      spare.setRelease(receive);
+    }
   }
 
   Operation probe(int from, int tag, boolean claiming) {

@@ -45,6 +45,9 @@ final class RankCommand {
       // too.
       command.add("-XX:+UseParallelGC");
     }
+    if (hugePagesNeedAsking()) {
+      command.add("-XX:+UseTransparentHugePages"); // Large arrays then copy with few TLB misses.
+    }
     command.addAll(spec.jvmOptions());
     command.add("-Dparley.rank=" + rank);
     command.add("-Dparley.size=" + spec.ranks());
@@ -55,6 +58,15 @@ final class RankCommand {
     command.add(mainClass);
     command.addAll(arguments);
     return command;
+  }
+
+  private static boolean hugePagesNeedAsking() {
+    try {
+      return Files.readString(Path.of("/sys/kernel/mm/transparent_hugepage/enabled"))
+          .contains("[madvise]");
+    } catch (IOException _) {
+      return false;
+    }
   }
 
   private boolean choosesCollector() {

@@ -1,17 +1,21 @@
 package io.parley.internal.engine;
 
 import io.parley.internal.job.WakingTransport;
+import io.parley.internal.layout.ElementType;
+import io.parley.internal.layout.Layout;
 import io.parley.internal.link.Transport;
 import io.parley.internal.protocol.Failure;
 import io.parley.internal.protocol.Group;
 import io.parley.internal.protocol.Messenger;
 import io.parley.internal.protocol.Observer;
 import io.parley.internal.protocol.Operation;
+import io.parley.internal.protocol.Send;
 import io.parley.internal.protocol.Tuning;
 import io.parley.internal.remote.OneSided;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -100,6 +104,19 @@ public final class Endpoint {
       driver.leave();
     }
     return operation;
+  }
+
+  /** As {@link Send#startStandard}. */
+  public @Nullable Send startSend(Group group, Layout data, ElementType type, int rank, int tag) {
+    driver.enter();
+    try {
+      return Send.startStandard(messenger, group, data, type, rank, tag);
+    } catch (RuntimeException | Error bug) {
+      messenger.crash(bug);
+      throw bug;
+    } finally {
+      driver.leave();
+    }
   }
 
   public <T> T locked(Supplier<T> action) {

@@ -36,9 +36,9 @@ final class Contiguous extends Layout {
   @Override
   void copy(long position, long length, MemorySegment flat, long offset, boolean packing) {
     if (packing) {
-      MemorySegment.copy(memory, start + position, flat, offset, length);
+      Copy.bytes(memory, start + position, flat, offset, length);
     } else {
-      MemorySegment.copy(flat, offset, memory, start + position, length);
+      Copy.bytes(flat, offset, memory, start + position, length);
     }
   }
 

@@ -5,10 +5,10 @@ import org.jspecify.annotations.Nullable;
 /** A receive's or a message's place in line, by which it can be removed. */
 public final class Place<T> {
   final T value;
-  final long age;
-  final long context;
-  final int peer;
-  final int tag;
+  long age;
+  long context;
+  int peer;
+  int tag;
   KeyedQueues.@Nullable Line<T> line;
   @Nullable Place<T> previous;
   @Nullable Place<T> next;
@@ -16,12 +16,21 @@ public final class Place<T> {
   /** The same message's place under another pattern. */
   @Nullable Place<T> twin;
 
-  Place(T value, long age, long context, int peer, int tag) {
+  /** A place that is not in line yet. */
+  public Place(T value) {
     this.value = value;
+  }
+
+  Place<T> under(long age, long context, int peer, int tag) {
     this.age = age;
     this.context = context;
     this.peer = peer;
     this.tag = tag;
+    return this;
+  }
+
+  public boolean isQueued() {
+    return line != null;
   }
 
   public T value() {

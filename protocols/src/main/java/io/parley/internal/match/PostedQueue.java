@@ -9,11 +9,9 @@ public final class PostedQueue<T> {
   private long posted;
   private int wildcards;
 
-  public Place<T> add(long context, int peer, int tag, T receive) {
-    var place = new Place<>(receive, posted++, context, peer, tag);
-    queues.add(context, peer, tag, place);
+  public void add(long context, int peer, int tag, Place<T> place) {
+    queues.add(context, peer, tag, place.under(posted++, context, peer, tag));
     wildcards += Integer.signum(Wildcard.patternOf(peer, tag));
-    return place;
   }
 
   public void remove(Place<T> place) {

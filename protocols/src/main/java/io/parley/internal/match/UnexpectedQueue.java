@@ -15,7 +15,7 @@ public final class UnexpectedQueue<T> {
   private long arrived;
 
   public Place<T> add(long context, int peer, int tag, T message) {
-    var place = new Place<>(message, arrived++, context, peer, tag);
+    Place<T> place = new Place<>(message).under(arrived++, context, peer, tag);
     queues.add(context, peer, tag, place);
     for (int pattern = 1; indexedPatterns >> pattern != 0; pattern++) {
       if ((indexedPatterns & 1 << pattern) != 0) {
@@ -63,7 +63,7 @@ public final class UnexpectedQueue<T> {
   private void index(Place<T> exact, int pattern) {
     int peer = Wildcard.peerUnder(pattern, exact.peer);
     int tag = Wildcard.tagUnder(pattern, exact.tag);
-    var twin = new Place<>(exact.value, exact.age, exact.context, peer, tag);
+    Place<T> twin = new Place<>(exact.value).under(exact.age, exact.context, peer, tag);
     twin.twin = exact.twin;
     exact.twin = twin;
     queues.add(exact.context, peer, tag, twin);

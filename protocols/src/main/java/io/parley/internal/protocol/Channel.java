@@ -2,6 +2,7 @@ package io.parley.internal.protocol;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.parley.internal.layout.ElementType;
 import io.parley.internal.layout.Layout;
 import io.parley.internal.link.Departure;
 import io.parley.internal.link.Link;
@@ -16,6 +17,8 @@ import org.jspecify.annotations.Nullable;
  * shortcut lives here: while the actor has nothing to do, a write need not wait for it.
  */
 final class Channel {
+  static final int WHOLE = -1;
+
   private static final int MAX_CAUSE_CHARS = Link.CONTROL_PAYLOAD_BYTES / 4;
   private static final ChannelActor.Tick TICK = new ChannelActor.Tick();
 
@@ -87,26 +90,42 @@ final class Channel {
     }
   }
 
-  void sendEager(Send send) {
-    Link idle = idleLink();
-    int written = 0;
-    if (idle != null && send.bytes <= Outgoing.pieceBytes(send.bytes, idle.maxPayloadBytes())) {
-      send.address(scratch, FrameKind.EAGER).carry(send.data, 0, (int) send.bytes);
-      try {
-        written = idle.write(scratch, 0);
-      } catch (LinkException broken) {
-        lose(broken);
-      } catch (IllegalStateException _) {
-        // The arena is closed. The queue meets that too, and fails the send.
-      }
-      boolean whole = written == scratch.bytes();
-      scratch.carry(Layout.EMPTY, 0, 0);
-      if (whole) {
-        messenger.counters.eagerBytes += send.bytes;
-        send.finish(null);
-        return;
-      }
+  /**
+   * The shortcut: writes a message as one frame if nothing is ahead of it.
+   *
+   * @return {@link #WHOLE}, or how many bytes of the frame the link took
+   */
+  int writeAtOnce(Layout data, ElementType type, long context, int tag, int call, long callBytes) {
+    Link idle = unhandled == 0 && outbox.isEmpty() ? direct : null;
+    long bytes = data.bytes();
+    if (idle == null || bytes > Outgoing.pieceBytes(bytes, idle.maxPayloadBytes())) {
+      return 0;
     }
+    scratch.type = type;
+    scratch.context = context;
+    scratch.tag = tag;
+    scratch.call = call;
+    scratch.callBytes = callBytes;
+    scratch.carry(data, 0, (int) bytes);
+    try {
+      int written = idle.write(scratch, 0);
+      if (written < scratch.bytes()) {
+        return written;
+      }
+      messenger.counters.eagerBytes += bytes;
+      return WHOLE;
+    } catch (LinkException broken) {
+      lose(broken);
+      return 0;
+    } catch (IllegalStateException _) {
+      return 0; // The arena is closed. The queue meets that too, and fails the send.
+    } finally {
+      scratch.carry(Layout.EMPTY, 0, 0);
+    }
+  }
+
+  /** Queues an eager send, of whose only frame the link may have taken a part. */
+  void queueEager(Send send, int written) {
     messenger.slots.add(send);
     send.outgoing = Outgoing.eager(send, written);
     submit(send.outgoing);
@@ -191,9 +210,5 @@ final class Channel {
   private void lose(LinkException broken) {
     direct = null;
     tell(new ChannelActor.Lost(departureBy(broken)));
-  }
-
-  private @Nullable Link idleLink() {
-    return unhandled == 0 && outbox.isEmpty() ? direct : null;
   }
 }

@@ -1,12 +1,10 @@
 package io.parley.internal.protocol;
 
 import io.parley.internal.match.Place;
-import org.jspecify.annotations.Nullable;
 
 /** A receive or a probe: an operation that waits for a message to fit its envelope. */
 public abstract sealed class Expectation extends PeerOperation permits Receive, Probe {
-  /** Not null while it waits in the matcher. */
-  @Nullable Place<Expectation> place;
+  final Place<Expectation> place = new Place<>(this);
 
   Expectation(Messenger messenger, Group group, int rank, int tag) {
     super(messenger, group, rank, tag);
@@ -19,7 +17,7 @@ public abstract sealed class Expectation extends PeerOperation permits Receive, 
 
   @Override
   public final boolean cancel() {
-    boolean unmatched = place != null;
+    boolean unmatched = place.isQueued();
     if (unmatched) {
       messenger.matcher.withdraw(this, Failure.CANCELLED);
     }

@@ -31,9 +31,8 @@ final class Matcher {
       expectation.match(arrival);
       return;
     }
-    expectation.place =
-        queueOf(expectation)
-            .add(expectation.context, expectation.peer, expectation.tag, expectation);
+    queueOf(expectation)
+        .add(expectation.context, expectation.peer, expectation.tag, expectation.place);
     if (messenger.hasDepartures()) {
       checkAttainable(expectation);
     }
@@ -115,7 +114,7 @@ final class Matcher {
   }
 
   private void checkAttainable(Expectation expectation) {
-    if (expectation.place == null) {
+    if (!expectation.place.isQueued()) {
       return;
     }
     Group group = expectation.group;
@@ -145,8 +144,7 @@ final class Matcher {
   }
 
   private void remove(Expectation expectation) {
-    queueOf(expectation).remove(requireNonNull(expectation.place));
-    expectation.place = null;
+    queueOf(expectation).remove(expectation.place);
     if (expectation.isSettled()) {
       expectation.obstruct(null);
     }

@@ -265,6 +265,13 @@ public final class Messenger implements Transport.Listener {
     return terminal;
   }
 
+  /** Whether a send that finishes at once may skip {@link #admit}. */
+  boolean allowsUnseenSends() {
+    return observer == Observer.NONE
+        && terminal == null
+        && counters.openRequests < tuning.maxRequests();
+  }
+
   void retire(PeerOperation request, @Nullable Failure failure) {
     counters.openRequests--;
     activity++;

@@ -73,6 +73,11 @@ public abstract class Operation {
     tellListeners();
   }
 
+  /** For an operation that succeeded, and to which nothing else refers. */
+  final void renew() {
+    ENDED.set(this, false);
+  }
+
   /** Null lifts the obstacle. */
   final void obstruct(@Nullable Failure why) {
     boolean raised = obstacle == null && why != null;

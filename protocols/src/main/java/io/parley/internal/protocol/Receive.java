@@ -8,8 +8,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A receive. Payload is copied into it as frames are read; its actor hears only of the last. */
 public final class Receive extends Expectation {
-  final Layout into;
-  private final ElementType type;
+  Layout into;
+  private ElementType type;
   @Nullable Arrival claimed;
 
   /** Truncation or a mismatch: known at the match, reported when the sender has been freed. */
@@ -24,6 +24,30 @@ public final class Receive extends Expectation {
     super(messenger, group, rank, tag);
     this.into = into;
     this.type = type;
+  }
+
+  /**
+   * For the only holder of a receive that succeeded: lets go of the buffer.
+   *
+   * @return whether it may be {@link #reuse}d, which is so if the shortcut finished it
+   */
+  public boolean retire() {
+    boolean reusable = id == 0 && messenger.observer == Observer.NONE;
+    if (reusable) {
+      into = Layout.EMPTY;
+    }
+    return reusable;
+  }
+
+  /** Makes a retired receive new again, so that blocking receives allocate nothing. */
+  public Receive reuse(Layout newInto, ElementType newType, int rank, int newTag) {
+    renew();
+    into = newInto;
+    type = newType;
+    peer = group.peerOf(rank);
+    tag = newTag;
+    bytes = 0;
+    return this;
   }
 
   public Layout into() {

@@ -40,6 +40,36 @@ public final class Send extends PeerOperation {
     this.bytes = data.bytes();
   }
 
+  /**
+   * Starts a standard send. One that the shortcut finishes needs no object, and gives null: to
+   * allocate one would cost a fifth of a small message's latency.
+   */
+  public static @Nullable Send startStandard(
+      Messenger messenger, Group group, Layout data, ElementType type, int rank, int tag) {
+    Channel channel = messenger.channel(group.peerOf(rank));
+    int written = 0;
+    if (messenger.allowsUnseenSends()
+        && rank != group.rank()
+        && messenger.table.isEager(data.bytes())
+        && channel.credit.spend(data.bytes())) {
+      written = channel.writeAtOnce(data, type, group.context(), tag, 0, 0);
+      if (written == Channel.WHOLE) {
+        return null;
+      } else if (written == 0) {
+        channel.credit.refund(data.bytes());
+      }
+    }
+    var send = new Send(messenger, group, data, type, rank, tag, false);
+    if (written == 0) {
+      send.start();
+    } else {
+      send.eager = true;
+      messenger.admit(send);
+      channel.queueEager(send, written);
+    }
+    return send;
+  }
+
   public ElementType type() {
     return type;
   }
@@ -58,7 +88,12 @@ public final class Send extends PeerOperation {
     if (channel.departure != null) {
       finish(group.failureOf(channel.departure));
     } else if (eager) {
-      channel.sendEager(this);
+      int written = channel.writeAtOnce(data, type, context, tag, call, callBytes);
+      if (written == Channel.WHOLE) {
+        finish(null);
+      } else {
+        channel.queueEager(this, written);
+      }
     } else {
       announce(channel);
     }

@@ -1,0 +1,61 @@
+package io.parley.internal.layout;
+
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+
+import java.lang.foreign.MemorySegment;
+
+/**
+ * Copies between segments. The JDK has one type profile for all callers of {@link
+ * MemorySegment#copy}, so in a program with several kinds of memory each small copy makes a dozen
+ * virtual calls. A cast to a constant class tells the JIT the kind, which is why these routines
+ * look alike.
+ */
+final class Copy {
+  private static final Class<? extends MemorySegment> NATIVE = MemorySegment.NULL.getClass();
+  private static final Class<? extends MemorySegment> BYTES =
+      MemorySegment.ofArray(new byte[0]).getClass();
+  private static final Class<? extends MemorySegment> DOUBLES =
+      MemorySegment.ofArray(new double[0]).getClass();
+
+  private Copy() {}
+
+  static void bytes(
+      MemorySegment from, long fromOffset, MemorySegment to, long toOffset, long length) {
+    if (NATIVE.isInstance(from)) {
+      fromNative(from, fromOffset, to, toOffset, length);
+    } else if (NATIVE.isInstance(to)) {
+      toNative(from, fromOffset, to, toOffset, length);
+    } else {
+      MemorySegment.copy(from, fromOffset, to, toOffset, length);
+    }
+  }
+
+  private static void fromNative(
+      MemorySegment from, long fromOffset, MemorySegment to, long toOffset, long length) {
+    if (NATIVE.isInstance(to)) {
+      MemorySegment.copy(
+          NATIVE.cast(from), JAVA_BYTE, fromOffset, NATIVE.cast(to), JAVA_BYTE, toOffset, length);
+    } else if (DOUBLES.isInstance(to)) {
+      MemorySegment.copy(
+          NATIVE.cast(from), JAVA_BYTE, fromOffset, DOUBLES.cast(to), JAVA_BYTE, toOffset, length);
+    } else if (BYTES.isInstance(to)) {
+      MemorySegment.copy(
+          NATIVE.cast(from), JAVA_BYTE, fromOffset, BYTES.cast(to), JAVA_BYTE, toOffset, length);
+    } else {
+      MemorySegment.copy(NATIVE.cast(from), JAVA_BYTE, fromOffset, to, JAVA_BYTE, toOffset, length);
+    }
+  }
+
+  private static void toNative(
+      MemorySegment from, long fromOffset, MemorySegment to, long toOffset, long length) {
+    if (DOUBLES.isInstance(from)) {
+      MemorySegment.copy(
+          DOUBLES.cast(from), JAVA_BYTE, fromOffset, NATIVE.cast(to), JAVA_BYTE, toOffset, length);
+    } else if (BYTES.isInstance(from)) {
+      MemorySegment.copy(
+          BYTES.cast(from), JAVA_BYTE, fromOffset, NATIVE.cast(to), JAVA_BYTE, toOffset, length);
+    } else {
+      MemorySegment.copy(from, JAVA_BYTE, fromOffset, NATIVE.cast(to), JAVA_BYTE, toOffset, length);
+    }
+  }
+}
