@@ -53,7 +53,7 @@ final class Outcomes {
 
   /** Completes off the driving thread. Nobody can await a stage again, so an obstacle ends it. */
   static <T> CompletionStage<T> stage(Endpoint endpoint, Operation operation, Supplier<T> result) {
-    var future = new CompletableFuture<T>();
+    CompletableFuture<T> future = endpoint.driver().newFuture();
     Runnable finish =
         () -> {
           try {

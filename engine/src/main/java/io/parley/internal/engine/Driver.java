@@ -2,6 +2,7 @@ package io.parley.internal.engine;
 
 import io.parley.internal.protocol.Messenger;
 import io.parley.internal.protocol.Operation;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
 
 /** Decides which thread drives an endpoint and when: real threads, or a simulator's schedule. */
@@ -33,6 +34,11 @@ public interface Driver {
 
   /** Runs user code, such as a future's callbacks, outside the lock. */
   void callBack(Runnable task);
+
+  /** A future for users, which a callback will complete. */
+  default <T> CompletableFuture<T> newFuture() {
+    return new CompletableFuture<>();
+  }
 
   /** Nothing drives the endpoint after this. It can still be entered. */
   void stop();

@@ -38,6 +38,7 @@ public final class Endpoint {
   private final ActorHost.Tenancy actors;
   private final Messenger messenger;
   private final AtomicBoolean closing = new AtomicBoolean();
+  private final AtomicBoolean disposed = new AtomicBoolean();
 
   public Endpoint(Parts parts) {
     this.parts = parts;
@@ -172,6 +173,14 @@ public final class Endpoint {
     run(() -> messenger.terminate(why));
     driver.awaitCondition(
         () -> !messenger.hasOpenRequests() && !messenger.hasOpenChannels(), Driver.FOREVER);
+    dispose();
+  }
+
+  /** Frees the actors, the transport and the memory, whatever is open. Closing ends with this. */
+  public void dispose() {
+    if (disposed.getAndSet(true)) {
+      return;
+    }
     driver.stop();
     run(
         () -> {

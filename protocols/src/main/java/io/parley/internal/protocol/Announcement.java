@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A message whose bytes are still with its sender. */
 final class Announcement extends Arrival {
-  final long sendId;
+  private final long sendId;
 
   /** Where to get the bytes, if the sender could register them. */
   final @Nullable RemoteSegments segments;
@@ -17,6 +17,11 @@ final class Announcement extends Arrival {
     super(channel, header, header.total);
     this.sendId = header.origin;
     this.segments = segments;
+  }
+
+  @Override
+  long sendId() {
+    return sendId;
   }
 
   @Override

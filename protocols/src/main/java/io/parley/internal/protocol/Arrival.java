@@ -26,6 +26,9 @@ abstract sealed class Arrival permits EagerArrival, Announcement {
     this.bytes = bytes;
   }
 
+  /** The id that its sender announced; 0 if it is eager. */
+  abstract long sendId();
+
   /** Hands the message to the receive that matched it. */
   abstract void deliverTo(Receive receive);
 

@@ -47,6 +47,11 @@ final class EagerArrival extends Arrival {
   }
 
   @Override
+  long sendId() {
+    return 0;
+  }
+
+  @Override
   void deliverTo(Receive matched) {
     MemorySegment early = release();
     if (isWhole()) {

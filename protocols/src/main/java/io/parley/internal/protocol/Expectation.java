@@ -19,6 +19,7 @@ public abstract sealed class Expectation extends PeerOperation permits Receive, 
   public final boolean cancel() {
     boolean unmatched = place.isQueued();
     if (unmatched) {
+      messenger.observer.cancelling(this);
       messenger.matcher.withdraw(this, Failure.CANCELLED);
     }
     return unmatched;

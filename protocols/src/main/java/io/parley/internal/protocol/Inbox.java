@@ -76,7 +76,7 @@ final class Inbox implements Link.Reader {
     channel.credit.peerSpends(bytes);
     Expectation consumer = messenger.matcher.takeConsumer(header.context, channel.peer, header.tag);
     if (length == bytes && consumer instanceof Receive receive) {
-      receive.fit(channel.peer, header.tag, header.type, bytes);
+      receive.fit(channel.peer, header.tag, header.type, bytes, 0);
       receive.takeWhole(memory, offset);
       channel.returnCredit(bytes);
       return;

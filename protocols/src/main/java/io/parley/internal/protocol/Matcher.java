@@ -74,7 +74,7 @@ final class Matcher {
             context,
             peer,
             tag,
-            arrival -> arrival instanceof Announcement announced && announced.sendId == sendId);
+            arrival -> arrival instanceof Announcement && arrival.sendId() == sendId);
   }
 
   void withdraw(Expectation expectation, Failure why) {

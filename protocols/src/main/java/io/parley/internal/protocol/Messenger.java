@@ -132,6 +132,19 @@ public final class Messenger implements Transport.Listener {
     return Collections.unmodifiableMap(values);
   }
 
+  public int slotsInUse() {
+    return slots.inUse();
+  }
+
+  /** At rest, this equals the peer's {@link #creditOwedTo} this endpoint. */
+  public long creditSpentOn(int peer) {
+    return channel(peer).credit.spent();
+  }
+
+  public long creditOwedTo(int peer) {
+    return channel(peer).credit.owed();
+  }
+
   @Override
   public void arrived(int peer) {
     Channel channel = channel(peer);

@@ -9,7 +9,16 @@ public interface Observer {
   /** On the thread that starts it, before anything is sent. */
   default void started(PeerOperation operation) {}
 
-  default void matched(Receive receive, long sentBytes) {}
+  /**
+   * A receive or a claiming probe has taken a message, and now holds its peer and tag.
+   *
+   * @param claim stands for the message, alike in a claiming probe and its later receive; else null
+   * @param sendId as {@link Send#announcedId}
+   */
+  default void matched(Expectation consumer, @Nullable Object claim, long sendId) {}
+
+  /** Its cancellation was asked for before it had ended. */
+  default void cancelling(PeerOperation operation) {}
 
   /** Before any waiter can know. */
   default void ended(PeerOperation operation, @Nullable Failure failure) {}

@@ -50,6 +50,9 @@ public final class Probe extends Expectation {
     peer = arrival.channel.peer;
     tag = arrival.tag;
     bytes = arrival.bytes;
+    if (claiming) {
+      messenger.observer.matched(this, arrival, arrival.sendId());
+    }
     finish(null);
   }
 

@@ -79,12 +79,12 @@ public final class Receive extends Expectation {
 
   @Override
   void match(Arrival arrival) {
-    fit(arrival.channel.peer, arrival.tag, arrival.type, arrival.bytes);
+    fit(arrival.channel.peer, arrival.tag, arrival.type, arrival.bytes, arrival.sendId());
     arrival.deliverTo(this);
   }
 
   /** Takes an envelope, and works out how many bytes to keep. */
-  void fit(int source, int sentTag, ElementType sentType, long sentBytes) {
+  void fit(int source, int sentTag, ElementType sentType, long sentBytes, long sendId) {
     peer = source;
     tag = sentTag;
     bytes = Math.min(sentBytes, into.bytes());
@@ -102,7 +102,7 @@ public final class Receive extends Expectation {
               sentType.describe(sentBytes),
               "; use a larger buffer, or probe for the size");
     }
-    messenger.observer.matched(this, sentBytes);
+    messenger.observer.matched(this, claimed, sendId);
   }
 
   /** Takes a whole eager message. */

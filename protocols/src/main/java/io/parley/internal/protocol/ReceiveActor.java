@@ -114,7 +114,7 @@ final class ReceiveActor extends RequestActor {
   }
 
   private Behavior<RequestEvent> answer(Announcement announcement) {
-    partner = announcement.sendId;
+    partner = announcement.sendId();
     long bytes = receive.bytes;
     if (bytes == 0) {
       accept(0, null, false);

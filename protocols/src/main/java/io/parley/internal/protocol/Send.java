@@ -74,6 +74,11 @@ public final class Send extends PeerOperation {
     return type;
   }
 
+  /** The id in its announcement; 0 if it is eager. */
+  public long announcedId() {
+    return eager ? 0 : id;
+  }
+
   public Layout data() {
     return data;
   }
@@ -104,6 +109,7 @@ public final class Send extends PeerOperation {
     if (hasEnded()) {
       return false;
     }
+    messenger.observer.cancelling(this);
     if (actor != null || requireNonNull(outgoing).hasStarted()) {
       tell(new RequestEvent.Withdraw());
       return false;

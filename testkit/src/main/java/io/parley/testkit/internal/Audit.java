@@ -1,0 +1,52 @@
+package io.parley.testkit.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import io.parley.internal.protocol.Messenger;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** What must hold once every program has returned and nothing moves any more. */
+final class Audit {
+  private Audit() {}
+
+  /** The first thing that the programs left undone, if any. */
+  static Optional<String> ofPrograms(Ledger ledger) {
+    return ledger.unreceived().stream()
+        .map(message -> "a message was never received: " + message)
+        .findFirst()
+        .or(
+            () ->
+                ledger.open().stream()
+                    .map(open -> "a request was never completed: " + open + "; await or cancel it")
+                    .findFirst());
+  }
+
+  /** The first thing that an engine with no open request still holds, if any. */
+  static Optional<String> ofEngines(Map<Integer, Messenger> messengers, boolean withCredit) {
+    for (var entry : messengers.entrySet()) {
+      Messenger messenger = entry.getValue();
+      String prefix = "Parley's engine broke a rule: rank " + entry.getKey();
+      for (String level : List.of("requests.open", "registrations.open", "transfers.open")) {
+        long value = requireNonNull(messenger.counters().get(level));
+        if (value != 0) {
+          return Optional.of(prefix + " is left with " + level + " = " + value);
+        }
+      }
+      if (messenger.slotsInUse() != 0) {
+        return Optional.of(prefix + " did not return " + messenger.slotsInUse() + " request slots");
+      }
+      for (var other :
+          withCredit ? messengers.entrySet() : Map.<Integer, Messenger>of().entrySet()) {
+        long lost =
+            messenger.creditSpentOn(other.getKey()) - other.getValue().creditOwedTo(entry.getKey());
+        if (lost != 0) {
+          return Optional.of(
+              prefix + " lost " + lost + " bytes of credit with rank " + other.getKey());
+        }
+      }
+    }
+    return Optional.empty();
+  }
+}

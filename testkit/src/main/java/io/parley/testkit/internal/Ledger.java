@@ -1,0 +1,291 @@
+package io.parley.testkit.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import io.parley.internal.layout.Layout;
+import io.parley.internal.match.Wildcard;
+import io.parley.internal.protocol.Expectation;
+import io.parley.internal.protocol.Failure;
+import io.parley.internal.protocol.Group;
+import io.parley.internal.protocol.Observer;
+import io.parley.internal.protocol.PeerOperation;
+import io.parley.internal.protocol.Receive;
+import io.parley.internal.protocol.Send;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Follows every message from its send to its receive, and checks the program and the engine. */
+final class Ledger {
+  /** Larger messages are not copied, and so not compared. */
+  private static final long MAX_COMPARED_BYTES = 64 << 20;
+
+  private static final String ENGINE = "Parley's engine broke a rule: ";
+
+  private record Lane(long context, int from, int to) {}
+
+  /** An operation that has started and not ended. */
+  static final class Open {
+    final int rank;
+    final PeerOperation operation;
+    final int askedTag;
+    final @Nullable CallSite site;
+    @Nullable Sent message;
+    boolean cancelled;
+
+    Open(int rank, PeerOperation operation, @Nullable CallSite site) {
+      this.rank = rank;
+      this.operation = operation;
+      this.askedTag = operation.tag();
+      this.site = site;
+    }
+
+    @Override
+    public String toString() {
+      return "rank "
+          + rank
+          + "'s "
+          + operation.describe()
+          + (site == null ? "" : " (" + site + ")");
+    }
+  }
+
+  private final Timeline timeline;
+  private final Consumer<String> complain;
+  private final Map<PeerOperation, Open> open = new LinkedHashMap<>();
+  private final Map<Lane, List<Sent>> unmatched = new HashMap<>();
+  private final Set<Lane> unsure = new HashSet<>();
+  private final Map<Object, Sent> claimed = new IdentityHashMap<>();
+  private final Map<String, Sent> faults = new HashMap<>();
+  private final List<Sent> sent = new ArrayList<>();
+  private final List<Sent> matches = new ArrayList<>();
+
+  Ledger(Timeline timeline, Consumer<String> complain) {
+    this.timeline = timeline;
+    this.complain = complain;
+  }
+
+  Observer observerOf(int rank) {
+    var busy = new BusyMemory();
+    return new Observer() {
+      @Override
+      public void started(PeerOperation operation) {
+        start(
+            new Open(
+                rank, operation, Group.isCollective(operation.context()) ? null : CallSite.here()),
+            busy);
+      }
+
+      @Override
+      public void matched(Expectation consumer, @Nullable Object claim, long sendId) {
+        match(requireNonNull(open.get(consumer)), claim, sendId);
+      }
+
+      @Override
+      public void cancelling(PeerOperation operation) {
+        Open entry = requireNonNull(open.get(operation));
+        entry.cancelled = true;
+        if (entry.message != null) {
+          entry.message.withdrawing = true;
+        }
+      }
+
+      @Override
+      public void ended(PeerOperation operation, @Nullable Failure failure) {
+        Open entry = open.remove(operation);
+        if (entry == null) {
+          complain.accept(ENGINE + "rank " + rank + "'s " + operation.describe() + " ended twice");
+          return;
+        }
+        if (operation instanceof Receive receive && entry.site != null) {
+          busy.remove(receive);
+        }
+        end(entry, failure);
+      }
+    };
+  }
+
+  Collection<Open> open() {
+    return open.values();
+  }
+
+  /** Messages that no receive has taken, and that were not cancelled and did not fail. */
+  List<Sent> unreceived() {
+    return sent.stream()
+        .filter(
+            message ->
+                (!message.matched || claimed.containsValue(message)) && message.failure == null)
+        .toList();
+  }
+
+  /** In the order of their matches, and then the rest. */
+  List<Sent> messages() {
+    return Stream.concat(matches.stream(), sent.stream().filter(message -> !message.matched))
+        .toList();
+  }
+
+  private void start(Open entry, BusyMemory busy) {
+    open.put(entry.operation, entry);
+    timeline.record(
+        (long) entry.rank << 48 ^ (long) entry.operation.peer() << 32 ^ entry.operation.tag());
+    Receive owner = null;
+    if (entry.operation instanceof Send send) {
+      Sent message = new Sent(entry.rank, send, entry.site);
+      message.bytes = snapshot(send.data());
+      entry.message = message;
+      sent.add(message);
+      unmatched.computeIfAbsent(laneOf(message), _ -> new ArrayList<>()).add(message);
+      owner = busy.ownerOf(send.data());
+    } else if (entry.operation instanceof Receive receive && entry.site != null) {
+      owner = busy.ownerOf(receive.into());
+      busy.add(receive);
+    }
+    if (owner != null) {
+      complain.accept(
+          "overlapping buffers: "
+              + entry
+              + " uses memory that belongs to "
+              + open.get(owner)
+              + " until that has ended");
+    }
+  }
+
+  private void match(Open consumer, @Nullable Object claim, long sendId) {
+    PeerOperation operation = consumer.operation;
+    Sent message =
+        operation instanceof Receive && claim != null
+            ? claimed.remove(claim)
+            : takeOldest(consumer, sendId);
+    if (message != null) {
+      message.receivedAt = consumer.site;
+      if (operation instanceof Receive) {
+        consumer.message = message;
+      } else {
+        claimed.put(requireNonNull(claim), message);
+      }
+    }
+  }
+
+  private @Nullable Sent takeOldest(Open consumer, long sendId) {
+    PeerOperation operation = consumer.operation;
+    var lane = new Lane(operation.context(), operation.peer(), consumer.rank);
+    for (Iterator<Sent> queue = unmatched.getOrDefault(lane, List.of()).iterator();
+        queue.hasNext(); ) {
+      Sent message = queue.next();
+      boolean fits = consumer.askedTag == Wildcard.ANY || message.tag == consumer.askedTag;
+      if (message.tag == operation.tag() && message.send.announcedId() == sendId) {
+        queue.remove();
+        message.matched = true;
+        matches.add(message);
+        // After an eager send failed, there is no telling whether any of it left.
+        return sendId == 0 && unsure.contains(lane) ? null : message;
+      } else if (fits && !message.withdrawing && message.failure == null) {
+        complain.accept(ENGINE + consumer + " took a later message than " + message);
+        return null;
+      }
+    }
+    complain.accept(ENGINE + consumer + " took a message that nobody sent");
+    return null;
+  }
+
+  private void end(Open entry, @Nullable Failure failure) {
+    timeline.record(
+        entry.operation.bytes() ^ (failure == null ? 0 : failure.kind().name().hashCode()));
+    Sent message = entry.message;
+    if (failure != null
+        && failure.kind() == Failure.Kind.CANCELLED
+        && !entry.cancelled
+        && entry.site != null) {
+      complain.accept(
+          "a request was never completed: "
+              + entry
+              + " was still waiting when its rank closed; await or cancel it");
+    }
+    if (message == null) {
+      return;
+    }
+    if (failure != null && failure.kind() != Failure.Kind.TRUNCATED) {
+      noteFailure(entry, message, failure);
+    } else if (entry.operation instanceof Receive receive) {
+      checkReceived(entry, receive, message);
+    } else {
+      checkUnchanged(message);
+    }
+    if (--message.checksLeft == 0) {
+      message.bytes = null;
+    }
+  }
+
+  private void noteFailure(Open entry, Sent message, Failure failure) {
+    message.failure = failure;
+    if (failure.kind() == Failure.Kind.CANCELLED) {
+      if (!requireNonNull(unmatched.get(laneOf(message))).remove(message)) {
+        complain.accept(ENGINE + entry + " was both received and cancelled");
+      }
+    } else if (!message.matched && message.send.announcedId() == 0) {
+      unsure.add(laneOf(message));
+    }
+    int fault = failure.message().indexOf(SimMemory.FAULT);
+    Sent first = fault < 0 ? null : faults.putIfAbsent(failure.message().substring(fault), message);
+    if (first != null && first != message) {
+      complain.accept(ENGINE + entry + " failed for a fault that hit another message, " + first);
+    }
+  }
+
+  private void checkReceived(Open entry, Receive receive, Sent message) {
+    byte[] expected = message.bytes;
+    byte[] actual = snapshot(receive.into().slice(0, receive.bytes()));
+    if (receive.bytes() != Math.min(message.send.bytes(), receive.into().bytes())) {
+      complain.accept(ENGINE + entry + " reports " + receive.bytes() + " bytes of " + message);
+    } else if (expected != null
+        && actual != null
+        && !Arrays.equals(expected, 0, actual.length, actual, 0, actual.length)) {
+      if (!message.send.hasEnded()) {
+        checkUnchanged(message);
+      }
+      complain.accept(
+          entry
+              + " does not hold the bytes of "
+              + message
+              + "; they differ first at byte "
+              + Arrays.mismatch(expected, actual)
+              + ". Either buffer was written to while it was in use, or Parley's engine is at"
+              + " fault");
+    }
+  }
+
+  private void checkUnchanged(Sent message) {
+    byte[] now = snapshot(message.send.data());
+    if (message.bytes != null && now != null && !Arrays.equals(message.bytes, now)) {
+      complain.accept(
+          "a send buffer was changed while in flight, at byte "
+              + Arrays.mismatch(message.bytes, now)
+              + ": "
+              + message
+              + "; await the request first");
+    }
+  }
+
+  private static Lane laneOf(Sent message) {
+    return new Lane(message.send.context(), message.from, message.to);
+  }
+
+  private static byte @Nullable [] snapshot(Layout layout) {
+    try {
+      return layout.bytes() > MAX_COMPARED_BYTES ? null : layout.toArray();
+    } catch (IllegalStateException _) {
+      return null; // Its arena is closed.
+    }
+  }
+}

@@ -1,0 +1,258 @@
+package io.parley.testkit.internal;
+
+import io.parley.Communicator;
+import io.parley.PeerFailedException;
+import io.parley.Program;
+import io.parley.internal.engine.ActorHost;
+import io.parley.internal.engine.Api;
+import io.parley.internal.engine.Driver;
+import io.parley.internal.engine.Endpoint;
+import io.parley.internal.protocol.Group;
+import io.parley.internal.protocol.Messenger;
+import io.parley.internal.protocol.Send;
+import io.parley.internal.protocol.Tuning;
+import io.parley.internal.remote.Backend;
+import io.parley.internal.remote.OneSided;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One seed of one scenario. A rank whose program has returned lingers until nothing moves, so that
+ * the audit sees every engine at rest and a wait for a finished rank shows as what it is. Then it
+ * closes.
+ */
+public final class Run {
+  private static final int SHOWN_MESSAGES = 40;
+
+  /** So many polls with no progress anywhere are a deadlock too. */
+  private static final int MAX_IDLE_POLLS = 200_000;
+
+  private static final ActorHost ACTORS = new ActorHost(ActorHost.standaloneSystem(), 1);
+
+  /** What a run that passed leaves behind. */
+  public record Result(long hash, int ranks, List<Sent> messages) {}
+
+  final Timeline timeline;
+  final Scheduler scheduler;
+  private final Scenario scenario;
+  private final Ledger ledger;
+  private final Tuning tuning;
+  private final SimNetwork network;
+  private final List<SimDriver> drivers = new ArrayList<>();
+  private final List<Endpoint> endpoints = new ArrayList<>();
+  private final BitSet finished = new BitSet();
+  private final BitSet released = new BitSet();
+  private final Thread stagehand = Thread.currentThread();
+  private @Nullable String standstill;
+  private int idlePolls;
+
+  private Run(Scenario scenario, long seed) {
+    this.scenario = scenario;
+    this.timeline = new Timeline(seed);
+    this.scheduler = new Scheduler(timeline, this::onStandstill);
+    this.ledger = new Ledger(timeline, this::fail);
+    this.network = new SimNetwork(timeline, scenario.ranks(), rank -> drivers.get(rank).wake());
+    this.tuning = drawTuning();
+  }
+
+  /**
+   * Runs the program.
+   *
+   * @throws AssertionError if the run fails
+   */
+  public static Result of(Scenario scenario, long seed, Program program) {
+    var run = new Run(scenario, seed);
+    Problem problem;
+    try {
+      run.setUp(program);
+      problem = run.scheduler.run();
+    } finally {
+      run.endpoints.forEach(Endpoint::dispose);
+    }
+    if (problem != null) {
+      throw new AssertionError(run.report(problem, seed), problem.cause());
+    }
+    return new Result(run.timeline.hash(), scenario.ranks(), run.ledger.messages());
+  }
+
+  /** False for the thread that sets the run up and clears it away. */
+  boolean isLive() {
+    return Thread.currentThread() != stagehand;
+  }
+
+  void noteActivity() {
+    idlePolls = 0;
+  }
+
+  void notePoll() {
+    if (++idlePolls > MAX_IDLE_POLLS && !scheduler.hasTimers()) {
+      idlePolls = 0;
+      onStandstill();
+    }
+  }
+
+  void killed(int rank) {
+    network.transportOf(rank).abort("was killed by the simulation");
+  }
+
+  private Tuning drawTuning() {
+    int eagerLimit = timeline.oneOf(64, 256, 1024, 4096, 32768);
+    long credit = (eagerLimit + 64L) * timeline.oneOf(4, 16, 1024);
+    var rendezvous =
+        Tuning.Rendezvous.values()[
+            timeline.oneIn(2) ? 0 : timeline.below(Tuning.Rendezvous.values().length)];
+    return new Tuning(
+        scenario.has(new Scenario.NoBuffering()) ? -1 : eagerLimit,
+        credit,
+        !timeline.oneIn(3),
+        Integer.MAX_VALUE,
+        rendezvous,
+        timeline.oneIn(4));
+  }
+
+  private void setUp(Program program) {
+    var fabric =
+        new SimMemory.Fabric(
+            timeline, timeline.oneIn(3) ? Backend.CMA : Backend.MAPPED, !timeline.oneIn(3));
+    fabric.failsRegistrations = scenario.has(new Scenario.FailRegistrations());
+    fabric.failsTransfers = scenario.has(new Scenario.FailTransfers());
+    var limits =
+        new OneSided.Limits(
+            timeline.oneOf(1, 2, 16), timeline.oneOf(1001, 16384), timeline.oneOf(0, 0, 64));
+    for (int rank = 0; rank < scenario.ranks(); rank++) {
+      var driver = new SimDriver(this, rank);
+      drivers.add(driver);
+      var oneSided =
+          new OneSided(
+              timeline.oneIn(16) ? List.of() : List.of(new SimMemory(fabric, driver::wake)),
+              limits,
+              (_, _) -> {});
+      var endpoint =
+          new Endpoint(
+              new Endpoint.Parts(
+                  ACTORS,
+                  tuning,
+                  network.transportOf(rank),
+                  oneSided,
+                  driver,
+                  ledger.observerOf(rank),
+                  Duration.ofSeconds(30)));
+      endpoints.add(endpoint);
+      Communicator world = Api.world(endpoint, Group.world(rank, scenario.ranks()));
+      driver.spawn("main", () -> runRank(program, driver, world));
+    }
+    for (Scenario.Twist twist : scenario.twists()) {
+      if (twist instanceof Scenario.Kill(int rank)) {
+        drivers.get(rank).killSometime();
+      } else if (twist instanceof Scenario.BreakLink(int rank, int other)) {
+        network.breakSometime(rank, other);
+      }
+    }
+  }
+
+  private void runRank(Program program, SimDriver driver, Communicator world) {
+    try {
+      program.run(world);
+    } catch (Strand.Stopped stopped) {
+      throw stopped;
+    } catch (Exception | Error failure) {
+      if (!driver.isKilled()) {
+        String threw = "rank " + driver.rank + " threw " + failure;
+        boolean explained = standstill != null && failure instanceof PeerFailedException;
+        scheduler.fail(
+            new Problem(
+                explained ? standstill + "\nOnce the finished ranks had closed, " + threw : threw,
+                failure));
+      }
+    }
+    finished.set(driver.rank);
+    if (driver.isDoomed()) {
+      driver.kill();
+    }
+    scheduler.block(() -> released.get(driver.rank), null, Driver.FOREVER);
+    world.close();
+  }
+
+  private boolean onStandstill() {
+    boolean allFinished =
+        drivers.stream().allMatch(driver -> finished.get(driver.rank) || driver.isKilled());
+    if (drivers.stream()
+        .noneMatch(
+            driver ->
+                finished.get(driver.rank) && !released.get(driver.rank) && !driver.isKilled())) {
+      if (!scheduler.hasTimers()) {
+        fail(describeDeadlock());
+      }
+      return false;
+    }
+    if (allFinished) {
+      audit().ifPresent(this::fail);
+    } else {
+      standstill = describeDeadlock();
+    }
+    released.or(finished);
+    drivers.forEach(SimDriver::checkStrands);
+    return true;
+  }
+
+  private Optional<String> audit() {
+    var atRest = new TreeMap<Integer, Messenger>();
+    for (SimDriver driver : drivers) {
+      Endpoint endpoint = endpoints.get(driver.rank);
+      if (!driver.isKilled()
+          && !endpoint.isClosed()
+          && ledger.open().stream().noneMatch(open -> open.rank == driver.rank)) {
+        atRest.put(driver.rank, endpoint.messenger());
+      }
+    }
+    // A program that is cut short by a lost peer cannot be blamed for what it leaves.
+    return scenario.losesPeers()
+        ? Audit.ofEngines(atRest, false)
+        : Audit.ofPrograms(ledger).or(() -> Audit.ofEngines(atRest, true));
+  }
+
+  private String describeDeadlock() {
+    String hint =
+        tuning.eagerLimit() < 0
+                && ledger.open().stream().anyMatch(open -> open.operation instanceof Send)
+            ? "\n"
+                  + "With buffering off, each send waits for its receive. If the program passes"
+                  + " otherwise, it works only thanks to buffering, and will hang on larger"
+                  + " messages; use sendReceive, or post the receive first."
+            : "";
+    return new Deadlock(drivers, finished, ledger).describe() + hint;
+  }
+
+  private void fail(String description) {
+    scheduler.fail(new Problem(description, null));
+  }
+
+  private String report(Problem problem, long seed) {
+    List<Sent> all = ledger.messages();
+    List<Sent> shown = all.subList(Math.max(0, all.size() - SHOWN_MESSAGES), all.size());
+    var report = new StringBuilder("seed " + seed + ": " + problem.description());
+    report.append("\n\nReplay: ").append(scenario.code(seed)).append(".run(program)\n");
+    if (tuning.eagerLimit() >= 0) {
+      report
+          .append("With this seed, sends of up to ")
+          .append(tuning.eagerLimit())
+          .append(" bytes are buffered, within ")
+          .append(tuning.creditBytes())
+          .append(" bytes of credit.\n");
+    }
+    if (!all.isEmpty()) {
+      report.append(
+          shown.size() < all.size()
+              ? "\nThe last " + shown.size() + " of " + all.size() + " messages:\n"
+              : "\nMessages:\n");
+      Exchange.lines(shown).forEach(line -> report.append("  ").append(line).append('\n'));
+      report.append('\n').append(Exchange.mermaid(shown, scenario.ranks()));
+    }
+    return report.toString();
+  }
+}

@@ -1,0 +1,66 @@
+package io.parley.testkit.internal;
+
+import java.util.List;
+import java.util.stream.Stream;
+
+/** What the user asked to simulate. The seed decides the rest. */
+public record Scenario(int ranks, List<Twist> twists) {
+  private static final int MAX_RANKS = 1024;
+
+  /** A departure from an ordinary run. Each prints as the call that asks for it. */
+  public sealed interface Twist {}
+
+  public record NoBuffering() implements Twist {}
+
+  public record Kill(int rank) implements Twist {}
+
+  public record BreakLink(int rank, int other) implements Twist {}
+
+  public record FailRegistrations() implements Twist {}
+
+  public record FailTransfers() implements Twist {}
+
+  public static Scenario of(int ranks) {
+    if (ranks < 1 || ranks > MAX_RANKS) {
+      throw new IllegalArgumentException(
+          "a simulation has 1 to " + MAX_RANKS + " ranks, not " + ranks);
+    }
+    return new Scenario(ranks, List.of());
+  }
+
+  public Scenario with(Twist twist) {
+    return new Scenario(ranks, Stream.concat(twists.stream(), Stream.of(twist)).toList());
+  }
+
+  public int checkRank(int rank) {
+    if (rank < 0 || rank >= ranks) {
+      throw new IllegalArgumentException("rank " + rank + " is not one of 0 to " + (ranks - 1));
+    }
+    return rank;
+  }
+
+  /** The code that makes this simulation. */
+  public String code(long seed) {
+    var code = new StringBuilder("Simulation.ranks(" + ranks + ")");
+    for (Twist twist : twists) {
+      code.append(
+          switch (twist) {
+            case NoBuffering _ -> ".withoutBuffering()";
+            case Kill(int rank) -> ".kill(" + rank + ")";
+            case BreakLink(int rank, int other) -> ".breakLink(" + rank + ", " + other + ")";
+            case FailRegistrations _ -> ".failRegistrations()";
+            case FailTransfers _ -> ".failTransfers()";
+          });
+    }
+    return code + ".seed(" + seed + (seed == (int) seed ? ")" : "L)");
+  }
+
+  boolean has(Twist twist) {
+    return twists.contains(twist);
+  }
+
+  /** Whether ranks may lose each other, and so leave messages and credit unaccounted for. */
+  boolean losesPeers() {
+    return twists.stream().anyMatch(twist -> twist instanceof Kill || twist instanceof BreakLink);
+  }
+}

@@ -1,0 +1,50 @@
+package io.parley.testkit.internal;
+
+import io.parley.internal.protocol.Failure;
+import io.parley.internal.protocol.Send;
+import org.jspecify.annotations.Nullable;
+
+/** One message of a run, as the ledger knows it. */
+public final class Sent {
+  final int from;
+  final int to;
+  final int tag;
+  final String contents;
+  final Send send;
+
+  /** Null for a step of a collective. */
+  final @Nullable CallSite site;
+
+  /** What the buffer held at the start. Dropped once the send and the receive have been checked. */
+  byte @Nullable [] bytes;
+
+  int checksLeft = 2;
+  boolean matched;
+  boolean withdrawing;
+  @Nullable CallSite receivedAt;
+  @Nullable Failure failure;
+
+  Sent(int from, Send send, @Nullable CallSite site) {
+    this.from = from;
+    this.to = send.peer();
+    this.tag = send.tag();
+    this.contents = send.type().describe(send.bytes());
+    this.send = send;
+    this.site = site;
+  }
+
+  String envelope() {
+    return (site == null ? "collective #" : "tag ") + tag + ", " + contents;
+  }
+
+  @Override
+  public String toString() {
+    return "rank "
+        + from
+        + " -> rank "
+        + to
+        + ": "
+        + envelope()
+        + (site == null ? "" : "; " + site);
+  }
+}

@@ -1,0 +1,203 @@
+package io.parley.testkit.internal;
+
+import io.parley.internal.engine.Driver;
+import io.parley.internal.engine.Mailboxes;
+import io.parley.internal.protocol.Messenger;
+import io.parley.internal.protocol.Operation;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
+
+/**
+ * Drives one simulated rank, a step at a time: a poll, or one message of one mailbox. A rank that
+ * has nothing to do takes no steps until something wakes it, which is how a deadlock shows.
+ */
+final class SimDriver implements Driver {
+  final int rank;
+  final long thinkingNs;
+  final List<Strand> strands = new ArrayList<>();
+  private final Run run;
+  private final Timeline timeline;
+  private final Scheduler scheduler;
+  private final long stepNs;
+  private final List<Runnable> ready = new ArrayList<>();
+  private boolean stepDue;
+
+  /** Whether a poll has found nothing to do, and nothing has happened since. */
+  private boolean idle;
+
+  private boolean stopped;
+  private boolean killed;
+  private long stepsToLive = Long.MAX_VALUE;
+
+  @SuppressWarnings("NullAway.Init") // By start.
+  private Messenger messenger;
+
+  @SuppressWarnings("NullAway.Init")
+  private Mailboxes mailboxes;
+
+  SimDriver(Run run, int rank) {
+    this.run = run;
+    this.rank = rank;
+    this.timeline = run.timeline;
+    this.scheduler = run.scheduler;
+    this.thinkingNs = timeline.oneOf(100, 2_000, 50_000);
+    this.stepNs = timeline.oneOf(50, 200, 2_000);
+  }
+
+  @Override
+  public void start(Messenger driven, Mailboxes queue) {
+    messenger = driven;
+    mailboxes = queue;
+  }
+
+  @Override
+  public void enter() {
+    if (run.isLive()) {
+      age();
+      scheduler.current();
+      if (timeline.oneIn(3)) {
+        scheduler.pause();
+      }
+    }
+  }
+
+  @Override
+  public void leave() {
+    if (run.isLive()) {
+      wake();
+    }
+  }
+
+  @Override
+  public void poll() {
+    run.notePoll();
+    scheduler.pause();
+  }
+
+  @Override
+  public boolean await(Operation operation, long timeoutNs) throws InterruptedException {
+    if (Thread.interrupted()) {
+      throw new InterruptedException();
+    }
+    return scheduler.block(operation::isSettled, operation, timeoutNs);
+  }
+
+  @Override
+  public boolean awaitCondition(BooleanSupplier condition, long timeoutNs) {
+    return scheduler.block(condition, null, timeoutNs);
+  }
+
+  @Override
+  public boolean isAttended() {
+    return strands.stream().anyMatch(strand -> strand.awaited != null);
+  }
+
+  @Override
+  public void callBack(Runnable task) {
+    spawn("callback", task);
+  }
+
+  @Override
+  public <T> CompletableFuture<T> newFuture() {
+    return new SimFuture<>(scheduler);
+  }
+
+  @Override
+  public void stop() {
+    stopped = true;
+    ready.forEach(mailboxes::execute);
+    ready.clear();
+  }
+
+  void spawn(String role, Runnable code) {
+    strands.add(scheduler.spawn(this, "simulated-rank-" + rank + "-" + role, code));
+  }
+
+  void finished(Strand strand) {
+    strands.remove(strand);
+    checkStrands();
+  }
+
+  void checkStrands() {
+    strands.forEach(scheduler::check);
+  }
+
+  void wake() {
+    idle = false;
+    stepSoon();
+  }
+
+  void killSometime() {
+    stepsToLive = timeline.anyScale(11);
+  }
+
+  boolean isDoomed() {
+    return stepsToLive < Long.MAX_VALUE / 2;
+  }
+
+  boolean isKilled() {
+    return killed;
+  }
+
+  void kill() {
+    if (!killed && !stopped) {
+      killed = true;
+      run.killed(rank);
+      checkStrands();
+    }
+  }
+
+  private void age() {
+    if (--stepsToLive <= 0) {
+      kill();
+    }
+  }
+
+  private void stepSoon() {
+    if (!stepDue) {
+      stepDue = true;
+      timeline.soon(stepNs, this::step);
+    }
+  }
+
+  private void step() {
+    stepDue = false;
+    age();
+    if (killed || stopped) {
+      return;
+    }
+    long before = messenger.activity();
+    collectMailboxes();
+    if (ready.isEmpty() || (!idle && timeline.oneIn(4))) {
+      // A poll skips a channel whose mailbox is not empty, so only one without any proves idleness.
+      idle = ready.isEmpty();
+      if (!messenger.runDeferred()) {
+        messenger.service(timeline.nowNs());
+        messenger.poll();
+      }
+    } else {
+      Mailboxes.run(ready.remove(timeline.below(ready.size())));
+    }
+    if (messenger.activity() != before) {
+      idle = false;
+      run.noteActivity();
+    }
+    Throwable bug = messenger.crashCause();
+    if (bug != null) {
+      scheduler.fail(new Problem("Parley's engine failed on rank " + rank + ": " + bug, bug));
+    }
+    collectMailboxes();
+    if (!idle || !ready.isEmpty()) {
+      stepSoon();
+    }
+    checkStrands();
+  }
+
+  private void collectMailboxes() {
+    for (Runnable mailbox; (mailbox = mailboxes.poll()) != null; ) {
+      ready.add(mailbox);
+    }
+  }
+}

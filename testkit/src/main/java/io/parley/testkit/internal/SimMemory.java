@@ -1,0 +1,238 @@
+package io.parley.testkit.internal;
+
+import io.parley.internal.layout.Layout;
+import io.parley.internal.remote.Access;
+import io.parley.internal.remote.Backend;
+import io.parley.internal.remote.Registration;
+import io.parley.internal.remote.RemoteMemory;
+import io.parley.internal.remote.RemoteMemoryException;
+import io.parley.internal.remote.RemotePeer;
+import io.parley.internal.remote.Transfer;
+import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Simulated remote memory. Transfers copy late and finish in any order, and may be made to fail.
+ */
+public final class SimMemory implements RemoteMemory {
+  /** Starts the message of a transfer that was made to fail. Its number follows. */
+  static final String FAULT = "the simulation failed transfer #";
+
+  private static final long TRANSFER_NS = 2_000;
+
+  /** What the ends of one run share. */
+  public static final class Fabric {
+    final Timeline timeline;
+    final Backend backend;
+    final boolean takesHeap;
+    final long maxTransferBytes;
+    final List<SimMemory> ends = new ArrayList<>();
+    boolean failsRegistrations;
+    boolean failsTransfers;
+    long serial;
+
+    /** As {@link Backend#CMA} it only reads. */
+    public Fabric(Timeline timeline, Backend backend, boolean takesHeap) {
+      this.timeline = timeline;
+      this.backend = backend;
+      this.takesHeap = takesHeap;
+      this.maxTransferBytes = timeline.oneOf(1000, 10_000, 1 << 20);
+    }
+  }
+
+  private final Fabric fabric;
+  private final Timeline timeline;
+  private final Runnable wake;
+  private final int index;
+  private final Map<Long, Region> regions = new HashMap<>();
+  private final ArrayDeque<Runnable> due = new ArrayDeque<>();
+  private final List<MemorySegment> staging = new ArrayList<>();
+
+  private final class Region implements Registration {
+    final long key = ++fabric.serial;
+    final MemorySegment memory;
+    Access access;
+
+    Region(MemorySegment memory, Access access) {
+      this.memory = memory;
+      this.access = access;
+    }
+
+    @Override
+    public long key() {
+      return key;
+    }
+
+    @Override
+    public long address() {
+      return key << 40;
+    }
+
+    @Override
+    public boolean revoke() {
+      if (access == Access.WRITE && timeline.oneIn(4)) {
+        wake.run();
+        return false;
+      }
+      access = access == Access.WRITE ? Access.READ : access;
+      return true;
+    }
+
+    @Override
+    public void release() {
+      if (regions.remove(key) == null) {
+        throw new AssertionError("a registration was released twice");
+      }
+    }
+  }
+
+  private final class Peer implements RemotePeer {
+    final SimMemory target;
+    final List<Transfer> inFlight = new ArrayList<>();
+    boolean closed;
+
+    Peer(SimMemory target) {
+      this.target = target;
+    }
+
+    @Override
+    public long maxTransferBytes() {
+      return fabric.maxTransferBytes;
+    }
+
+    @Override
+    public void get(Transfer transfer) throws RemoteMemoryException {
+      start(transfer, false);
+    }
+
+    @Override
+    public void put(Transfer transfer) throws RemoteMemoryException {
+      start(transfer, true);
+    }
+
+    @Override
+    public void close() {
+      closed = true;
+      while (!inFlight.isEmpty()) {
+        inFlight.removeFirst().fail("the peer is gone");
+      }
+    }
+
+    private void start(Transfer transfer, boolean put) throws RemoteMemoryException {
+      if (closed) {
+        throw new RemoteMemoryException("the peer is gone");
+      }
+      inFlight.add(transfer);
+      timeline.soon(
+          TRANSFER_NS,
+          () -> {
+            due.add(() -> finish(transfer, put));
+            wake.run();
+          });
+    }
+
+    private void finish(Transfer transfer, boolean put) {
+      if (closed) {
+        return;
+      }
+      inFlight.remove(transfer);
+      String problem =
+          fabric.failsTransfers && timeline.oneIn(4)
+              ? FAULT + ++fabric.serial
+              : target.copy(transfer, put);
+      if (problem == null) {
+        transfer.succeed();
+      } else {
+        transfer.fail(problem);
+      }
+    }
+  }
+
+  /** {@code wake} is run when this end has something to poll for. */
+  public SimMemory(Fabric fabric, Runnable wake) {
+    this.fabric = fabric;
+    this.timeline = fabric.timeline;
+    this.wake = wake;
+    this.index = fabric.ends.size();
+    fabric.ends.add(this);
+  }
+
+  @Override
+  public Backend backend() {
+    return fabric.backend;
+  }
+
+  @Override
+  public byte[] address() {
+    return ByteBuffer.allocate(Integer.BYTES).putInt(index).array();
+  }
+
+  @Override
+  public RemotePeer attach(byte[] address) throws RemoteMemoryException {
+    int other = address.length == Integer.BYTES ? ByteBuffer.wrap(address).getInt() : -1;
+    if (other < 0 || other >= fabric.ends.size()) {
+      throw new RemoteMemoryException("not a simulated address");
+    }
+    return new Peer(fabric.ends.get(other));
+  }
+
+  @Override
+  public boolean accepts(MemorySegment memory, Access access) {
+    return (memory.isNative() || fabric.takesHeap || access == Access.READ)
+        && (access != Access.WRITE || fabric.backend != Backend.CMA);
+  }
+
+  @Override
+  public Registration register(MemorySegment memory, Access access) throws RemoteMemoryException {
+    // Without its staging buffer a transfer fails, and this fault promises that none does.
+    if (fabric.failsRegistrations && !staging.contains(memory) && timeline.oneIn(4)) {
+      throw new RemoteMemoryException("the simulation failed a registration");
+    }
+    var region = new Region(memory, access);
+    regions.put(region.key, region);
+    return region;
+  }
+
+  @Override
+  public MemorySegment allocateStaging(long bytes) {
+    MemorySegment buffer = MemorySegment.ofArray(new byte[Math.toIntExact(bytes)]);
+    staging.add(buffer);
+    return buffer;
+  }
+
+  @Override
+  public void poll() {
+    while (!due.isEmpty()) {
+      due.remove().run();
+    }
+  }
+
+  @Override
+  public void close() {
+    regions.clear();
+  }
+
+  private @Nullable String copy(Transfer transfer, boolean put) {
+    Region region = regions.get(transfer.key);
+    if (region == null || region.access == Access.LOCAL || (put && region.access != Access.WRITE)) {
+      return "the key is wrong, or its registration has ended";
+    }
+    long offset = transfer.address - region.address();
+    if (offset < 0 || offset > region.memory.byteSize() - transfer.local.byteSize()) {
+      return "the range lies outside the registered memory";
+    }
+    try {
+      MemorySegment remote = region.memory.asSlice(offset, transfer.local.byteSize());
+      (put ? remote : transfer.local).copyFrom(put ? transfer.local : remote);
+      return null;
+    } catch (IllegalStateException _) {
+      return Layout.CLOSED_ARENA;
+    }
+  }
+}

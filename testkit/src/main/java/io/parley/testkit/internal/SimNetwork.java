@@ -1,0 +1,105 @@
+package io.parley.testkit.internal;
+
+import io.parley.internal.link.Departure;
+import io.parley.internal.link.Link;
+import io.parley.internal.link.Transport;
+import java.util.ArrayDeque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.IntConsumer;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** The simulated ranks' transports: links between them, and news that takes time to arrive. */
+final class SimNetwork {
+  private static final long NEWS_NS = 50_000;
+
+  private final Timeline timeline;
+  private final IntConsumer wake;
+  private final List<Member> members;
+  private final Map<List<Integer>, SimLink.Pipe> pipes = new HashMap<>();
+
+  SimNetwork(Timeline timeline, int size, IntConsumer wake) {
+    this.timeline = timeline;
+    this.wake = wake;
+    this.members = IntStream.range(0, size).mapToObj(Member::new).toList();
+  }
+
+  Transport transportOf(int rank) {
+    return members.get(rank);
+  }
+
+  void breakSometime(int rank, int other) {
+    (timeline.oneIn(2) ? pipe(rank, other) : pipe(other, rank)).breakSometime();
+  }
+
+  private SimLink.Pipe pipe(int from, int to) {
+    return pipes.computeIfAbsent(
+        List.of(from, to),
+        _ -> new SimLink.Pipe(timeline, () -> wake.accept(from), () -> wake.accept(to)));
+  }
+
+  private final class Member implements Transport {
+    private final int rank;
+    private final ArrayDeque<Consumer<Listener>> news = new ArrayDeque<>();
+    private final Set<Integer> connectedTo = new HashSet<>();
+    private @Nullable Departure departure;
+
+    Member(int rank) {
+      this.rank = rank;
+    }
+
+    @Override
+    public Link connect(int peer) {
+      if (!connectedTo.add(peer)) {
+        throw new AssertionError("rank " + rank + " connected to rank " + peer + " twice");
+      }
+      members.get(peer).hear(listener -> listener.arrived(rank));
+      return new SimLink(pipe(rank, peer), pipe(peer, rank));
+    }
+
+    @Override
+    public @Nullable Departure departureOf(int peer) {
+      return members.get(peer).departure;
+    }
+
+    @Override
+    public void service(long nowNs, Listener listener) {
+      while (!news.isEmpty()) {
+        news.remove().accept(listener);
+      }
+    }
+
+    @Override
+    public void abort(String cause) {
+      depart(Departure.died(rank, cause));
+    }
+
+    @Override
+    public void close() {
+      depart(Departure.left(rank));
+    }
+
+    private void depart(Departure verdict) {
+      if (departure == null) {
+        departure = verdict;
+        members.stream()
+            .filter(other -> other.departure == null)
+            .forEach(other -> other.hear(listener -> listener.departed(verdict)));
+      }
+    }
+
+    private void hear(Consumer<Listener> item) {
+      timeline.soon(
+          NEWS_NS,
+          () -> {
+            news.add(item);
+            wake.accept(rank);
+          });
+    }
+  }
+}
