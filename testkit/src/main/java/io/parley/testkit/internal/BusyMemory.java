@@ -3,6 +3,7 @@ package io.parley.testkit.internal;
 import io.parley.internal.layout.Cursor;
 import io.parley.internal.layout.Layout;
 import io.parley.internal.protocol.Receive;
+import java.lang.foreign.MemorySegment;
 import java.util.IdentityHashMap;
 import java.util.Map;
 import java.util.TreeMap;
@@ -10,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The memory that one rank's pending receives own. */
 final class BusyMemory {
-  private record Range(long end, Receive owner) {}
+  private record Range(long end, Receive owner, MemorySegment.Scope scope) {}
 
   /** By array; native memory is under null. */
   private final IdentityHashMap<@Nullable Object, TreeMap<Long, Range>> ranges =
@@ -20,6 +21,11 @@ final class BusyMemory {
   @Nullable Receive ownerOf(Layout layout) {
     for (var run = new Cursor(layout, 0); run.hasRemaining(); run.advance(run.length())) {
       Map.Entry<Long, Range> before = rangesOf(run).lowerEntry(start(run) + run.length());
+      // The addresses of a closed arena may belong to other memory by now.
+      while (before != null && !before.getValue().scope.isAlive()) {
+        rangesOf(run).remove(before.getKey());
+        before = rangesOf(run).lowerEntry(before.getKey());
+      }
       if (before != null && before.getValue().end > start(run)) {
         return before.getValue().owner;
       }
@@ -29,13 +35,15 @@ final class BusyMemory {
 
   void add(Receive receive) {
     for (var run = new Cursor(receive.into(), 0); run.hasRemaining(); run.advance(run.length())) {
-      rangesOf(run).put(start(run), new Range(start(run) + run.length(), receive));
+      rangesOf(run)
+          .put(start(run), new Range(start(run) + run.length(), receive, run.memory().scope()));
     }
   }
 
   void remove(Receive receive) {
     for (var run = new Cursor(receive.into(), 0); run.hasRemaining(); run.advance(run.length())) {
-      rangesOf(run).remove(start(run));
+      rangesOf(run)
+          .computeIfPresent(start(run), (_, range) -> range.owner == receive ? null : range);
     }
   }
 

@@ -1,0 +1,51 @@
+package io.parley.simulation;
+
+import io.parley.simulation.WorkloadRank.Trouble;
+import io.parley.testkit.Simulation;
+import java.time.Duration;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.TestFactory;
+
+/**
+ * Random workloads on 2 to 8 ranks. {@code -Dworkload.seeds} and {@code .first} choose the seeds.
+ */
+class WorkloadTest {
+  private static final int BATCH = 250;
+
+  @TestFactory
+  Stream<DynamicTest> randomWorkloadsObeyTheModel() {
+    long first = Long.getLong("workload.first", 0);
+    long end = first + Long.getLong("workload.seeds", 1000);
+    return Stream.iterate(first, seed -> seed < end, seed -> seed + BATCH)
+        .map(
+            from ->
+                DynamicTest.dynamicTest(
+                    "from seed " + from,
+                    () ->
+                        org.junit.jupiter.api.Assertions.assertTimeoutPreemptively(
+                            Duration.ofMinutes(2),
+                            () ->
+                                java.util.stream.LongStream.range(from, Math.min(end, from + BATCH))
+                                    .forEach(WorkloadTest::run))));
+  }
+
+  static void run(long seed) {
+    int kind = Math.floorMod(seed, 8);
+    // With those faults, nothing would tell a wildcard receive that its message is lost.
+    Workload workload = Workload.random(seed, kind < 4);
+    Simulation plain = Simulation.ranks(workload.ranks()).seed(seed);
+    Simulation simulation =
+        switch (kind) {
+          case 2 -> plain.withoutBuffering();
+          case 3 -> plain.failRegistrations();
+          case 4 -> plain.kill(Math.floorMod(seed / 8, workload.ranks()));
+          case 5 -> plain.breakLink(0, 1);
+          case 6 -> plain.failTransfers();
+          case 7 -> plain.failTransfers().failRegistrations().withoutBuffering();
+          default -> plain;
+        };
+    Trouble trouble = kind < 4 ? Trouble.NONE : kind < 6 ? Trouble.PEERS : Trouble.TRANSFERS;
+    simulation.run(world -> new WorkloadRank(world, trouble, seed).play(workload));
+  }
+}
