@@ -170,6 +170,8 @@
             </goals>
             <configuration>
               <version>[25,)</version>
+              <!-- Else, with Maven on JDK 25, the formatter would run on the PATH's java. -->
+              <useJdk>Never</useJdk>
             </configuration>
           </execution>
         </executions>

@@ -15,7 +15,13 @@ final class Conductors {
    * Aeron closes a client after a silence, and unmaps its buffers. A rank that is stopped or only
    * computing must carry on, and Parley has its own verdict on death, so Aeron's never comes.
    */
-  static final Duration NEVER = Duration.ofDays(100 * 365);
+  private static final Duration DRIVER_TIMEOUT = Duration.ofDays(100 * 365);
+
+  /**
+   * A closed driver or client dates its last heartbeat to 1970. The timeout above outlasts that, so
+   * joining a closed driver does not block. This one does not, so a closed client is cleared away.
+   */
+  static final Duration CLIENT_TIMEOUT = Duration.ofDays(30 * 365);
 
   private static final Logger LOG = LoggerFactory.getLogger(Conductors.class);
   private static final int MAX_CYCLES = 16;
@@ -32,7 +38,7 @@ final class Conductors {
         .aeronDirectoryName(directory.toString())
         .useConductorAgentInvoker(true)
         .clientLock(org.agrona.concurrent.NoOpLock.INSTANCE)
-        .driverTimeoutMs(NEVER.toMillis())
+        .driverTimeoutMs(DRIVER_TIMEOUT.toMillis())
         .errorHandler(Conductors::report);
   }
 

@@ -127,8 +127,8 @@ public final class IpcNode implements AutoCloseable {
         .asyncTaskExecutorThreads(0)
         .termBufferSparseFile(false)
         .lowStorageWarningThreshold(0)
-        .clientLivenessTimeoutNs(Conductors.NEVER.toNanos())
-        .publicationUnblockTimeoutNs(Conductors.NEVER.plusDays(1).toNanos())
+        .clientLivenessTimeoutNs(Conductors.CLIENT_TIMEOUT.toNanos())
+        .publicationUnblockTimeoutNs(Conductors.CLIENT_TIMEOUT.plusDays(1).toNanos())
         .errorHandler(Conductors::report);
   }
 }

@@ -6,7 +6,9 @@ import org.jspecify.annotations.Nullable;
 
 /** An eager message. It holds its credit, and the bytes so far, until a receive takes over. */
 final class EagerArrival extends Arrival {
-  private @Nullable MemorySegment held;
+  private static final long FIRST_ROOM = 64 * 1024;
+
+  private MemorySegment held = MemorySegment.NULL;
   private long arrived;
   private @Nullable Receive receive;
   private @Nullable String problem;
@@ -29,11 +31,9 @@ final class EagerArrival extends Arrival {
     if (receive != null) {
       counters.eagerBytes += length == 0 ? 0 : receive.takePiece(from, offset, length);
     } else if (!refused) {
-      if (held == null) {
-        held = MemorySegment.ofArray(new byte[(int) bytes]);
-        counters.unexpectedBytes += bytes;
-      }
+      makeRoom(arrived + length);
       MemorySegment.copy(from, offset, held, arrived, length);
+      counters.unexpectedBytes += length;
     }
     arrived += length;
   }
@@ -74,10 +74,19 @@ final class EagerArrival extends Arrival {
     release();
   }
 
+  /** Grows with what has come, so that a peer cannot claim memory by a header alone. */
+  private void makeRoom(long needed) {
+    if (needed > held.byteSize()) {
+      MemorySegment larger =
+          MemorySegment.ofArray(new byte[(int) Math.min(bytes, Math.max(FIRST_ROOM, 2 * needed))]);
+      held = arrived == 0 ? larger : larger.copyFrom(held);
+    }
+  }
+
   private MemorySegment release() {
-    MemorySegment early = held == null ? MemorySegment.NULL : held;
-    held = null;
-    channel.messenger.counters.unexpectedBytes -= early.byteSize();
+    MemorySegment early = held;
+    held = MemorySegment.NULL;
+    channel.messenger.counters.unexpectedBytes -= arrived;
     channel.returnCredit(bytes);
     return early;
   }

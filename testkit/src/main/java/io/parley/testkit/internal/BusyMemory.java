@@ -47,7 +47,7 @@ final class BusyMemory {
     }
   }
 
-  private TreeMap<Long, Range> rangesOf(Cursor run) {
+  private java.util.NavigableMap<Long, Range> rangesOf(Cursor run) {
     return ranges.computeIfAbsent(run.memory().heapBase().orElse(null), _ -> new TreeMap<>());
   }
 

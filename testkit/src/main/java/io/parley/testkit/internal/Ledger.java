@@ -66,7 +66,7 @@ final class Ledger {
   private final Map<PeerOperation, Open> open = new LinkedHashMap<>();
   private final Map<Lane, List<Sent>> unmatched = new HashMap<>();
   private final Set<Lane> unsure = new HashSet<>();
-  private final Map<Object, Sent> claimed = new IdentityHashMap<>();
+  private final IdentityHashMap<Object, Sent> claimed = new IdentityHashMap<>();
   private final Map<String, Sent> faults = new HashMap<>();
   private final List<Sent> sent = new ArrayList<>();
   private final List<Sent> matches = new ArrayList<>();

@@ -103,9 +103,9 @@ public final class Run {
   private Tuning drawTuning() {
     int eagerLimit = timeline.oneOf(64, 256, 1024, 4096, 32768);
     long credit = (eagerLimit + 64L) * timeline.oneOf(4, 16, 1024);
-    var rendezvous =
-        Tuning.Rendezvous.values()[
-            timeline.oneIn(2) ? 0 : timeline.below(Tuning.Rendezvous.values().length)];
+    List<Tuning.Rendezvous> modes = List.of(Tuning.Rendezvous.values());
+    Tuning.Rendezvous rendezvous =
+        timeline.oneIn(2) ? Tuning.Rendezvous.AUTO : modes.get(timeline.below(modes.size()));
     return new Tuning(
         scenario.has(new Scenario.NoBuffering()) ? -1 : eagerLimit,
         credit,
@@ -221,9 +221,9 @@ public final class Run {
         tuning.eagerLimit() < 0
                 && ledger.open().stream().anyMatch(open -> open.operation instanceof Send)
             ? "\n"
-                  + "With buffering off, each send waits for its receive. If the program passes"
-                  + " otherwise, it works only thanks to buffering, and will hang on larger"
-                  + " messages; use sendReceive, or post the receive first."
+                + "With buffering off, each send waits for its receive. If the program passes"
+                + " otherwise, it works only thanks to buffering, and will hang on larger"
+                + " messages; use sendReceive, or post the receive first."
             : "";
     return new Deadlock(drivers, finished, ledger).describe() + hint;
   }

@@ -82,7 +82,7 @@ public final class SimLink implements Link {
       written += length;
       if (++writes % WRITES_PER_SIZE == 0 && payloadBytes < LARGEST_PAYLOAD / 2) {
         payloadBytes *= 2;
-        capacity *= 2;
+        capacity = Math.min(2 * capacity, 1 << 20);
       }
       deliverSoon();
       return length;
