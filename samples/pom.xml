@@ -32,6 +32,13 @@
       <artifactId>slf4j-simple</artifactId>
       <scope>runtime</scope>
     </dependency>
+    <!-- Copied for "classpath", and kept off the ranks' class path by its scope. -->
+    <dependency>
+      <groupId>io.parley</groupId>
+      <artifactId>parley-testkit</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>
@@ -39,7 +46,7 @@
     </dependency>
   </dependencies>
 
-  <!-- What bin/parley reads in target/: this jar, lib/, class-path and build-began. -->
+  <!-- What bin/parley reads in target/: this jar, the testkit's, lib/, class-path and build-began. -->
   <build>
     <finalName>${project.artifactId}</finalName>
     <plugins>
@@ -59,6 +66,18 @@
               <outputDirectory>${project.build.directory}/lib</outputDirectory>
               <outputFile>${project.build.directory}/class-path</outputFile>
               <prefix>lib</prefix>
+            </configuration>
+          </execution>
+          <execution>
+            <id>testkit</id>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>copy-dependencies</goal>
+            </goals>
+            <configuration>
+              <includeArtifactIds>parley-testkit</includeArtifactIds>
+              <stripVersion>true</stripVersion>
+              <outputDirectory>${project.build.directory}</outputDirectory>
             </configuration>
           </execution>
         </executions>

@@ -44,6 +44,7 @@ class ModuleRulesTest {
                   "io.parley.internal.engine..",
                   "io.parley.internal.job..",
                   "io.parley.internal.cli.."),
+          "testkit", List.of("io.parley.testkit.."),
           "samples", List.of("io.parley.samples.."));
 
   /** A module's build directory, or its jar in a local repository. */
@@ -69,6 +70,10 @@ class ModuleRulesTest {
     assertNeverUses("aeron-transport", in("rdma-module", "engine", "samples"));
     assertNeverUses("rdma-module", in("aeron-transport", "engine", "samples"));
     assertNeverUses("engine", in("samples"));
+    for (String module :
+        List.of("protocols", "aeron-transport", "rdma-module", "engine", "samples")) {
+      assertNeverUses(module, in("testkit"));
+    }
   }
 
   @Test

@@ -1,11 +1,32 @@
 package io.parley.internal.cli;
 
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Option;
 
 @Command(name = "classpath", description = "Print Parley's class path, for java -cp and javac -cp.")
-final class ClasspathCommand implements Runnable {
+final class ClasspathCommand implements Callable<Integer> {
+  /** Set by bin/parley. The launcher's own class path, which ranks inherit, has no testkit. */
+  private static final String TESTKIT_PROPERTY = "launcher.testkit";
+
+  @Option(names = "--testkit", description = "Add the testkit, which has the simulator.")
+  boolean withTestkit;
+
   @Override
-  public void run() {
-    System.out.println(ClassPath.ofParley());
+  public Integer call() throws LaunchException {
+    System.out.println(ClassPath.ofParley().followedBy(withTestkit ? testkit() : ClassPath.EMPTY));
+    return ExitCode.OK;
+  }
+
+  private static ClassPath testkit() throws LaunchException {
+    String place = System.getProperty(TESTKIT_PROPERTY);
+    if (place == null || !Files.exists(Path.of(place))) {
+      throw new LaunchException(
+          "the testkit is missing; run 'mvn -Dquick -DskipTests package', then bin/parley");
+    }
+    return ClassPath.of(Path.of(place));
   }
 }

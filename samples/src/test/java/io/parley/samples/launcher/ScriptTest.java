@@ -55,6 +55,7 @@ class ScriptTest {
     String target = checkout.resolve("samples/target").toString();
     assertThat(outcome.out().lines())
         .startsWith("jdk 25")
+        .contains("-Dlauncher.testkit=" + target + "/parley-testkit.jar")
         .endsWith(
             "@/parley-samples.jar:@/lib/a.jar:@/lib/b.jar".replace("@", target),
             "io.parley.internal.cli.Main",

@@ -1,0 +1,49 @@
+package io.parley.testkit.internal;
+
+import io.parley.Communicator;
+import io.parley.testkit.ParleyTest;
+import java.lang.reflect.Method;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.extension.ExtensionConfigurationException;
+import org.junit.jupiter.api.extension.ExtensionContext;
+import org.junit.jupiter.api.extension.TestTemplateInvocationContext;
+import org.junit.jupiter.api.extension.TestTemplateInvocationContextProvider;
+import org.junit.platform.commons.support.AnnotationSupport;
+
+/** Checks a {@link ParleyTest}, and makes a test of each of its rank counts. */
+public final class ParleyTestExtension implements TestTemplateInvocationContextProvider {
+  @Override
+  public boolean supportsTestTemplate(ExtensionContext context) {
+    return AnnotationSupport.isAnnotated(context.getTestMethod(), ParleyTest.class);
+  }
+
+  @Override
+  public Stream<TestTemplateInvocationContext> provideTestTemplateInvocationContexts(
+      ExtensionContext context) {
+    Method method = context.getRequiredTestMethod();
+    ParleyTest test = AnnotationSupport.findAnnotation(method, ParleyTest.class).orElseThrow();
+    require(
+        Collections.frequency(List.of(method.getParameterTypes()), Communicator.class) == 1,
+        method,
+        "the method must take exactly one Communicator");
+    require(
+        test.ranks().length > 0 && Arrays.stream(test.ranks()).allMatch(ranks -> ranks > 0),
+        method,
+        "ranks must list counts of 1 or more, not " + Arrays.toString(test.ranks()));
+    require(test.seeds() >= 0, method, "seeds must be 0 or more, not " + test.seeds());
+    require(
+        test.seeds() > 0 || (test.buffering() && test.firstSeed() == 0),
+        method,
+        "firstSeed and buffering apply only to the simulator; set seeds to 1 or more");
+    return Arrays.stream(test.ranks()).mapToObj(ranks -> new ParleyTestInvocation(test, ranks));
+  }
+
+  private static void require(boolean holds, Method method, String rule) {
+    if (!holds) {
+      throw new ExtensionConfigurationException("@ParleyTest on " + method.getName() + ": " + rule);
+    }
+  }
+}
