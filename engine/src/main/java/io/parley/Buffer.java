@@ -4,6 +4,7 @@ import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
 import io.parley.internal.layout.ElementType;
 import io.parley.internal.layout.Layout;
+import java.lang.foreign.AddressLayout;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.nio.ByteBuffer;
@@ -282,7 +283,7 @@ public final class Buffer {
       case ValueLayout.OfLong _ -> ElementType.LONG;
       case ValueLayout.OfFloat _ -> ElementType.FLOAT;
       case ValueLayout.OfDouble _ -> ElementType.DOUBLE;
-      case ValueLayout.OfBoolean _, java.lang.foreign.AddressLayout _ ->
+      case ValueLayout.OfBoolean _, AddressLayout _ ->
           throw new IllegalArgumentException(
               "elements are bytes, shorts, chars, ints, longs, floats or doubles, not " + element);
     };

@@ -1,11 +1,12 @@
 package io.parley;
 
 import io.parley.internal.layout.ElementType;
+import java.io.Serializable;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** What an operation moved or found. */
-public final class Status implements java.io.Serializable {
+public final class Status implements Serializable {
   private static final long serialVersionUID = 1;
 
   /**

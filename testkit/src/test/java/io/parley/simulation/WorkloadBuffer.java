@@ -57,7 +57,7 @@ final class WorkloadBuffer {
     var image = new byte[(int) memory.byteSize()];
     Arrays.fill(image, UNTOUCHED);
     for (int i = 0; i < Math.min(offsets.length, letter.bytes()); i++) {
-      image[offsets[i]] = (byte) ((i + letter.id()) * 0x9E3779B1 >>> 24);
+      image[offsets[i]] = (byte) (((i + letter.id()) * 0x9E3779B1) >>> 24);
     }
     return image;
   }

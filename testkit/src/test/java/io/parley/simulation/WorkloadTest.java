@@ -1,8 +1,11 @@
 package io.parley.simulation;
 
+import static org.junit.jupiter.api.Assertions.assertTimeoutPreemptively;
+
 import io.parley.simulation.WorkloadRank.Trouble;
 import io.parley.testkit.Simulation;
 import java.time.Duration;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
@@ -17,17 +20,16 @@ class WorkloadTest {
   Stream<DynamicTest> randomWorkloadsObeyTheModel() {
     long first = Long.getLong("workload.first", 0);
     long end = first + Long.getLong("workload.seeds", 1000);
-    return Stream.iterate(first, seed -> seed < end, seed -> seed + BATCH)
+    return Stream.iterate(first, from -> from < end, from -> from + BATCH)
         .map(
             from ->
                 DynamicTest.dynamicTest(
-                    "from seed " + from,
-                    () ->
-                        org.junit.jupiter.api.Assertions.assertTimeoutPreemptively(
-                            Duration.ofMinutes(2),
-                            () ->
-                                java.util.stream.LongStream.range(from, Math.min(end, from + BATCH))
-                                    .forEach(WorkloadTest::run))));
+                    "from seed " + from, () -> runAll(from, Math.min(end, from + BATCH))));
+  }
+
+  private static void runAll(long from, long to) {
+    assertTimeoutPreemptively(
+        Duration.ofMinutes(2), () -> LongStream.range(from, to).forEach(WorkloadTest::run));
   }
 
   static void run(long seed) {

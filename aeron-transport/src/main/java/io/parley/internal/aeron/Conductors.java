@@ -4,6 +4,7 @@ import io.aeron.Aeron;
 import java.nio.file.Path;
 import java.time.Duration;
 import org.agrona.concurrent.Agent;
+import org.agrona.concurrent.NoOpLock;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -37,7 +38,7 @@ final class Conductors {
     return new Aeron.Context()
         .aeronDirectoryName(directory.toString())
         .useConductorAgentInvoker(true)
-        .clientLock(org.agrona.concurrent.NoOpLock.INSTANCE)
+        .clientLock(NoOpLock.INSTANCE)
         .driverTimeoutMs(DRIVER_TIMEOUT.toMillis())
         .errorHandler(Conductors::report);
   }

@@ -17,6 +17,7 @@ import java.util.function.BooleanSupplier;
 import java.util.function.IntConsumer;
 import org.agrona.CloseHelper;
 import org.agrona.concurrent.Agent;
+import org.agrona.concurrent.ringbuffer.RingBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,7 +35,7 @@ public final class IpcNode implements AutoCloseable {
   final int termBytes;
   private final MediaDriver driver;
   private final Agent driverAgent;
-  private final org.agrona.concurrent.ringbuffer.RingBuffer commands;
+  private final RingBuffer commands;
   private final Aeron client;
   private final Map<Integer, Image> images = new HashMap<>();
   private final ArrayDeque<Integer> arrivals = new ArrayDeque<>();

@@ -1,7 +1,10 @@
 package io.parley.internal.aeron;
 
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 
@@ -11,12 +14,12 @@ import java.util.function.Supplier;
  */
 final class Uninterrupted {
   private static final Executor THREADS =
-      new java.util.concurrent.ThreadPoolExecutor(
+      new ThreadPoolExecutor(
           0,
           Integer.MAX_VALUE,
           200,
           TimeUnit.MILLISECONDS,
-          new java.util.concurrent.SynchronousQueue<>(),
+          new SynchronousQueue<>(),
           Thread.ofPlatform().name("parley-aeron-files").daemon().factory());
 
   private Uninterrupted() {}
@@ -24,7 +27,7 @@ final class Uninterrupted {
   static <T> T get(Supplier<T> work) {
     try {
       return CompletableFuture.supplyAsync(work, THREADS).join();
-    } catch (java.util.concurrent.CompletionException wrapped) {
+    } catch (CompletionException wrapped) {
       throw wrapped.getCause() instanceof RuntimeException cause ? cause : wrapped;
     }
   }

@@ -5,6 +5,7 @@ import io.parley.internal.linux.Libc;
 import io.parley.internal.protocol.Group;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
 
 /** The way from internal packages to the package-private parts of the public API. */
 public final class Api {
@@ -25,8 +26,7 @@ public final class Api {
     try {
       return MethodHandles.privateLookupIn(Communicator.class, MethodHandles.lookup())
           .findConstructor(
-              Communicator.class,
-              java.lang.invoke.MethodType.methodType(void.class, Endpoint.class, Group.class));
+              Communicator.class, MethodType.methodType(void.class, Endpoint.class, Group.class));
     } catch (ReflectiveOperationException impossible) {
       throw new LinkageError("Communicator's constructor", impossible);
     }

@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.AbstractExecutorService;
 import java.util.concurrent.TimeUnit;
+import org.agrona.concurrent.ManyToOneConcurrentLinkedQueue;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,8 +13,7 @@ import org.jspecify.annotations.Nullable;
  * asks for it again later, so shutting down does nothing.
  */
 public final class Mailboxes extends AbstractExecutorService {
-  private final Queue<Runnable> ready =
-      new org.agrona.concurrent.ManyToOneConcurrentLinkedQueue<>();
+  private final Queue<Runnable> ready = new ManyToOneConcurrentLinkedQueue<>();
 
   /** Runs a mailbox, keeping the thread's interrupt for its owner. */
   public static void run(Runnable mailbox) {

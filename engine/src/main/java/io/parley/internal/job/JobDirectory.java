@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import org.agrona.IoUtil;
 
 /** The private directory in which the ranks of a job on one host keep their shared files. */
 public final class JobDirectory implements AutoCloseable {
@@ -40,6 +41,6 @@ public final class JobDirectory implements AutoCloseable {
   /** Deletes it. Several processes may do so at once. */
   @Override
   public void close() {
-    org.agrona.IoUtil.delete(path.toFile(), true);
+    IoUtil.delete(path.toFile(), true);
   }
 }

@@ -6,6 +6,7 @@ import io.parley.internal.protocol.Receive;
 import java.lang.foreign.MemorySegment;
 import java.util.IdentityHashMap;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -47,7 +48,7 @@ final class BusyMemory {
     }
   }
 
-  private java.util.NavigableMap<Long, Range> rangesOf(Cursor run) {
+  private NavigableMap<Long, Range> rangesOf(Cursor run) {
     return ranges.computeIfAbsent(run.memory().heapBase().orElse(null), _ -> new TreeMap<>());
   }
 
