@@ -5,6 +5,7 @@ import io.parley.internal.engine.Endpoint;
 import io.parley.internal.layout.Layout;
 import io.parley.internal.protocol.Group;
 import io.parley.internal.protocol.Operation;
+import io.parley.internal.rdma.SharedArena;
 import java.lang.foreign.Arena;
 import java.util.Map;
 import java.util.Optional;
@@ -53,9 +54,12 @@ public final class Communicator implements AutoCloseable {
     return group.size();
   }
 
-  /** A shared arena for message buffers. It outlives this communicator; close it yourself. */
+  /**
+   * A shared arena whose memory peers on this host can map, which makes large messages fastest. It
+   * outlives this communicator; close it yourself.
+   */
   public Arena newArena() {
-    return Arena.ofShared();
+    return SharedArena.open();
   }
 
   /**

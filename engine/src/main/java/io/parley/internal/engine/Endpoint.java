@@ -57,10 +57,11 @@ public final class Endpoint {
 
   /** An endpoint that real threads drive. */
   public static Endpoint open(
-      Settings settings, Group world, Supplier<WakingTransport> transports) {
+      Settings settings, Group world, boolean oneJvm, Supplier<WakingTransport> transports) {
     Tuning tuning = settings.tuning(world.size());
     var oneSided =
-        new OneSided(RemoteMemories.open(settings), settings.transfers, RemoteMemories::report);
+        new OneSided(
+            RemoteMemories.open(settings, oneJvm), settings.transfers, RemoteMemories::report);
     WakingTransport transport;
     try {
       transport = transports.get();

@@ -60,7 +60,12 @@ public final class LocalJob {
     try {
       for (int rank = 0; rank < ranks; rank++) {
         Group world = Group.world(rank, ranks);
-        Endpoint endpoint = Endpoint.open(settings, world, () -> transports.apply(world.rank()));
+        Endpoint endpoint =
+            Endpoint.open(
+                settings,
+                world,
+                settings.link == Settings.LinkChoice.AUTO,
+                () -> transports.apply(world.rank()));
         endpoints.add(endpoint);
         threads.add(
             Thread.ofPlatform()

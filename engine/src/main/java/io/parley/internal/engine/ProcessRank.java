@@ -18,7 +18,8 @@ public final class ProcessRank {
     Settings.Placement placement = settings.placement;
     if (placement == null) {
       Group alone = Group.world(0, 1);
-      return Api.world(Endpoint.open(settings, alone, () -> new InJvmHub(1).transportOf(0)), alone);
+      return Api.world(
+          Endpoint.open(settings, alone, true, () -> new InJvmHub(1).transportOf(0)), alone);
     }
     if (JOINED.getAndSet(true)) {
       throw new IllegalStateException(
@@ -27,7 +28,7 @@ public final class ProcessRank {
     }
     Group world = Group.world(placement.rank(), placement.size());
     Endpoint endpoint =
-        Endpoint.open(settings, world, () -> new HostTransport(placement, settings));
+        Endpoint.open(settings, world, false, () -> new HostTransport(placement, settings));
     Runtime.getRuntime()
         .addShutdownHook(Thread.ofPlatform().name("parley-close").unstarted(endpoint::close));
     return Api.world(endpoint, world);

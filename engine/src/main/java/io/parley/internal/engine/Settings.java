@@ -26,6 +26,7 @@ public final class Settings {
   /** The values of {@code parley.remote-memory}. */
   public enum MemoryChoice {
     AUTO,
+    MAPPED,
     CMA,
     NONE
   }

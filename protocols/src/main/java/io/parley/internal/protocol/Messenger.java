@@ -86,6 +86,7 @@ public final class Messenger implements Transport.Listener {
   public void service(long nowNs) {
     if (terminal == null) {
       transport.service(nowNs, this);
+      oneSided.service(nowNs);
     }
   }
 

@@ -20,12 +20,15 @@ public final class OneSided implements AutoCloseable {
    */
   public record Limits(int tokens, long stagingBytes, long minSegmentBytes) {}
 
+  private static final long TIDY_INTERVAL_NS = 100_000_000;
+
   final Limits limits;
   final Tokens tokens;
   final BiConsumer<Backend, RemoteMemoryException> problems;
   int openRegistrations;
   long endedTransfers;
   private final List<RemoteMemory> memories;
+  private long tidiedNs;
 
   /** {@code problems} is told of failures that cost only speed. */
   public OneSided(
@@ -107,6 +110,13 @@ public final class OneSided implements AutoCloseable {
       memories.get(i).poll();
     }
     return endedTransfers != before;
+  }
+
+  public void service(long nowNs) {
+    if (Math.abs(nowNs - tidiedNs) >= TIDY_INTERVAL_NS) {
+      tidiedNs = nowNs;
+      memories.forEach(RemoteMemory::tidy);
+    }
   }
 
   /** Whether there is work that no frame will announce, so that someone must keep polling. */

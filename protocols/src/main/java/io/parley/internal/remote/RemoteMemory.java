@@ -34,6 +34,9 @@ public interface RemoteMemory extends AutoCloseable {
    */
   void poll();
 
+  /** Called about ten times a second, busy or not: for letting go of what peers have closed. */
+  default void tidy() {}
+
   @Override
   void close();
 }

@@ -22,7 +22,7 @@ import java.util.List;
 public final class CmaMemory implements RemoteMemory {
   private final Arena arena = Arena.ofShared();
   private final MemorySegment table = arena.allocate(KeyTable.BYTES, KeyTable.RECORD_BYTES);
-  private final MemorySegment nonce = arena.allocateFrom(JAVA_LONG, new Secrets().next());
+  private final MemorySegment nonce = arena.allocateFrom(JAVA_LONG, Secrets.one());
   private final KeyTable keys = new KeyTable(table);
   private final List<CmaPeer> peers = new ArrayList<>();
 

@@ -10,13 +10,18 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * An owner's registrations, in memory that its peers can read, so that they can check a key's
- * bounds and lifetime. A key is its record's slot under random bits. A record is four native longs:
- * key, address, length, and one that the back end may use.
+ * bounds and lifetime. A key is its record's slot under random bits. A record is native longs: key,
+ * address, length, and five that the back end may use.
  */
 final class KeyTable {
   static final long RECORD_BYTES = 64;
   static final int SLOTS = 1 << 13;
   static final long BYTES = SLOTS * RECORD_BYTES;
+
+  static final long EXTRA_AT = 24;
+  static final String WRONG_KEY = "the key is wrong, or its registration has ended";
+  static final String OUT_OF_BOUNDS = "the range lies outside the registered memory";
+  static final String NOT_WRITABLE = "the memory is not registered for writing, or no longer";
 
   private static final long ADDRESS_AT = 8;
   private static final long LENGTH_AT = 16;
@@ -39,13 +44,11 @@ final class KeyTable {
   /** Why the record at this offset forbids the transfer, or null. */
   static @Nullable String check(MemorySegment memory, long record, Transfer transfer) {
     if (transfer.key == 0 || (long) WORD.getVolatile(memory, record) != transfer.key) {
-      return "the key is wrong, or its registration has ended";
+      return WRONG_KEY;
     }
     long offset = transfer.address - memory.get(JAVA_LONG, record + ADDRESS_AT);
     long length = memory.get(JAVA_LONG, record + LENGTH_AT);
-    return offset < 0 || offset > length - transfer.local.byteSize()
-        ? "the range lies outside the registered memory"
-        : null;
+    return offset < 0 || offset > length - transfer.local.byteSize() ? OUT_OF_BOUNDS : null;
   }
 
   long add(long address, long length) throws RemoteMemoryException {

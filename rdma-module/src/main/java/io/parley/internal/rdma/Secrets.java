@@ -9,6 +9,11 @@ final class Secrets {
 
   private final ByteBuffer batch = ByteBuffer.allocate(1024).limit(0);
 
+  /** Never 0. */
+  static long one() {
+    return RANDOM.nextLong() | 1;
+  }
+
   long next() {
     if (!batch.hasRemaining()) {
       RANDOM.nextBytes(batch.clear().array());
