@@ -23,4 +23,53 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <profiles>
+    <!-- Coverage-guided fuzzing: mvn -Dquick -Pfuzz -pl protocols test-compile exec:exec -Dfuzz.seconds=3600 -->
+    <profile>
+      <id>fuzz</id>
+      <properties>
+        <fuzz.seconds>600</fuzz.seconds>
+      </properties>
+      <dependencies>
+        <dependency>
+          <groupId>com.code-intelligence</groupId>
+          <artifactId>jazzer</artifactId>
+          <version>0.30.0</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <configuration>
+              <executable>java</executable>
+              <classpathScope>test</classpathScope>
+              <!-- Inputs that fail are saved here. -->
+              <workingDirectory>${project.build.directory}/fuzz</workingDirectory>
+              <arguments>
+                <argument>-Xmx${test.heap}</argument>
+                <argument>-XX:+EnableDynamicAgentLoading</argument>
+                <argument>--enable-native-access=ALL-UNNAMED</argument>
+                <argument>--sun-misc-unsafe-memory-access=allow</argument>
+                <argument>-classpath</argument>
+                <classpath/>
+                <argument>com.code_intelligence.jazzer.Jazzer</argument>
+                <argument>--target_class=io.parley.internal.protocol.FrameFuzzer</argument>
+                <argument>--instrumentation_includes=io.parley.**</argument>
+                <argument>--custom_hook_includes=io.parley.**</argument>
+                <argument>--mutator_framework=false</argument>
+                <argument>-max_total_time=${fuzz.seconds}</argument>
+                <argument>-max_len=512</argument>
+                <argument>-len_control=0</argument>
+                <argument>-timeout=60</argument>
+              </arguments>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

@@ -1,0 +1,67 @@
+package io.parley.contract;
+
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.parley.internal.link.Link;
+import io.parley.internal.link.LinkException;
+import io.parley.internal.wire.Frame;
+import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Queue;
+
+/** Uses one end of a link as a channel does, and keeps the bytes of every frame in and out. */
+final class LinkEnd {
+  final Link link;
+  final List<ByteBuffer> sent = new ArrayList<>();
+  final List<ByteBuffer> received = new ArrayList<>();
+  private final Queue<Frame> queue = new ArrayDeque<>();
+  private int skip;
+
+  LinkEnd(Link link) {
+    this.link = link;
+  }
+
+  static ByteBuffer bytesOf(Frame frame) {
+    var bytes = new byte[frame.bytes()];
+    frame.copyTo(MemorySegment.ofArray(bytes), 0);
+    return ByteBuffer.wrap(bytes);
+  }
+
+  void enqueue(Frame frame) {
+    queue.add(frame);
+  }
+
+  boolean isFlushed() {
+    return queue.isEmpty();
+  }
+
+  /** Offers the rest of the oldest frame once, and returns how much the link took. */
+  int write() throws LinkException {
+    Frame frame = queue.peek();
+    if (frame == null) {
+      return 0;
+    }
+    int taken = link.write(frame, skip);
+    assertThat(taken).as("bytes taken").isBetween(0, frame.bytes() - skip);
+    skip += taken;
+    if (skip == frame.bytes()) {
+      sent.add(bytesOf(queue.remove()));
+      skip = 0;
+    }
+    return taken;
+  }
+
+  int read() throws LinkException {
+    int before = received.size();
+    int frames =
+        link.read(
+            (memory, offset, bytes) ->
+                received.add(ByteBuffer.wrap(memory.asSlice(offset, bytes).toArray(JAVA_BYTE))));
+    assertThat(frames).as("frames that read reports").isEqualTo(received.size() - before);
+    return frames;
+  }
+}
