@@ -60,10 +60,8 @@
                 <argument>--target_class=io.parley.internal.protocol.FrameFuzzer</argument>
                 <argument>--instrumentation_includes=io.parley.**</argument>
                 <argument>--custom_hook_includes=io.parley.**</argument>
-                <argument>--mutator_framework=false</argument>
                 <argument>-max_total_time=${fuzz.seconds}</argument>
                 <argument>-max_len=512</argument>
-                <argument>-len_control=0</argument>
                 <argument>-timeout=60</argument>
               </arguments>
             </configuration>
