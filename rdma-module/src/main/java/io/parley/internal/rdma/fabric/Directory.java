@@ -1,0 +1,55 @@
+package io.parley.internal.rdma.fabric;
+
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import io.parley.internal.remote.Transfer;
+import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The layout of what an end shows its peers: for each slot a record, which they read, and a gate,
+ * which they write. A key is its slot under random bits. All fields are native longs.
+ */
+final class Directory {
+  static final int SLOTS = 1 << 12;
+
+  static final long RECORD_BYTES = 64;
+  static final long KEY = 0;
+  static final long LENGTH = 8;
+  static final long WRITABLE = 16;
+  static final long PROVIDER_KEY = 24;
+  static final long PROVIDER_BASE = 32;
+
+  /** All zero, unless a peer is visiting. */
+  static final long GATE_BYTES = 16;
+
+  static final long VISITED_KEY = 0;
+  static final long VISITOR_PID = 8;
+
+  private Directory() {}
+
+  static int slotOf(long key) {
+    return (int) (key & (SLOTS - 1));
+  }
+
+  static long recordOf(long key) {
+    return slotOf(key) * RECORD_BYTES;
+  }
+
+  static long gateOf(long key) {
+    return slotOf(key) * GATE_BYTES;
+  }
+
+  /** Why this record forbids the transfer, or null. */
+  static @Nullable String check(MemorySegment record, Transfer transfer, boolean put) {
+    if (transfer.key == 0 || record.get(JAVA_LONG, KEY) != transfer.key) {
+      return "the key is wrong, or its registration has ended";
+    } else if (transfer.address < 0
+        || transfer.address > record.get(JAVA_LONG, LENGTH) - transfer.local.byteSize()) {
+      return "the range lies outside the registered memory";
+    } else if (put && record.get(JAVA_LONG, WRITABLE) == 0) {
+      return "the memory is not registered for writing";
+    }
+    return null;
+  }
+}

@@ -1,0 +1,92 @@
+package io.parley.internal.rdma.fabric;
+
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+
+/** A real fabric and its domain. */
+final class NativeDomain implements Domain {
+  private static final long FABRIC_OPS = 24;
+  private static final long OPS_DOMAIN = 8;
+  private static final long DOMAIN_MR_OPS = 32;
+  private static final long OPS_REG = 8;
+  private static final long MR_DESCRIPTOR = 24;
+  private static final long MR_KEY = 32;
+
+  private final Info info;
+  private final Traits traits;
+  private long fabric;
+  private long domain;
+
+  private record NativeRegion(long fid) implements Region {
+    @Override
+    public long key() {
+      return Native.word(fid + MR_KEY);
+    }
+
+    @Override
+    public long descriptor() {
+      return Native.word(fid + MR_DESCRIPTOR);
+    }
+
+    @Override
+    public void bindAndEnable(Endpoint endpoint) throws FabricException {
+      Native.bind(fid, ((NativeEndpoint) endpoint).fid(), 0);
+      Native.enable(fid);
+    }
+
+    @Override
+    public void close() {
+      Native.close(fid);
+    }
+  }
+
+  /** Takes over the info, even if it fails. */
+  NativeDomain(Info info) throws FabricException {
+    this.info = info;
+    this.traits = info.traits();
+    try (Arena arena = Arena.ofConfined()) {
+      MemorySegment opened = arena.allocate(JAVA_LONG);
+      FabricException.check(
+          "fi_fabric",
+          Native.call(info.library().fabric(), info.fabricAttributes(), opened.address(), 0));
+      fabric = opened.get(JAVA_LONG, 0);
+      long open = Native.function(fabric, FABRIC_OPS, OPS_DOMAIN);
+      domain = Native.open("fi_domain", open, fabric, info.address());
+    } catch (FabricException failure) {
+      close();
+      throw failure;
+    }
+  }
+
+  @Override
+  public Traits traits() {
+    return traits;
+  }
+
+  @Override
+  public Endpoint openEndpoint(int completionQueueSize) throws FabricException {
+    return new NativeEndpoint(domain, info.address(), completionQueueSize);
+  }
+
+  @Override
+  public Region register(long address, long bytes, long access, long requestedKey)
+      throws FabricException {
+    try (Arena arena = Arena.ofConfined()) {
+      MemorySegment opened = arena.allocate(JAVA_LONG);
+      long register = Native.function(domain, DOMAIN_MR_OPS, OPS_REG);
+      FabricException.check(
+          "fi_mr_reg",
+          Native.call(
+              register, domain, address, bytes, access, 0, requestedKey, 0, opened.address(), 0));
+      return new NativeRegion(opened.get(JAVA_LONG, 0));
+    }
+  }
+
+  @Override
+  public void close() {
+    Native.close(domain, fabric);
+    info.free();
+  }
+}
