@@ -23,7 +23,7 @@ import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 
 /** Giving up on a request, by cancelling it or by interrupting the thread that waits for it. */
 class CancelTest {
-  @OnEveryVariant
+  @OnEveryPath
   void s9ACancelledReceiveLeavesTheMessageToTheNext(Job job) {
     job.run(
         world -> {
@@ -43,7 +43,7 @@ class CancelTest {
         });
   }
 
-  @OnEveryVariant
+  @OnEveryPath
   void s9CancelAfterAMatchHasNoEffect(Job job) {
     int[] sizes = {8, 4 * E};
     job.run(
@@ -64,7 +64,7 @@ class CancelTest {
         });
   }
 
-  @OnEveryVariant
+  @OnEveryPath
   void s9AnAnnouncedSendIsWithdrawnIfNothingMatchedIt(Job job) {
     job.run(
         world -> {
@@ -83,7 +83,7 @@ class CancelTest {
         });
   }
 
-  @OnEveryVariant
+  @OnEveryPath
   void s9ASendThatAMatchedProbeTookIsDelivered(Job job) {
     job.run(
         world -> {
@@ -103,7 +103,7 @@ class CancelTest {
         });
   }
 
-  @OnEveryVariant
+  @OnEveryPath
   void s9ASendIsEitherCancelledOrReceivedWhenTheTwoRace(Job job) {
     int sends = 300;
     var delivered = new ArrayList<Integer>();
@@ -137,7 +137,7 @@ class CancelTest {
     assertThat(received).isEqualTo(delivered);
   }
 
-  @OnEveryVariant
+  @OnEveryPath
   void anInterruptedReceiveReleasesItsBufferBeforeItThrows(Job job) {
     var receiver = new CompletableFuture<Thread>();
     job.run(
@@ -157,7 +157,7 @@ class CancelTest {
         });
   }
 
-  @OnEveryVariant
+  @OnEveryPath
   void anInterruptedSendIsWithdrawnBeforeItThrows(Job job) {
     var sender = new CompletableFuture<Thread>();
     job.run(
@@ -175,7 +175,7 @@ class CancelTest {
         });
   }
 
-  @OnEveryVariant
+  @OnEveryPath
   void anInterruptedProbeTakesNothing(Job job) {
     job.run(
         world -> {
@@ -190,7 +190,7 @@ class CancelTest {
   }
 
   /** The caller drives the connect, and the JDK closes a file that an interrupted thread maps. */
-  @OnEveryVariant
+  @OnEveryPath
   void aPendingInterruptHarmsNoNonblockingCall(Job job) {
     job.run(
         3,
@@ -210,7 +210,7 @@ class CancelTest {
         });
   }
 
-  @OnEveryVariant
+  @OnEveryPath
   void interruptsThatArriveDuringAConnectHarmNoChannel(Job job) {
     int peers = 4;
     var victim = new CompletableFuture<Thread>();

@@ -27,7 +27,7 @@ import org.junit.jupiter.api.Test;
 
 /** When a request is done, and the ways to find out. */
 class CompletionTest {
-  @OnEveryVariant
+  @OnEveryPath
   void s5OverwritingAfterASendNeverChangesWhatArrives(Job job) {
     job.run(
         world -> {
@@ -48,7 +48,7 @@ class CompletionTest {
         });
   }
 
-  @OnEveryVariant
+  @OnEveryPath
   void s6ASynchronousSendWaitsForItsReceiveAndNotForAProbe(Job job) {
     int[] sizes = {0, 8, 4 * E};
     job.run(
@@ -71,7 +71,7 @@ class CompletionTest {
         });
   }
 
-  @OnEveryVariant
+  @OnEveryPath
   void s6ABlockingSynchronousSendReturnsOnlyAfterItsReceiveBegan(Job job) {
     var receiving = new AtomicBoolean();
     job.run(
@@ -86,7 +86,7 @@ class CompletionTest {
         });
   }
 
-  @OnEveryVariant
+  @OnEveryPath
   void s7AwaitAnyReportsEachOnceAndAwaitAllWaitsForTheLast(Job job) {
     job.run(
         world -> {
@@ -126,7 +126,7 @@ class CompletionTest {
     assertThat(Request.awaitAll(List.of())).isEmpty();
   }
 
-  @OnEveryVariant
+  @OnEveryPath
   void awaitAllThrowsOnlyAfterEveryRequestHasEnded(Job job) {
     job.run(
         world -> {
@@ -146,7 +146,7 @@ class CompletionTest {
         });
   }
 
-  @OnEveryVariant
+  @OnEveryPath
   void s8PollingAloneFinishesARendezvous(Job job) {
     job.run(
         world -> {
@@ -163,7 +163,7 @@ class CompletionTest {
         });
   }
 
-  @OnEveryVariant
+  @OnEveryPath
   void s11APersistentPairDeliversWhatTheBufferHoldsAtEachStart(Job job) {
     job.run(
         world -> {
@@ -184,7 +184,7 @@ class CompletionTest {
         });
   }
 
-  @OnEveryVariant
+  @OnEveryPath
   void s11StartingAnActiveRequestIsAnError(Job job) {
     job.run(
         world -> {
@@ -201,7 +201,7 @@ class CompletionTest {
         });
   }
 
-  @OnEveryVariant
+  @OnEveryPath
   void aMissedDeadlineLeavesTheRequestPending(Job job) {
     job.run(
         world -> {
@@ -223,7 +223,7 @@ class CompletionTest {
         });
   }
 
-  @OnEveryVariant
+  @OnEveryPath
   void stagesCompleteWhileNobodyCallsTheLibrary(Job job) {
     job.run(
         world ->
@@ -241,7 +241,7 @@ class CompletionTest {
         });
   }
 
-  @OnEveryVariant
+  @OnEveryPath
   void aStageFailsWithWhatAwaitWouldThrow(Job job) {
     job.run(
         world -> world.send(Buffer.of(new int[2]), 1, 0),
@@ -253,7 +253,7 @@ class CompletionTest {
         });
   }
 
-  @OnEveryVariant
+  @OnEveryPath
   void aStagesCallbackMayBlockInTheLibrary(Job job) {
     job.run(
         world -> {

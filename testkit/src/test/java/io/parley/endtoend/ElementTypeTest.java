@@ -26,7 +26,7 @@ class ElementTypeTest {
   private static final List<ValueLayout> TYPES =
       List.of(JAVA_BYTE, JAVA_SHORT, JAVA_CHAR, JAVA_INT, JAVA_LONG, JAVA_FLOAT, JAVA_DOUBLE);
 
-  @OnEveryVariant
+  @OnEveryPath
   void everyTypeGoesFromAnArrayToNativeMemoryAndBackToRows(Job job) {
     job.run(
         2,
@@ -55,7 +55,7 @@ class ElementTypeTest {
         });
   }
 
-  @OnEveryVariant
+  @OnEveryPath
   void aTypeMatchesItselfAndBytesAndNothingElse(Job job) {
     job.run(
         2,
@@ -88,7 +88,7 @@ class ElementTypeTest {
         });
   }
 
-  @OnEveryVariant
+  @OnEveryPath
   void theEmptyBufferMatchesAnyType(Job job) {
     job.run(
         world -> {

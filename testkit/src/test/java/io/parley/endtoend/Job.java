@@ -6,6 +6,7 @@ import io.parley.Communicator;
 import io.parley.Program;
 import io.parley.internal.engine.LocalJob;
 import io.parley.internal.engine.Settings;
+import java.lang.foreign.Arena;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.TreeMap;
@@ -29,11 +30,23 @@ final class Job {
         .flatMap(job -> job.withEach("shortcut", "on", "off"));
   }
 
-  /** Each variant with each way to move a large message forced. */
+  /** Each back end with each rendezvous that it supports, forced. */
   static Stream<Job> rendezvousVariants() {
-    return variants()
-        .flatMap(job -> job.withEach("remote-memory", "cma", "none"))
-        .flatMap(job -> job.withEach("rendezvous", "get", "stream"));
+    Job plain = new Job(Map.of());
+    return Stream.of(
+            plain.with("remote-memory", "auto").withEach("rendezvous", "get", "put"),
+            plain.with("remote-memory", "mapped").withEach("rendezvous", "get", "put", "stream"),
+            plain.with("remote-memory", "cma").withEach("rendezvous", "get", "stream"),
+            plain.with("remote-memory", "libfabric").withEach("rendezvous", "get", "put", "stream"),
+            plain.with("remote-memory", "none").withEach("rendezvous", "stream"))
+        .flatMap(jobs -> jobs);
+  }
+
+  /** Each of those on each link, with and without the shortcut. */
+  static Stream<Job> allRendezvousVariants() {
+    return rendezvousVariants()
+        .flatMap(job -> job.withEach("link", "auto", "ipc"))
+        .flatMap(job -> job.withEach("shortcut", "on", "off"));
   }
 
   /** The key is relative to {@code parley}. */
@@ -57,7 +70,7 @@ final class Job {
         ranks,
         load(),
         world -> {
-          program.run(world);
+          runWithNativeMemory(world, program);
           // After this, a message that nobody received has arrived and shows as a leak.
           world.barrier();
           assertNothingOpen(world);
@@ -66,7 +79,24 @@ final class Job {
 
   /** For ranks that leave early, and so must call {@link #assertNothingOpen} themselves. */
   void runWithoutFinalBarrier(Program... ranks) {
-    LocalJob.run(ranks.length, load(), world -> ranks[world.rank()].run(world));
+    LocalJob.run(ranks.length, load(), world -> runWithNativeMemory(world, ranks[world.rank()]));
+  }
+
+  /** Where the back end takes only memory from newArena(), that is the tests' native memory. */
+  private void runWithNativeMemory(Communicator world, Program program) throws Exception {
+    if (has("remote-memory", "mapped") || has("remote-memory", "libfabric")) {
+      try (Arena arena = world.newArena()) {
+        Memory.ARENA.set(arena);
+        program.run(world);
+      }
+    } else {
+      program.run(world);
+    }
+    if (settings.containsKey("rendezvous")) {
+      Stream.of("get", "put")
+          .filter(mode -> !has("rendezvous", mode))
+          .forEach(mode -> assertThat(world.counters()).containsEntry("bytes." + mode, 0L));
+    }
   }
 
   static void assertNothingOpen(Communicator world) {
@@ -89,6 +119,8 @@ final class Job {
   private Settings load() {
     var overrides = new HashMap<>(Map.of("parley.eager-limit", Integer.toString(E)));
     settings.forEach((key, value) -> overrides.put("parley." + key, value));
-    return Settings.load(overrides);
+    Settings loaded = Settings.load(overrides);
+    io.parley.contract.Availability.assumeBackEnds(loaded);
+    return loaded;
   }
 }

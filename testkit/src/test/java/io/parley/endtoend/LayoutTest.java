@@ -7,7 +7,6 @@ import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.parley.Buffer;
-import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -22,7 +21,7 @@ class LayoutTest {
   /** Eager; above E; and several frames, in blocks large enough to register. */
   private static final int[] COUNTS = {12, 3 * E / 2, 12 * E};
 
-  @OnEveryVariant
+  @OnEveryPath
   void s16BlocksOfThreeArriveAsBlocksOfTwo(Job job) {
     job.run(
         world -> {
@@ -47,12 +46,12 @@ class LayoutTest {
         });
   }
 
-  @OnEveryVariant
+  @OnEveryPath
   void s16EveryShapeArrivesInEveryShapeOnTheHeap(Job job) {
     exchangeEveryPairOfShapes(job, ints -> MemorySegment.ofArray(ints));
   }
 
-  @OnEveryVariant
+  @OnEveryPath
   void s16EveryShapeArrivesInEveryShapeInNativeMemory(Job job) {
     exchangeEveryPairOfShapes(job, LayoutTest::nativeCopy);
   }
@@ -63,7 +62,7 @@ class LayoutTest {
         job.with("remote-memory", "cma").with("rendezvous", "get"), LayoutTest::nativeCopy);
   }
 
-  @OnEveryVariant
+  @OnEveryPath
   void rowsOfAnyLengthFormOneMessage(Job job) {
     job.run(
         world -> world.send(Buffer.ofRows(new int[][] {{1, 2, 3}, {}, {4}, {5, 6}}), 1, 0),
@@ -74,7 +73,7 @@ class LayoutTest {
         });
   }
 
-  @OnEveryVariant
+  @OnEveryPath
   void aByteBufferIsUsedFromPositionToLimitAndNotMoved(Job job) {
     List<IntFunction<ByteBuffer>> kinds = List.of(ByteBuffer::allocate, ByteBuffer::allocateDirect);
     job.run(
@@ -98,7 +97,7 @@ class LayoutTest {
         });
   }
 
-  @OnEveryVariant
+  @OnEveryPath
   void oneMessageMaySpanHeapAndNativeMemory(Job job) {
     int half = 16 * E;
     job.run(
@@ -153,6 +152,8 @@ class LayoutTest {
   }
 
   private static MemorySegment nativeCopy(int[] ints) {
-    return Arena.ofAuto().allocateFrom(JAVA_INT, ints);
+    return Memory.NATIVE
+        .allocate(ints.length * JAVA_INT.byteSize())
+        .copyFrom(MemorySegment.ofArray(ints));
   }
 }

@@ -24,7 +24,7 @@ import java.util.stream.Stream;
 class MatchingTest {
   private static final int MESSAGES = 1000;
 
-  @OnEveryVariant
+  @OnEveryPath
   void s1TagsSelectMessagesOutOfOrder(Job job) {
     job.run(
         world -> {
@@ -45,7 +45,7 @@ class MatchingTest {
         });
   }
 
-  @OnEveryVariant
+  @OnEveryPath
   void s2MixedSizesMatchInSendOrderWhenReceivesAreEarly(Job job) {
     job.run(
         world -> {
@@ -55,7 +55,7 @@ class MatchingTest {
         world -> receiveAlternating(world, () -> signal(world, 0)));
   }
 
-  @OnEveryVariant
+  @OnEveryPath
   void s2MixedSizesMatchInSendOrderWhenReceivesAreLate(Job job) {
     job.run(
         world -> {
@@ -69,7 +69,7 @@ class MatchingTest {
         });
   }
 
-  @OnEveryVariant
+  @OnEveryPath
   void s3TheOldestFittingReceiveWins(Job job) {
     job.run(
         world -> {
@@ -92,7 +92,7 @@ class MatchingTest {
         });
   }
 
-  @OnEveryVariant
+  @OnEveryPath
   void s4WildcardsSeeEachSendersValuesOnceAndInOrder(Job job) {
     job.run(
         4,
@@ -114,7 +114,7 @@ class MatchingTest {
         });
   }
 
-  @OnEveryVariant
+  @OnEveryPath
   void s12ASendToSelfWorksWithTheReceiveBeforeOrAfter(Job job) {
     job.run(
         2,
@@ -136,7 +136,7 @@ class MatchingTest {
         });
   }
 
-  @OnEveryVariant
+  @OnEveryPath
   void s13AnEmptyMessageMatchesLikeAnyOther(Job job) {
     job.run(
         world -> {
@@ -149,7 +149,7 @@ class MatchingTest {
         });
   }
 
-  @OnEveryVariant
+  @OnEveryPath
   void s13TheNullPeerCompletesAtOnce(Job job) {
     job.run(
         world -> {
@@ -172,7 +172,7 @@ class MatchingTest {
         });
   }
 
-  @OnEveryVariant
+  @OnEveryPath
   void sendReceiveShiftsLargeMessagesRoundARing(Job job) {
     job.run(
         3,

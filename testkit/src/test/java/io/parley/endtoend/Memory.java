@@ -3,6 +3,7 @@ package io.parley.endtoend;
 import io.parley.Buffer;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.util.Objects;
 import java.util.SplittableRandom;
 
 /** Where a buffer lives, which decides the protocols that can move it. */
@@ -10,10 +11,14 @@ enum Memory {
   HEAP,
   NATIVE;
 
+  /** Set for a rank whose back end needs a particular arena. */
+  static final ThreadLocal<Arena> ARENA = new InheritableThreadLocal<>();
+
   MemorySegment allocate(long bytes) {
     return switch (this) {
       case HEAP -> MemorySegment.ofArray(new byte[Math.toIntExact(bytes)]);
-      case NATIVE -> Arena.ofAuto().allocate(bytes, Long.BYTES);
+      case NATIVE ->
+          Objects.requireNonNullElseGet(ARENA.get(), Arena::ofAuto).allocate(bytes, Long.BYTES);
     };
   }
 

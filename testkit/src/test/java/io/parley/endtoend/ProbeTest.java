@@ -17,7 +17,7 @@ import java.util.concurrent.CompletableFuture;
 
 /** Looking at a message before receiving it. */
 class ProbeTest {
-  @OnEveryVariant
+  @OnEveryPath
   void s10AProbeGivesTheFullSizeAndLeavesTheMessageQueued(Job job) {
     job.run(
         world -> {
@@ -35,7 +35,7 @@ class ProbeTest {
         });
   }
 
-  @OnEveryVariant
+  @OnEveryPath
   void s10AMatchedProbeTakesTheFirstMessageForItsHandle(Job job) {
     job.run(
         world -> {
@@ -54,7 +54,7 @@ class ProbeTest {
         });
   }
 
-  @OnEveryVariant
+  @OnEveryPath
   void s10NextMessageTellsASizeThatWasNotKnown(Job job) {
     int[] sizes = {0, 13, 4 * E + 1};
     job.run(
@@ -79,7 +79,7 @@ class ProbeTest {
         });
   }
 
-  @OnEveryVariant
+  @OnEveryPath
   void pollingTryProbeAloneFindsAMessage(Job job) {
     job.run(
         world -> world.send(Buffer.of(new double[3]), 1, 2),

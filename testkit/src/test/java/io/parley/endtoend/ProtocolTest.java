@@ -52,27 +52,34 @@ class ProtocolTest {
   }
 
   @ParameterizedTest(name = "{0}")
-  @MethodSource("io.parley.endtoend.Job#rendezvousVariants")
+  @MethodSource("io.parley.endtoend.Job#allRendezvousVariants")
   void aForcedRendezvousIsUsedWhereTheMemoryAllowsIt(Job job) {
-    boolean gets = job.has("rendezvous", "get") && job.has("remote-memory", "cma");
-    var streamed = new Moved(0, MIB, 0, 0);
+    boolean takesHeap = job.has("remote-memory", "auto") && job.has("link", "auto");
+    // Between processes, only memory from newArena() can be written, and "auto" jobs here use none.
+    boolean writesNative = takesHeap || !job.has("remote-memory", "auto");
     job.run(
         2,
         world -> {
           world.barrier();
-          for (Memory into : Memory.values()) {
-            assertThat(transfer(world, Memory.NATIVE, into, MIB, MIB))
-                .as("native to %s", into)
-                .isEqualTo(gets ? new Moved(0, 0, MIB, 0) : streamed);
-            assertThat(transfer(world, Memory.HEAP, into, MIB, MIB))
-                .as("heap to %s", into)
-                .isEqualTo(streamed);
+          for (Memory from : Memory.values()) {
+            for (Memory into : Memory.values()) {
+              int got =
+                  job.has("rendezvous", "get") && (takesHeap || from == Memory.NATIVE) ? MIB : 0;
+              int put =
+                  job.has("rendezvous", "put")
+                          && writesNative
+                          && (takesHeap || into == Memory.NATIVE)
+                      ? MIB
+                      : 0;
+              assertThat(transfer(world, from, into, MIB, MIB))
+                  .as("%s to %s", from, into)
+                  .isEqualTo(new Moved(0, MIB - got - put, got, put));
+            }
           }
         });
   }
 
-  @ParameterizedTest(name = "{0}")
-  @MethodSource({"io.parley.endtoend.Job#variants", "io.parley.endtoend.Job#rendezvousVariants"})
+  @OnEveryPath
   void s15ATruncatedReceiveKeepsThePrefixAndFreesTheSender(Job job) {
     job.run(
         2,

@@ -12,7 +12,9 @@ import io.parley.internal.protocol.Operation;
 import io.parley.internal.protocol.Send;
 import io.parley.internal.protocol.Tuning;
 import io.parley.internal.remote.OneSided;
+import io.parley.internal.remote.RemoteMemory;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -57,11 +59,12 @@ public final class Endpoint {
 
   /** An endpoint that real threads drive. */
   public static Endpoint open(
-      Settings settings, Group world, boolean oneJvm, Supplier<WakingTransport> transports) {
+      Settings settings,
+      Group world,
+      List<RemoteMemory> memories,
+      Supplier<WakingTransport> transports) {
     Tuning tuning = settings.tuning(world.size());
-    var oneSided =
-        new OneSided(
-            RemoteMemories.open(settings, oneJvm), settings.transfers, RemoteMemories::report);
+    var oneSided = new OneSided(memories, settings.transfers, RemoteMemories::report);
     WakingTransport transport;
     try {
       transport = transports.get();

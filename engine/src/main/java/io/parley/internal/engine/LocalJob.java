@@ -9,6 +9,7 @@ import io.parley.internal.job.InJvmHub;
 import io.parley.internal.job.JobDirectory;
 import io.parley.internal.job.WakingTransport;
 import io.parley.internal.protocol.Group;
+import io.parley.internal.remote.RemoteMemory;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,22 +21,34 @@ import org.jspecify.annotations.Nullable;
 /** A job whose ranks are threads of this JVM. */
 public final class LocalJob {
   private final Settings settings;
+  private final IntFunction<List<RemoteMemory>> memories;
   private final Program program;
   private final List<Thread> threads = new ArrayList<>();
   private final AtomicReference<@Nullable Throwable> firstFailure = new AtomicReference<>();
 
-  private LocalJob(Settings settings, Program program) {
+  private LocalJob(Settings settings, IntFunction<List<RemoteMemory>> memories, Program program) {
+    this.memories = memories;
     this.settings = settings;
     this.program = program;
   }
 
   /** Returns when every rank has ended, and throws the first failure. */
   public static void run(int ranks, Settings settings, Program program) {
+    run(
+        ranks,
+        settings,
+        _ -> RemoteMemories.open(settings, settings.link == Settings.LinkChoice.AUTO),
+        program);
+  }
+
+  /** With each rank's back ends supplied by the caller. */
+  public static void run(
+      int ranks, Settings settings, IntFunction<List<RemoteMemory>> memories, Program program) {
     if (ranks < 1 || ranks > Settings.MAX_RANKS) {
       throw new IllegalArgumentException(
           "a job has 1 to " + Settings.MAX_RANKS + " ranks, not " + ranks);
     }
-    var job = new LocalJob(settings, requireNonNull(program, "program"));
+    var job = new LocalJob(settings, memories, requireNonNull(program, "program"));
     if (settings.link == Settings.LinkChoice.AUTO) {
       var hub = new InJvmHub(ranks);
       job.run(ranks, hub::transportOf);
@@ -62,10 +75,7 @@ public final class LocalJob {
         Group world = Group.world(rank, ranks);
         Endpoint endpoint =
             Endpoint.open(
-                settings,
-                world,
-                settings.link == Settings.LinkChoice.AUTO,
-                () -> transports.apply(world.rank()));
+                settings, world, memories.apply(rank), () -> transports.apply(world.rank()));
         endpoints.add(endpoint);
         threads.add(
             Thread.ofPlatform()

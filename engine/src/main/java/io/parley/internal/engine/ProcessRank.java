@@ -19,7 +19,12 @@ public final class ProcessRank {
     if (placement == null) {
       Group alone = Group.world(0, 1);
       return Api.world(
-          Endpoint.open(settings, alone, true, () -> new InJvmHub(1).transportOf(0)), alone);
+          Endpoint.open(
+              settings,
+              alone,
+              RemoteMemories.open(settings, true),
+              () -> new InJvmHub(1).transportOf(0)),
+          alone);
     }
     if (JOINED.getAndSet(true)) {
       throw new IllegalStateException(
@@ -28,7 +33,11 @@ public final class ProcessRank {
     }
     Group world = Group.world(placement.rank(), placement.size());
     Endpoint endpoint =
-        Endpoint.open(settings, world, false, () -> new HostTransport(placement, settings));
+        Endpoint.open(
+            settings,
+            world,
+            RemoteMemories.open(settings, false),
+            () -> new HostTransport(placement, settings));
     Runtime.getRuntime()
         .addShutdownHook(Thread.ofPlatform().name("parley-close").unstarted(endpoint::close));
     return Api.world(endpoint, world);

@@ -3,6 +3,7 @@ package io.parley.internal.engine;
 import io.parley.internal.rdma.CmaMemory;
 import io.parley.internal.rdma.InJvmMemory;
 import io.parley.internal.rdma.MappedMemory;
+import io.parley.internal.rdma.fabric.LibfabricMemory;
 import io.parley.internal.remote.Backend;
 import io.parley.internal.remote.RemoteMemory;
 import io.parley.internal.remote.RemoteMemoryException;
@@ -17,13 +18,17 @@ public final class RemoteMemories {
 
   private RemoteMemories() {}
 
-  /** Best first. {@code oneJvm} says that all peers are threads of this JVM. */
-  static List<RemoteMemory> open(Settings settings, boolean oneJvm) {
+  /** What processes try, best first. */
+  public static List<Backend> wanted(Settings settings) {
     return switch (settings.remoteMemory) {
       case NONE -> List.of();
-      case AUTO -> oneJvm ? List.of(new InJvmMemory()) : whateverWorks(settings);
-      case MAPPED -> forced(Backend.MAPPED, settings);
-      case CMA -> forced(Backend.CMA, settings);
+      case MAPPED -> List.of(Backend.MAPPED);
+      case CMA -> List.of(Backend.CMA);
+      case LIBFABRIC -> List.of(Backend.LIBFABRIC);
+      case AUTO ->
+          LibfabricMemory.hasHardware()
+              ? List.of(Backend.MAPPED, Backend.CMA, Backend.LIBFABRIC)
+              : List.of(Backend.MAPPED, Backend.CMA);
     };
   }
 
@@ -32,15 +37,22 @@ public final class RemoteMemories {
       case IN_JVM -> new InJvmMemory();
       case MAPPED -> MappedMemory.open();
       case CMA -> CmaMemory.open();
-      case LIBFABRIC -> throw new RemoteMemoryException("no libfabric back end is built in");
+      case LIBFABRIC -> LibfabricMemory.open(settings.libfabricProvider);
     };
   }
 
-  private static List<RemoteMemory> whateverWorks(Settings settings) {
+  /** Best first. {@code oneJvm} says that the peers are threads joined by the in-JVM link. */
+  public static List<RemoteMemory> open(Settings settings, boolean oneJvm) {
+    if (settings.remoteMemory != Settings.MemoryChoice.AUTO) {
+      return wanted(settings).stream().map(backend -> forced(backend, settings)).toList();
+    }
     var memories = new ArrayList<RemoteMemory>();
-    for (Backend backend : List.of(Backend.MAPPED, Backend.CMA)) {
+    for (Backend backend : oneJvm ? List.of(Backend.IN_JVM) : wanted(settings)) {
       try {
-        memories.add(open(backend, settings));
+        memories.add(
+            backend == Backend.LIBFABRIC
+                ? LibfabricMemory.openHardware()
+                : open(backend, settings));
       } catch (RemoteMemoryException unavailable) {
         report(backend, unavailable);
       }
@@ -48,7 +60,11 @@ public final class RemoteMemories {
     return memories;
   }
 
-  private static List<RemoteMemory> forced(Backend backend, Settings settings) {
+  static void report(Backend backend, RemoteMemoryException problem) {
+    LOG.debug("Streaming instead of using {}", backend, problem);
+  }
+
+  private static RemoteMemory forced(Backend backend, Settings settings) {
     try {
       RemoteMemory memory = open(backend, settings);
       try {
@@ -58,7 +74,7 @@ public final class RemoteMemories {
         memory.close();
         throw forbidden;
       }
-      return List.of(memory);
+      return memory;
     } catch (RemoteMemoryException unavailable) {
       throw new IllegalArgumentException(
           "parley.remote-memory is "
@@ -68,9 +84,5 @@ public final class RemoteMemories {
               + "; set it to auto, or see bin/parley doctor",
           unavailable);
     }
-  }
-
-  static void report(Backend backend, RemoteMemoryException problem) {
-    LOG.debug("Streaming instead of using {}", backend, problem);
   }
 }

@@ -28,6 +28,7 @@ public final class Settings {
     AUTO,
     MAPPED,
     CMA,
+    LIBFABRIC,
     NONE
   }
 
@@ -41,6 +42,7 @@ public final class Settings {
 
   public final LinkChoice link;
   public final MemoryChoice remoteMemory;
+  public final String libfabricProvider;
   public final Duration peerTimeout;
   public final Duration closeTimeout;
   public final int termBytes;
@@ -56,6 +58,7 @@ public final class Settings {
     var reader = new SettingsReader(config, REFERENCE.getConfig("parley"));
     link = reader.choice("link", LinkChoice.class);
     remoteMemory = reader.choice("remote-memory", MemoryChoice.class);
+    libfabricProvider = reader.text("libfabric.provider");
     rendezvous = reader.choice("rendezvous", Tuning.Rendezvous.class);
     eagerLimit = reader.size("eager-limit", 0, GIB);
     credit = reader.size("credit", 0, GIB);

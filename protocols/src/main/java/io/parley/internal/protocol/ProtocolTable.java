@@ -1,6 +1,7 @@
 package io.parley.internal.protocol;
 
 import io.parley.internal.remote.Backend;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Chooses how a message travels, by its size and by what each side's memory allows. */
@@ -21,6 +22,12 @@ public record ProtocolTable(Tuning tuning) {
 
   public boolean isEager(long bytes) {
     return bytes <= tuning.eagerLimit();
+  }
+
+  /** The sizes above the eager limit from which on {@link #choose} may answer differently. */
+  public List<Long> thresholds() {
+    long first = tuning.eagerLimit() + 1;
+    return first < SPLIT_BYTES ? List.of(first, SPLIT_BYTES) : List.of(first);
   }
 
   /** Whether an announcement should offer the sender's memory. */

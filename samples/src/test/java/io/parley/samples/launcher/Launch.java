@@ -16,6 +16,8 @@ import java.util.concurrent.Callable;
 public final class Launch implements AutoCloseable {
   static final String JAVA = Path.of(System.getProperty("java.home"), "bin", "java").toString();
 
+  static final String LAUNCHER = "io.parley.internal.cli.Main";
+
   private static final Duration LIMIT = Duration.ofSeconds(90);
 
   /** What a command left when it ended. */
@@ -37,13 +39,22 @@ public final class Launch implements AutoCloseable {
 
   /** Starts the launcher on the tests' class path, since {@code bin/parley} might start Maven. */
   static Launch parley(Path directory, String... arguments) throws IOException {
-    var command = new ArrayList<>(List.of(JAVA, "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData"));
-    command.add("--enable-native-access=ALL-UNNAMED");
-    command.add("--sun-misc-unsafe-memory-access=allow");
-    command.addAll(List.of("-cp", System.getProperty("java.class.path")));
-    command.add("io.parley.internal.cli.Main");
+    var command = new ArrayList<>(java(LAUNCHER));
     command.addAll(List.of(arguments));
     return new Launch(new ProcessBuilder(command).directory(directory.toFile()));
+  }
+
+  /** The command that runs a main class on the tests' class path. */
+  static List<String> java(String mainClass) {
+    return List.of(
+        JAVA,
+        "-XX:TieredStopAtLevel=1",
+        "-XX:-UsePerfData",
+        "--enable-native-access=ALL-UNNAMED",
+        "--sun-misc-unsafe-memory-access=allow",
+        "-cp",
+        System.getProperty("java.class.path"),
+        mainClass);
   }
 
   /** Runs the launcher to its end. */

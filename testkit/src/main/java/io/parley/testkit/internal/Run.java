@@ -13,6 +13,7 @@ import io.parley.internal.protocol.Send;
 import io.parley.internal.protocol.Tuning;
 import io.parley.internal.remote.Backend;
 import io.parley.internal.remote.OneSided;
+import io.parley.internal.remote.RemoteMemory;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -111,14 +112,17 @@ public final class Run {
         credit,
         !timeline.oneIn(3),
         Integer.MAX_VALUE,
-        rendezvous,
+        scenario.rig().map(Scenario.Rig::rendezvous).orElse(rendezvous),
         timeline.oneIn(4));
   }
 
   private void setUp(Program program) {
+    Scenario.Rig rig = scenario.rig().orElse(null);
     var fabric =
         new SimMemory.Fabric(
-            timeline, timeline.oneIn(3) ? Backend.CMA : Backend.MAPPED, !timeline.oneIn(3));
+            timeline,
+            rig == null && timeline.oneIn(3) ? Backend.CMA : Backend.MAPPED,
+            !timeline.oneIn(3));
     fabric.failsRegistrations = scenario.has(new Scenario.FailRegistrations());
     fabric.failsTransfers = scenario.has(new Scenario.FailTransfers());
     var limits =
@@ -127,11 +131,11 @@ public final class Run {
     for (int rank = 0; rank < scenario.ranks(); rank++) {
       var driver = new SimDriver(this, rank);
       drivers.add(driver);
+      RemoteMemory memory = new SimMemory(fabric, driver::wake);
       var oneSided =
-          new OneSided(
-              timeline.oneIn(16) ? List.of() : List.of(new SimMemory(fabric, driver::wake)),
-              limits,
-              (_, _) -> {});
+          rig == null
+              ? new OneSided(timeline.oneIn(16) ? List.of() : List.of(memory), limits, (_, _) -> {})
+              : new OneSided(List.of(rig.wrap().apply(rank, memory)), rig.limits(), (_, _) -> {});
       var endpoint =
           new Endpoint(
               new Endpoint.Parts(

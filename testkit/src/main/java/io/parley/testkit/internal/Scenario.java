@@ -1,6 +1,11 @@
 package io.parley.testkit.internal;
 
+import io.parley.internal.protocol.Tuning;
+import io.parley.internal.remote.OneSided;
+import io.parley.internal.remote.RemoteMemory;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.BiFunction;
 import java.util.stream.Stream;
 
 /** What the user asked to simulate. The seed decides the rest. */
@@ -19,6 +24,13 @@ public record Scenario(int ranks, List<Twist> twists) {
   public record FailRegistrations() implements Twist {}
 
   public record FailTransfers() implements Twist {}
+
+  /** For Parley's own tests: fixes the rendezvous, and wraps each rank's remote memory. */
+  public record Rig(
+      Tuning.Rendezvous rendezvous,
+      OneSided.Limits limits,
+      BiFunction<Integer, RemoteMemory, RemoteMemory> wrap)
+      implements Twist {}
 
   public static Scenario of(int ranks) {
     if (ranks < 1 || ranks > MAX_RANKS) {
@@ -50,9 +62,14 @@ public record Scenario(int ranks, List<Twist> twists) {
             case BreakLink(int rank, int other) -> ".breakLink(" + rank + ", " + other + ")";
             case FailRegistrations _ -> ".failRegistrations()";
             case FailTransfers _ -> ".failTransfers()";
+            case Rig _ -> "";
           });
     }
     return code + ".seed(" + seed + (seed == (int) seed ? ")" : "L)");
+  }
+
+  Optional<Rig> rig() {
+    return twists.stream().filter(Rig.class::isInstance).map(Rig.class::cast).findFirst();
   }
 
   boolean has(Twist twist) {

@@ -52,6 +52,7 @@ public final class SimMemory implements RemoteMemory {
   private final int index;
   private final Map<Long, Region> regions = new HashMap<>();
   private final ArrayDeque<Runnable> due = new ArrayDeque<>();
+  private final List<Peer> peers = new ArrayList<>();
   private final List<MemorySegment> staging = new ArrayList<>();
 
   private final class Region implements Registration {
@@ -179,7 +180,8 @@ public final class SimMemory implements RemoteMemory {
     if (other < 0 || other >= fabric.ends.size()) {
       throw new RemoteMemoryException("not a simulated address");
     }
-    return new Peer(fabric.ends.get(other));
+    peers.add(new Peer(fabric.ends.get(other)));
+    return peers.getLast();
   }
 
   @Override
@@ -215,6 +217,7 @@ public final class SimMemory implements RemoteMemory {
 
   @Override
   public void close() {
+    peers.forEach(Peer::close);
     regions.clear();
   }
 

@@ -1,0 +1,100 @@
+package io.parley.rendezvous;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.parley.Communicator;
+import io.parley.Request;
+import io.parley.contract.Availability;
+import io.parley.internal.engine.LocalJob;
+import io.parley.internal.engine.Settings;
+import io.parley.internal.protocol.Operation;
+import java.lang.foreign.Arena;
+import java.util.Map;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BiConsumer;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Who copies, when the choice is left to Parley. */
+class SharingTest {
+  private static final long BYTES = 1 << 20;
+
+  @ParameterizedTest
+  @ValueSource(strings = {"auto", "mapped", "libfabric"})
+  void whenBothRanksWaitEachMovesHalf(String memory) {
+    run(
+        memory,
+        (world, message) -> {
+          if (world.rank() == 0) {
+            Request send = world.isend(message.filled().buffer, 1, 0);
+            // The receiver's answer is then read by this thread, or while it is parked.
+            send.await();
+          } else {
+            world.probe(0, 0);
+            awaitParked("parley-rank-0");
+            world.receive(message.buffer, 0, 0);
+            message.assertFilled();
+          }
+          assertThat(world.counters())
+              .containsEntry("bytes.get", BYTES / 2)
+              .containsEntry("bytes.put", BYTES / 2);
+        });
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"auto", "mapped", "cma", "libfabric"})
+  void aBusySenderCopiesNothing(String memory) {
+    var sent = new Semaphore(0);
+    var received = new Semaphore(0);
+    run(
+        memory,
+        (world, message) -> {
+          if (world.rank() == 0) {
+            Request send = world.isend(message.filled().buffer, 1, 0);
+            sent.release();
+            received.acquireUninterruptibly();
+            send.await();
+          } else {
+            sent.acquireUninterruptibly();
+            try {
+              world.receive(message.buffer, 0, 0);
+            } finally {
+              received.release();
+            }
+            message.assertFilled();
+          }
+          assertThat(world.counters())
+              .containsEntry("bytes.get", BYTES)
+              .containsEntry("bytes.put", 0L)
+              .containsEntry("bytes.streamed", 0L);
+        });
+  }
+
+  /** A thread that waits for a request parks with that operation as its blocker. */
+  private static void awaitParked(String name) {
+    while (Thread.getAllStackTraces().keySet().stream()
+        .noneMatch(
+            thread ->
+                thread.getName().equals(name)
+                    && LockSupport.getBlocker(thread) instanceof Operation)) {
+      LockSupport.parkNanos(1_000_000);
+    }
+  }
+
+  private static void run(String memory, BiConsumer<Communicator, Segments> body) {
+    org.junit.jupiter.api.Assumptions.assumeTrue(
+        Runtime.getRuntime().availableProcessors() >= 2, "with one core the receiver always gets");
+    Settings settings = Settings.load(Map.of("parley.remote-memory", memory));
+    Availability.assumeBackEnds(settings);
+    LocalJob.run(
+        2,
+        settings,
+        world -> {
+          try (Arena arena = world.newArena()) {
+            body.accept(world, new Segments(arena, BYTES));
+            world.barrier();
+          }
+        });
+  }
+}
