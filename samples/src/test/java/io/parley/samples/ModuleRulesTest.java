@@ -43,7 +43,8 @@ class ModuleRulesTest {
                   "io.parley",
                   "io.parley.internal.engine..",
                   "io.parley.internal.job..",
-                  "io.parley.internal.cli.."),
+                  "io.parley.internal.cli..",
+                  "io.parley.internal.doctor.."),
           "testkit", List.of("io.parley.testkit.."),
           "samples", List.of("io.parley.samples.."));
 
