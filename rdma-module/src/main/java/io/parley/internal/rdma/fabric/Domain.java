@@ -20,8 +20,11 @@ interface Domain extends AutoCloseable {
 
   Traits traits();
 
-  /** An enabled endpoint, with an address vector and a completion queue of its own. */
-  Endpoint openEndpoint(int completionQueueSize) throws FabricException;
+  /** An enabled endpoint that only serves peers. */
+  Endpoint openTarget() throws FabricException;
+
+  /** An enabled endpoint for posting, with an address vector and a completion queue of its own. */
+  Endpoint openInitiator(int completionQueueSize) throws FabricException;
 
   Region register(long address, long bytes, long access, long requestedKey) throws FabricException;
 

@@ -48,10 +48,7 @@ record Info(Library library, Provider provider, long address) {
   /** A software provider is asked for the loopback interface, so it listens nowhere else. */
   static Info query(Library library, Provider provider, int mrMode) throws FabricException {
     // The library allocates the hints, since only it knows how large its structs are.
-    long hints = Native.call(library.dupinfo(), 0);
-    if (hints == 0) {
-      throw new FabricException("fi_dupinfo", FabricException.ENOMEM);
-    }
+    long hints = duplicate(library, 0);
     long nameAt = field(hints, FABRIC_ATTR, FABRIC_PROV_NAME);
     try (Arena arena = Arena.ofConfined()) {
       describeNeeds(hints, provider, mrMode);
@@ -81,6 +78,10 @@ record Info(Library library, Provider provider, long address) {
 
   long fabricAttributes() {
     return Native.word(address + FABRIC_ATTR);
+  }
+
+  Info copy() throws FabricException {
+    return new Info(library, provider, duplicate(library, address));
   }
 
   void free() {
@@ -113,6 +114,14 @@ record Info(Library library, Provider provider, long address) {
     Native.call(library.freeinfo(), answers);
     if (copy == 0) {
       throw new FabricException("fi_getinfo", FabricException.ENODATA);
+    }
+    return copy;
+  }
+
+  private static long duplicate(Library library, long info) throws FabricException {
+    long copy = Native.call(library.dupinfo(), info);
+    if (copy == 0) {
+      throw new FabricException("fi_dupinfo", FabricException.ENOMEM);
     }
     return copy;
   }

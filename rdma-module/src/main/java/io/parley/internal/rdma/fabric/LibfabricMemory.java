@@ -51,8 +51,7 @@ public final class LibfabricMemory implements RemoteMemory {
       registrar.whenFull(local::evictIdle);
       closers.push(local::close);
       closers.push(outbox::takeAllBack);
-      // Nothing is posted on this endpoint, so the provider may choose its queue's size.
-      exports = new Exports(traits, registrar, domain.openEndpoint(0), arena, patience);
+      exports = new Exports(traits, registrar, domain.openTarget(), arena, patience);
       closers.push(exports::close);
       address = exports.publish();
       means =

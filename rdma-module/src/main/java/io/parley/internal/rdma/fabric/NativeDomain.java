@@ -66,8 +66,25 @@ final class NativeDomain implements Domain {
   }
 
   @Override
-  public Endpoint openEndpoint(int completionQueueSize) throws FabricException {
-    return new NativeEndpoint(domain, info.address(), completionQueueSize);
+  public Endpoint openTarget() throws FabricException {
+    // Nothing is posted there, so the provider may choose the queue's size.
+    return new NativeEndpoint(domain, info.address(), 0);
+  }
+
+  @Override
+  public Endpoint openInitiator(int completionQueueSize) throws FabricException {
+    // A descriptor is good only in the domain that gave it.
+    if (!traits.loopback() || traits.demands(Traits.FI_MR_LOCAL)) {
+      return new NativeEndpoint(domain, info.address(), completionQueueSize);
+    }
+    var own = new NativeDomain(info.copy());
+    try {
+      return new IsolatedEndpoint(
+          own, new NativeEndpoint(own.domain, own.info.address(), completionQueueSize));
+    } catch (FabricException failure) {
+      own.close();
+      throw failure;
+    }
   }
 
   @Override

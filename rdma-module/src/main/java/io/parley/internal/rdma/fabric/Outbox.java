@@ -45,7 +45,7 @@ final class Outbox {
   /** Opened when it is first needed. */
   Endpoint endpoint() throws FabricException {
     if (endpoint == null) {
-      endpoint = domain.openEndpoint(posted.length);
+      endpoint = domain.openInitiator(posted.length);
     }
     return endpoint;
   }
