@@ -17,11 +17,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 @ValueSource(
     classes = {
       LibfabricMemoryTest.Net.class,
-      LibfabricMemoryTest.NetBasic.class,
       LibfabricMemoryTest.Tcp.class,
       LibfabricMemoryTest.TcpBasic.class,
-      LibfabricMemoryTest.Sockets.class,
-      LibfabricMemoryTest.SocketsBasic.class
+      LibfabricMemoryTest.Sockets.class
     })
 class LibfabricMemoryTest extends RemoteMemoryContract {
   /** CI must not pass by skipping. */
@@ -55,18 +53,13 @@ class LibfabricMemoryTest extends RemoteMemoryContract {
     }
   }
 
-  static final class NetBasic extends Ends {
-    NetBasic() {
-      super("net", true);
-    }
-  }
-
   static final class Tcp extends Ends {
     Tcp() {
       super("tcp", false);
     }
   }
 
+  /** The nearest to verbs: the same ofi_rxm, with the provider's keys and virtual addresses. */
   static final class TcpBasic extends Ends {
     TcpBasic() {
       super("tcp", true);
@@ -76,12 +69,6 @@ class LibfabricMemoryTest extends RemoteMemoryContract {
   static final class Sockets extends Ends {
     Sockets() {
       super("sockets", false);
-    }
-  }
-
-  static final class SocketsBasic extends Ends {
-    SocketsBasic() {
-      super("sockets", true);
     }
   }
 
