@@ -108,7 +108,7 @@ public final class Doctor {
               + (RemoteMemories.wanted(settings).contains(Backend.LIBFABRIC)
                   ? ""
                   : "; not used, since only RDMA hardware is chosen unless parley.remote-memory ="
-                        + " libfabric");
+                      + " libfabric");
     };
   }
 

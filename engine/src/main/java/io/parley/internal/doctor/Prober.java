@@ -42,7 +42,7 @@ public final class Prober {
 
   /** Standard input has the address, key and location, so that they are on no command line. */
   public static void main(String[] args) throws IOException {
-    String[] given = new String(System.in.readAllBytes(), UTF_8).split(" ");
+    String[] given = new String(System.in.readAllBytes(), UTF_8).split(" ", -1);
     Settings settings = Settings.load(Map.of());
     try (RemoteMemory memory = RemoteMemories.open(Backend.valueOf(args[0]), settings)) {
       System.out.print(
