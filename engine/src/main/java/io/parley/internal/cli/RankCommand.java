@@ -24,6 +24,7 @@ final class RankCommand {
   private final Path jobDirectory;
   private final Path launcherFiles;
   private final ClassPath classPath;
+  private final List<String> compilerFlags;
 
   /** Puts into the job directory what the ranks need to start. */
   RankCommand(JobSpec spec, Executable executable, List<String> arguments, Path jobDirectory)
@@ -34,6 +35,7 @@ final class RankCommand {
     this.jobDirectory = jobDirectory;
     this.launcherFiles = Files.createDirectory(jobDirectory.resolve("launcher"));
     this.classPath = executable.installIn(launcherFiles.resolve("classes"));
+    this.compilerFlags = CompilerDirectives.installIn(launcherFiles);
   }
 
   List<String> forRank(int rank) {
@@ -48,6 +50,7 @@ final class RankCommand {
     if (hugePagesNeedAsking()) {
       command.add("-XX:+UseTransparentHugePages"); // Large arrays then copy with few TLB misses.
     }
+    command.addAll(compilerFlags);
     command.addAll(spec.jvmOptions());
     command.add("-Dparley.rank=" + rank);
     command.add("-Dparley.size=" + spec.ranks());
