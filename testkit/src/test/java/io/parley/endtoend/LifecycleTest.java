@@ -175,7 +175,10 @@ class LifecycleTest {
       assertThat(thrown != null).as("failed, with %s", thrown).isEqualTo(fails);
       used.removeAll(before);
       assertThat(used.isEmpty()).as("mapped no file").isEqualTo(job.has("link", "auto"));
-      assertThat(used).allSatisfy(file -> assertThat(jobDirectoryOf(file)).doesNotExist());
+      // Anonymous shared memory has no directory; the last check shows that it is gone too.
+      assertThat(used)
+          .filteredOn(file -> !file.startsWith("/memfd:parley"))
+          .allSatisfy(file -> assertThat(jobDirectoryOf(file)).doesNotExist());
       assertThat(sharedMappings()).isSubsetOf(before);
     }
   }
