@@ -136,6 +136,28 @@ class ArenaTest {
   }
 
   @OnEveryVariant
+  void anArenaThatClosesUnderACopyDoesNotInterruptTheCopyingThread(Job job) {
+    int bytes = 4 << 20;
+    // Streamed, since closing fails while a native call uses the arena.
+    job.with("remote-memory", "none")
+        .run(
+            1,
+            world -> {
+              Buffer data = Memory.HEAP.message(bytes, 1);
+              for (int round = 0; round < 30; round++) {
+                Arena arena = Arena.ofShared();
+                Request receive = world.ireceive(Buffer.of(arena.allocate(bytes)), 0, 0);
+                Request send = world.isend(data, 0, 0);
+                Thread closer = Thread.ofPlatform().start(arena::close);
+                endsEitherWay(receive);
+                endsEitherWay(send);
+                assertThat(Thread.interrupted()).isFalse();
+                closer.join();
+              }
+            });
+  }
+
+  @OnEveryVariant
   void aSendFromAnArenaThatIsAlreadyClosedDeliversNothing(Job job) {
     job.run(
         world -> {

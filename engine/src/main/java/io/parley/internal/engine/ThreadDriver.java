@@ -27,6 +27,7 @@ public final class ThreadDriver implements Driver {
   private static final long LONGEST_SLEEP_NS = 100_000_000;
 
   private final ReentrantLock lock = new ReentrantLock();
+  private final StrayInterrupts interrupts = new StrayInterrupts();
   private final Doorbell doorbell;
   private final boolean crowded;
   private final Thread background;
@@ -62,6 +63,7 @@ public final class ThreadDriver implements Driver {
   @SuppressWarnings("LockNotBeforeTry") // Paired with leave.
   public void enter() {
     lock.lock();
+    interrupts.mark();
   }
 
   @Override
@@ -72,6 +74,7 @@ public final class ThreadDriver implements Driver {
         noteCaller();
       }
     } finally {
+      interrupts.dropStray();
       lock.unlock();
     }
   }
@@ -174,6 +177,7 @@ public final class ThreadDriver implements Driver {
     if (lock.hasQueuedThreads() || !lock.tryLock()) {
       return false;
     }
+    interrupts.mark();
     try {
       if (stopped) {
         return false;
@@ -185,6 +189,7 @@ public final class ThreadDriver implements Driver {
       noteCaller();
       return messenger.activity() != before;
     } finally {
+      interrupts.dropStray();
       lock.unlock();
     }
   }
@@ -245,6 +250,7 @@ public final class ThreadDriver implements Driver {
     long busyNs = System.nanoTime();
     long sleepNs = FIRST_SLEEP_NS;
     while (!stopped) {
+      Thread.interrupted(); // A stray interrupt would turn every sleep into a spin.
       if (callerActive.getAndSet(false) || !lock.tryLock()) {
         serviceDue = true;
         LockSupport.parkNanos(TICK_NS);

@@ -4,6 +4,7 @@ import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 
 /**
@@ -19,6 +20,8 @@ public abstract sealed class Layout permits Contiguous, Strided, Concatenated {
   /** What to say when a copy throws {@link IllegalStateException}. */
   public static final String CLOSED_ARENA =
       "the buffer's arena was closed while the buffer was in use";
+
+  private static final AtomicLong FAULTS = new AtomicLong();
 
   private final long bytes;
 
@@ -38,18 +41,23 @@ public abstract sealed class Layout permits Contiguous, Strided, Concatenated {
     return Concatenated.of(parts, false);
   }
 
+  /** How many copies in this JVM have met a closed arena. */
+  public static long faults() {
+    return FAULTS.get();
+  }
+
   public final long bytes() {
     return bytes;
   }
 
   /** Copies a range of this layout to consecutive bytes. */
   public final void pack(long position, long length, MemorySegment to, long toOffset) {
-    copy(position, length, to, toOffset, true);
+    copyCountingFaults(position, length, to, toOffset, true);
   }
 
   /** Fills a range of this layout from consecutive bytes. */
   public final void unpack(long position, long length, MemorySegment from, long fromOffset) {
-    copy(position, length, from, fromOffset, false);
+    copyCountingFaults(position, length, from, fromOffset, false);
   }
 
   /** Copies all of this layout to the start of another. */
@@ -101,6 +109,16 @@ public abstract sealed class Layout permits Contiguous, Strided, Concatenated {
 
   /** Points the cursor at the segment that holds the position, for at most {@code limit} bytes. */
   abstract void locate(long position, long limit, Cursor cursor);
+
+  private void copyCountingFaults(
+      long position, long length, MemorySegment flat, long offset, boolean packing) {
+    try {
+      copy(position, length, flat, offset, packing);
+    } catch (IllegalStateException closedArena) {
+      FAULTS.incrementAndGet();
+      throw closedArena;
+    }
+  }
 
   private static boolean anyOverlap(long[] positions, long[] lengths) {
     int[] blocks = IntStream.range(0, positions.length).filter(i -> lengths[i] > 0).toArray();

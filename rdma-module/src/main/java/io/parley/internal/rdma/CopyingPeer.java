@@ -69,7 +69,7 @@ abstract class CopyingPeer implements RemotePeer {
         if (put) {
           write(transfer);
         } else {
-          transfer.local.copyFrom(resolve(transfer));
+          copy(resolve(transfer), transfer.local);
         }
       } catch (RemoteMemoryException refused) {
         problem = refused.getMessage();
@@ -82,6 +82,11 @@ abstract class CopyingPeer implements RemotePeer {
         transfer.fail(problem);
       }
     }
+  }
+
+  /** Through a layout, so that a closed arena counts among {@link Layout#faults}. */
+  static void copy(MemorySegment from, MemorySegment to) {
+    Layout.of(from).pack(0, from.byteSize(), to, 0);
   }
 
   private void checkOpen() throws RemoteMemoryException {

@@ -117,7 +117,7 @@ public final class InJvmMemory extends CopyingMemory {
           throw new RemoteMemoryException(KeyTable.NOT_WRITABLE);
         }
         try {
-          region.rangeOf(transfer).copyFrom(transfer.local);
+          copy(transfer.local, region.rangeOf(transfer));
         } finally {
           region.gate.decrementAndGet();
         }

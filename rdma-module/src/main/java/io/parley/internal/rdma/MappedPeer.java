@@ -100,7 +100,7 @@ final class MappedPeer extends CopyingPeer {
       throw new RemoteMemoryException(KeyTable.NOT_WRITABLE);
     }
     try {
-      target.copyFrom(transfer.local);
+      copy(transfer.local, target);
     } finally {
       MappedMemory.WORD.compareAndSet(table, gate, PID, open);
     }
