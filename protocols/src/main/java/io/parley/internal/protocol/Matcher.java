@@ -109,10 +109,6 @@ final class Matcher {
     return Stream.concat(consumers.all().stream(), onlookers.all().stream()).toList();
   }
 
-  List<Arrival> unexpected() {
-    return unexpected.all();
-  }
-
   private void checkAttainable(Expectation expectation) {
     if (!expectation.place.isQueued()) {
       return;
