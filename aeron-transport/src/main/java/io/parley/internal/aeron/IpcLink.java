@@ -113,7 +113,8 @@ final class IpcLink implements Link, FragmentHandler {
     if (count == 0 && image.isClosed()) {
       throw new LinkException("it closed the link");
     }
-    if (unreleasedBytes >= node.termBytes / 8) {
+    // Releasing zeroes what was read, which is best done while there is nothing else to do.
+    if (unreleasedBytes >= node.termBytes / (count == 0 ? 16 : 4)) {
       unreleasedBytes = 0;
       node.releaseConsumed();
       doorbell.ring();

@@ -6,6 +6,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** The command line that starts each rank of a job. */
@@ -42,10 +43,14 @@ final class RankCommand {
     var command = new ArrayList<String>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.addAll(QUIET_JVM);
-    if (!choosesCollector()) {
+    if (!userSets("-XX:\\+Use\\w+GC\\b")) {
       // Ranks keep every core busy, which leaves none for G1's concurrent work; its barriers cost
       // too.
       command.add("-XX:+UseParallelGC");
+      if (!userSets("-Xmn|-Xm[sx]\\d{1,2}[mM]|NewSize|NewRatio")) {
+        // Left to grow, the young generation keeps touching new pages, and each is a page fault.
+        command.add("-Xmn32m");
+      }
     }
     if (hugePagesNeedAsking()) {
       command.add("-XX:+UseTransparentHugePages"); // Large arrays then copy with few TLB misses.
@@ -72,13 +77,13 @@ final class RankCommand {
     }
   }
 
-  private boolean choosesCollector() {
+  private boolean userSets(String optionPattern) {
     Stream<String> environment =
         Stream.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS")
             .map(System::getenv)
             .filter(Objects::nonNull);
     return Stream.concat(spec.jvmOptions().stream(), environment)
-        .anyMatch(options -> options.matches("(?s).*-XX:\\+Use\\w+GC\\b.*"));
+        .anyMatch(Pattern.compile(optionPattern).asPredicate());
   }
 
   Path failureFile(int rank) {

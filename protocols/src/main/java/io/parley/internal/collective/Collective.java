@@ -98,6 +98,9 @@ public final class Collective extends Operation implements Operation.Listener {
     }
     if (--pending == 0) {
       owner.retire(this);
+      if (schedule.borrowed != null) {
+        owner.spareScratch.set(schedule.borrowed);
+      }
       end(firstFailure);
     }
   }

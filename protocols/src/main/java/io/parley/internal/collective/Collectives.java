@@ -7,12 +7,15 @@ import io.parley.internal.protocol.Group;
 import io.parley.internal.protocol.Messenger;
 import java.util.LinkedHashSet;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
 
 /** One group's collectives. Each method returns an operation that has not been started. */
 public final class Collectives {
   final Messenger messenger;
   final Group group;
   private final Set<Collective> running = new LinkedHashSet<>();
+  final AtomicReference<@Nullable Layout> spareScratch = new AtomicReference<>();
   private int started;
 
   public Collectives(Messenger messenger, Group group) {
@@ -22,25 +25,25 @@ public final class Collectives {
   }
 
   public Collective barrier() {
-    var schedule = new Schedule(group);
+    var schedule = new Schedule(this);
     DisseminationBarrier.plan(schedule);
     return new Collective(this, "barrier", ElementType.BYTE, schedule);
   }
 
   public Collective broadcast(Layout data, ElementType type, int root) {
-    var schedule = new Schedule(group);
+    var schedule = new Schedule(this);
     BinomialBroadcast.plan(schedule, data, root);
     return new Collective(this, "broadcast", type, schedule);
   }
 
   public Collective gather(Layout data, Layout into, ElementType type, int root) {
-    var schedule = new Schedule(group);
+    var schedule = new Schedule(this);
     LinearGather.plan(schedule, data, into, root);
     return new Collective(this, "gather", type, schedule);
   }
 
   public Collective allReduce(Layout data, Layout into, Reducer reducer) {
-    var schedule = new Schedule(group);
+    var schedule = new Schedule(this);
     RecursiveDoublingAllReduce.plan(schedule, data, into, reducer);
     return new Collective(this, "allReduce", reducer.type(), schedule);
   }

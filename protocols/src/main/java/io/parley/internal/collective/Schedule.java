@@ -4,6 +4,7 @@ import io.parley.internal.layout.Layout;
 import io.parley.internal.protocol.Group;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
+import org.jspecify.annotations.Nullable;
 
 /** One rank's part in a collective: steps that start in order, in rounds that end in order. */
 public final class Schedule {
@@ -23,7 +24,12 @@ public final class Schedule {
   final int size;
   final ArrayDeque<Step> steps = new ArrayDeque<>();
 
-  public Schedule(Group group) {
+  private final Collectives owner;
+  @Nullable Layout borrowed;
+
+  Schedule(Collectives owner) {
+    this.owner = owner;
+    Group group = owner.group;
     this.rank = group.rank();
     this.size = group.size();
   }
@@ -50,8 +56,13 @@ public final class Schedule {
   }
 
   Layout scratch(long bytes) {
-    return Layout.of(
-            MemorySegment.ofArray(new long[Math.toIntExact(Math.ceilDiv(bytes, Long.BYTES))]))
-        .slice(0, bytes);
+    Layout spare = owner.spareScratch.getAndSet(null);
+    borrowed =
+        spare != null && spare.bytes() >= bytes
+            ? spare
+            : Layout.of(
+                MemorySegment.ofArray(
+                    new double[Math.toIntExact(Math.ceilDiv(bytes, Double.BYTES))]));
+    return borrowed.slice(0, bytes);
   }
 }
