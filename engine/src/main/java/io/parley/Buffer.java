@@ -237,17 +237,6 @@ public final class Buffer {
     return layout;
   }
 
-  /** Checks that this result buffer is exactly so many times the data. */
-  void checkHolds(Buffer data, int times) {
-    if (bytes() != data.bytes() * times || (bytes() > 0 && type != data.type)) {
-      throw new IllegalArgumentException(
-          "the result is "
-              + data.type.describe(data.bytes() * times)
-              + ", but its buffer holds "
-              + this);
-    }
-  }
-
   private long[] inBytes(long[] elements) {
     return Arrays.stream(elements).map(count -> count * type.bytes()).toArray();
   }

@@ -1,16 +1,26 @@
 package io.parley;
 
+import static java.util.Objects.requireNonNull;
+
 import io.parley.internal.collective.Collectives;
+import io.parley.internal.collective.Founding;
+import io.parley.internal.collective.Kind;
 import io.parley.internal.engine.Endpoint;
-import io.parley.internal.layout.Layout;
+import io.parley.internal.protocol.Contexts;
+import io.parley.internal.protocol.Failure;
 import io.parley.internal.protocol.Group;
 import io.parley.internal.protocol.Operation;
 import io.parley.internal.rdma.SharedArena;
 import java.lang.foreign.Arena;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * One rank's handle on a group of ranks. Any thread may call it.
@@ -20,8 +30,13 @@ import java.util.function.Supplier;
  * with {@code i} never blocks, and its buffers belong to Parley until the request has ended. An
  * interrupted call throws {@link CancelledException} only after its buffer is free.
  *
- * <p>Every rank must call the same collectives in the same order. A bad argument is an {@link
- * IllegalArgumentException}, and nothing is sent.
+ * <p>Every rank must call the same collectives in the same order, or gets a {@link
+ * CollectiveMismatchException}. A collective works in place when its data is the very memory and
+ * layout of its result, or of this rank's block of it; buffers must not overlap otherwise. When a
+ * collective fails on one rank, it and all later ones on this communicator fail on every rank that
+ * has not finished them.
+ *
+ * <p>A bad argument is an {@link IllegalArgumentException}, and nothing is sent.
  */
 public final class Communicator implements AutoCloseable {
   /** Receives from whichever rank sends. */
@@ -33,16 +48,28 @@ public final class Communicator implements AutoCloseable {
   /** A call with this rank moves nothing and ends at once; it saves special cases at edges. */
   public static final int NO_PEER = -1_000_000_003;
 
+  /** As the colour of {@link #split}: this rank joins no new communicator. */
+  public static final int NO_COLOR = -1_000_000_004;
+
+  private static final Logger LOG = LoggerFactory.getLogger(Communicator.class);
+
   private final Endpoint endpoint;
   private final Group group;
+  private final boolean ownsEndpoint;
   private final Messages messages;
   private final Collectives collectives;
+  private final CollectiveCalls calls;
+  private final AtomicBoolean closed = new AtomicBoolean();
 
-  Communicator(Endpoint endpoint, Group group) {
+  /** Under the endpoint's lock. */
+  Communicator(Endpoint endpoint, Group group, boolean ownsEndpoint) {
     this.endpoint = endpoint;
     this.group = group;
+    this.ownsEndpoint = ownsEndpoint;
     this.messages = new Messages(endpoint.messenger(), group);
-    this.collectives = endpoint.locked(() -> new Collectives(endpoint.messenger(), group));
+    this.collectives = new Collectives(endpoint.messenger(), group, endpoint.scratch());
+    this.calls = new CollectiveCalls(collectives, group);
+    endpoint.messenger().contexts().open(group.context(), Contexts.Owner.PLAIN);
   }
 
   /** This rank, from 0. */
@@ -173,32 +200,34 @@ public final class Communicator implements AutoCloseable {
 
   /** Blocks until every rank has called it. */
   public void barrier() {
-    run(collectives.barrier());
+    run(calls.barrier());
   }
 
   /** Gives every rank the root's data. */
   public void broadcast(Buffer data, int root) {
-    messages.checkRank("root", root);
-    run(collectives.broadcast(root == rank() ? data.layout : data.writable(), data.type, root));
+    run(calls.broadcast(data, root));
   }
 
   /**
-   * Puts each rank's data, in rank order, in the root's {@code into}. Others may pass an empty one.
+   * Gives every rank the root's bytes, whose number only the root knows. Others pass an empty
+   * array.
+   *
+   * @return at the root, {@code data} itself; elsewhere a new array
    */
-  public void gather(Buffer data, Buffer into, int root) {
-    messages.checkRank("root", root);
-    if (root == rank()) {
-      into.checkHolds(data, size());
-    }
-    run(
-        collectives.gather(
-            data.layout, root == rank() ? into.writable() : Layout.EMPTY, data.type, root));
+  public byte[] broadcastBytes(byte[] data, int root) {
+    byte[][] result = {data};
+    run(calls.broadcastBytes(data, root, bytes -> result[0] = bytes));
+    return result[0];
+  }
+
+  /** Combines all ranks' data element by element, into the root's buffer. Others' are not used. */
+  public void reduce(Buffer data, Buffer into, Op op, int root) {
+    run(calls.reduce(data, into, op, root));
   }
 
   /** Combines all ranks' data element by element, and gives every rank the same bits. */
   public void allReduce(Buffer data, Buffer into, Op op) {
-    into.checkHolds(data, 1);
-    run(collectives.allReduce(data.layout, into.writable(), op.reducerFor(data)));
+    run(calls.allReduce(data, into, op));
   }
 
   /** As {@link #allReduce(Buffer, Buffer, Op)}, replacing the data by the result. */
@@ -220,13 +249,226 @@ public final class Communicator implements AutoCloseable {
     return values[0];
   }
 
+  /** Gives rank r the data of ranks 0 to r, combined. */
+  public void scan(Buffer data, Buffer into, Op op) {
+    run(calls.scan(data, into, op, false));
+  }
+
+  /** Gives rank r the data of ranks 0 to r − 1, combined. Rank 0's buffer stays as it is. */
+  public void exclusiveScan(Buffer data, Buffer into, Op op) {
+    run(calls.scan(data, into, op, true));
+  }
+
+  /** Combines all ranks' data, which has a block for each rank, and gives each rank its block. */
+  public void reduceScatter(Buffer data, Buffer into, Op op) {
+    run(calls.reduceScatter(data, into, op));
+  }
+
+  /** With a buffer for each rank's block. Every rank's list has the same counts. */
+  public void reduceScatter(List<Buffer> data, Buffer into, Op op) {
+    run(calls.reduceScatter(data, into, op));
+  }
+
+  /** Puts each rank's data, in rank order, in the root's {@code into}. Others' are not used. */
+  public void gather(Buffer data, Buffer into, int root) {
+    run(calls.gather(data, into, root));
+  }
+
   /**
-   * Leaves the job. Unmatched receives are cancelled; sends and matched receives get {@code
-   * parley.close-timeout} to finish. Never waits for peers to close.
+   * With a buffer of the right count for each rank. Others than the root may pass an empty list.
+   */
+  public void gather(Buffer data, List<Buffer> into, int root) {
+    run(calls.gather(data, into, root));
+  }
+
+  /** Gives each rank its block of the root's {@code data}. Others' data is not used. */
+  public void scatter(Buffer data, Buffer into, int root) {
+    run(calls.scatter(data, into, root));
+  }
+
+  /**
+   * With a buffer of the right count for each rank. Others than the root may pass an empty list.
+   */
+  public void scatter(List<Buffer> data, Buffer into, int root) {
+    run(calls.scatter(data, into, root));
+  }
+
+  /** Gives every rank each rank's data, in rank order. */
+  public void allGather(Buffer data, Buffer into) {
+    run(calls.allGather(data, into));
+  }
+
+  /** With a buffer of the right count for each rank. */
+  public void allGather(Buffer data, List<Buffer> into) {
+    run(calls.allGather(data, into));
+  }
+
+  /** Block j of rank r's {@code data} becomes block r of rank j's {@code into}. */
+  public void allToAll(Buffer data, Buffer into) {
+    run(calls.allToAll(data, into));
+  }
+
+  /** With a buffer of the right count for each rank, on both sides. */
+  public void allToAll(List<Buffer> data, List<Buffer> into) {
+    run(calls.allToAll(data, into));
+  }
+
+  /** Starts a {@link #barrier}. */
+  public Request ibarrier() {
+    return request(calls.barrier());
+  }
+
+  /** Starts a {@link #broadcast}. */
+  public Request ibroadcast(Buffer data, int root) {
+    return request(calls.broadcast(data, root));
+  }
+
+  /** Starts a {@link #reduce}. */
+  public Request ireduce(Buffer data, Buffer into, Op op, int root) {
+    return request(calls.reduce(data, into, op, root));
+  }
+
+  /** Starts an {@link #allReduce(Buffer, Buffer, Op)}. */
+  public Request iallReduce(Buffer data, Buffer into, Op op) {
+    return request(calls.allReduce(data, into, op));
+  }
+
+  /** Starts an {@link #allReduce(Buffer, Op)}. */
+  public Request iallReduce(Buffer inPlace, Op op) {
+    return iallReduce(inPlace, inPlace, op);
+  }
+
+  /** Starts a {@link #scan}. */
+  public Request iscan(Buffer data, Buffer into, Op op) {
+    return request(calls.scan(data, into, op, false));
+  }
+
+  /** Starts an {@link #exclusiveScan}. */
+  public Request iexclusiveScan(Buffer data, Buffer into, Op op) {
+    return request(calls.scan(data, into, op, true));
+  }
+
+  /** Starts a {@link #reduceScatter(Buffer, Buffer, Op)}. */
+  public Request ireduceScatter(Buffer data, Buffer into, Op op) {
+    return request(calls.reduceScatter(data, into, op));
+  }
+
+  /** Starts a {@link #reduceScatter(List, Buffer, Op)}. */
+  public Request ireduceScatter(List<Buffer> data, Buffer into, Op op) {
+    return request(calls.reduceScatter(data, into, op));
+  }
+
+  /** Starts a {@link #gather(Buffer, Buffer, int)}. */
+  public Request igather(Buffer data, Buffer into, int root) {
+    return request(calls.gather(data, into, root));
+  }
+
+  /** Starts a {@link #gather(Buffer, List, int)}. */
+  public Request igather(Buffer data, List<Buffer> into, int root) {
+    return request(calls.gather(data, into, root));
+  }
+
+  /** Starts a {@link #scatter(Buffer, Buffer, int)}. */
+  public Request iscatter(Buffer data, Buffer into, int root) {
+    return request(calls.scatter(data, into, root));
+  }
+
+  /** Starts a {@link #scatter(List, Buffer, int)}. */
+  public Request iscatter(List<Buffer> data, Buffer into, int root) {
+    return request(calls.scatter(data, into, root));
+  }
+
+  /** Starts an {@link #allGather(Buffer, Buffer)}. */
+  public Request iallGather(Buffer data, Buffer into) {
+    return request(calls.allGather(data, into));
+  }
+
+  /** Starts an {@link #allGather(Buffer, List)}. */
+  public Request iallGather(Buffer data, List<Buffer> into) {
+    return request(calls.allGather(data, into));
+  }
+
+  /** Starts an {@link #allToAll(Buffer, Buffer)}. */
+  public Request iallToAll(Buffer data, Buffer into) {
+    return request(calls.allToAll(data, into));
+  }
+
+  /** Starts an {@link #allToAll(List, List)}. */
+  public Request iallToAll(List<Buffer> data, List<Buffer> into) {
+    return request(calls.allToAll(data, into));
+  }
+
+  /**
+   * A collective that gives ranks of one colour a communicator of their own, ordered by key and
+   * then by their rank here.
+   *
+   * @param color not negative, or {@link #NO_COLOR}
+   * @return null for {@link #NO_COLOR}
+   */
+  public @Nullable Communicator split(int color, int key) {
+    if (color < 0 && color != NO_COLOR) {
+      throw new IllegalArgumentException(
+          "the colour is " + color + ", but must be 0 or more, or NO_COLOR");
+    }
+    return found(Kind.SPLIT, color == NO_COLOR ? Founding.NO_COLOUR : color, key);
+  }
+
+  /** A {@link #split} into the ranks that can share memory, in their present order. */
+  public Communicator splitByHost() {
+    return requireNonNull(found(Kind.SPLIT_BY_HOST, endpoint.hostId() >>> 1, 0));
+  }
+
+  /** A collective that gives the same ranks a communicator whose messages never meet this one's. */
+  public Communicator duplicate() {
+    return requireNonNull(found(Kind.DUPLICATE, 0, 0));
+  }
+
+  /**
+   * A collective that opens this rank's memory to the others. It may be empty, and differ in size
+   * from rank to rank. Memory from {@link #newArena} is fastest.
+   */
+  public Window expose(Buffer memory) {
+    var founding = Window.founding(endpoint, collectives, memory);
+    run(founding);
+    return requireNonNull(founding.result());
+  }
+
+  /**
+   * Refuses new calls, and never waits for peers to close. On a communicator made from another,
+   * pending operations go on. On the one that a rank began with, it leaves the job: unmatched
+   * receives are cancelled, and sends and matched receives get {@code parley.close-timeout} to
+   * finish.
    */
   @Override
   public void close() {
-    endpoint.close();
+    if (closed.getAndSet(true)) {
+      return;
+    }
+    if (ownsEndpoint) {
+      endpoint.close();
+    }
+    endpoint.run(
+        () -> {
+          endpoint.messenger().contexts().close(group.context());
+          collectives.close();
+          Failure mismatch = collectives.unreportedMismatch();
+          if (mismatch != null) {
+            LOG.warn("No call was left to report that {}", mismatch.message());
+          }
+        });
+  }
+
+  private @Nullable Communicator found(Kind kind, long colour, int key) {
+    var founding =
+        new Founding<>(
+            collectives,
+            kind,
+            colour,
+            key,
+            0,
+            (members, _) -> new Communicator(endpoint, members, false));
+    run(founding);
+    return founding.result();
   }
 
   @Override
@@ -235,7 +477,7 @@ public final class Communicator implements AutoCloseable {
   }
 
   private void checkOpen() {
-    if (endpoint.isClosed()) {
+    if (closed.get() || endpoint.isClosed()) {
       throw new IllegalStateException("the communicator is closed");
     }
   }

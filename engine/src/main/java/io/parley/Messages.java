@@ -69,10 +69,14 @@ final class Messages {
         : new Probe(messenger, group, sourcePattern(from), wanted, claiming);
   }
 
-  int checkRank(String role, int rank) {
+  private int checkRank(String role, int rank) {
+    return checkRank(group, role, rank);
+  }
+
+  static int checkRank(Group group, String role, int rank) {
     if (rank < 0 || rank >= group.size()) {
       String hint =
-          (rank == -1 || rank == group.size()) && !role.equals("root")
+          (rank == -1 || rank == group.size()) && !role.equals("root") && !role.equals("target")
               ? "; at an edge, use NO_PEER"
               : "";
       throw new IllegalArgumentException(
@@ -108,6 +112,7 @@ final class Messages {
       case Communicator.ANY_SOURCE -> "ANY_SOURCE";
       case Communicator.ANY_TAG -> "ANY_TAG";
       case Communicator.NO_PEER -> "NO_PEER";
+      case Communicator.NO_COLOR -> "NO_COLOR";
       default -> Integer.toString(value);
     };
   }

@@ -94,7 +94,11 @@ final class Outcomes {
       case TRUNCATED -> new TruncatedException(message, status(operation));
       case TYPE_MISMATCH -> new TypeMismatchException(message);
       case CANCELLED -> new CancelledException(message);
-      case OTHER -> new ParleyException(message, endpoint.messenger().crashCause());
+      case MISMATCH -> new CollectiveMismatchException(message);
+      case OTHER ->
+          new ParleyException(
+              message,
+              failure.cause() != null ? failure.cause() : endpoint.messenger().crashCause());
     };
   }
 }

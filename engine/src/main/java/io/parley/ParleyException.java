@@ -8,6 +8,7 @@ public sealed class ParleyException extends RuntimeException
         TypeMismatchException,
         PeerFailedException,
         CancelledException,
+        CollectiveMismatchException,
         DeadlineException {
   private static final long serialVersionUID = 1;
 

@@ -35,18 +35,31 @@ class ModuleRulesTest {
   private static final Map<String, List<String>> PACKAGES =
       Map.of(
           "protocols",
-              internal("layout", "wire", "link", "remote", "match", "protocol", "collective"),
-          "aeron-transport", internal("aeron"),
-          "rdma-module", internal("rdma", "linux"),
+          internal(
+              "layout",
+              "wire",
+              "link",
+              "remote",
+              "match",
+              "protocol",
+              "reduce",
+              "collective",
+              "window"),
+          "aeron-transport",
+          internal("aeron"),
+          "rdma-module",
+          internal("rdma", "linux"),
           "engine",
-              List.of(
-                  "io.parley",
-                  "io.parley.internal.engine..",
-                  "io.parley.internal.job..",
-                  "io.parley.internal.cli..",
-                  "io.parley.internal.doctor.."),
-          "testkit", List.of("io.parley.testkit.."),
-          "samples", List.of("io.parley.samples.."));
+          List.of(
+              "io.parley",
+              "io.parley.internal.engine..",
+              "io.parley.internal.job..",
+              "io.parley.internal.cli..",
+              "io.parley.internal.doctor.."),
+          "testkit",
+          List.of("io.parley.testkit.."),
+          "samples",
+          List.of("io.parley.samples.."));
 
   /** A module's build directory, or its jar in a local repository. */
   private static final Pattern LOCATION =
@@ -113,7 +126,8 @@ class ModuleRulesTest {
     for (String module : List.of("aeron-transport", "rdma-module")) {
       assertNeverUses(
           module,
-          resideInAnyPackage(internal("match", "protocol", "collective").toArray(String[]::new)));
+          resideInAnyPackage(
+              internal("match", "protocol", "collective", "window").toArray(String[]::new)));
       assertNeverUses(
           module,
           describe(

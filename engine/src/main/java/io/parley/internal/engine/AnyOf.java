@@ -1,6 +1,7 @@
 package io.parley.internal.engine;
 
 import io.parley.internal.protocol.Operation;
+import io.parley.internal.protocol.PeerOperation;
 import java.util.List;
 
 /** Ends when the first of several operations is settled. Cancel it to stop listening. */
@@ -11,8 +12,9 @@ public final class AnyOf extends Operation implements Operation.Listener {
     this.operations = operations;
   }
 
-  public List<Operation> operations() {
-    return operations;
+  @Override
+  public List<PeerOperation> awaited() {
+    return operations.stream().flatMap(operation -> operation.awaited().stream()).toList();
   }
 
   @Override

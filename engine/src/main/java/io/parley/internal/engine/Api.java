@@ -15,8 +15,18 @@ public final class Api {
 
   /** The communicator of all ranks. Closing it closes the endpoint. */
   public static Communicator world(Endpoint endpoint, Group group) {
+    return endpoint.locked(
+        () -> {
+          Communicator world = communicator(endpoint, group, true);
+          endpoint.messenger().contexts().stopExpecting();
+          return world;
+        });
+  }
+
+  /** Under the endpoint's lock. */
+  public static Communicator communicator(Endpoint endpoint, Group group, boolean ownsEndpoint) {
     try {
-      return (Communicator) NEW_WORLD.invokeExact(endpoint, group);
+      return (Communicator) NEW_WORLD.invokeExact(endpoint, group, ownsEndpoint);
     } catch (Throwable thrown) {
       throw Libc.unchecked(thrown);
     }
@@ -26,7 +36,8 @@ public final class Api {
     try {
       return MethodHandles.privateLookupIn(Communicator.class, MethodHandles.lookup())
           .findConstructor(
-              Communicator.class, MethodType.methodType(void.class, Endpoint.class, Group.class));
+              Communicator.class,
+              MethodType.methodType(void.class, Endpoint.class, Group.class, boolean.class));
     } catch (ReflectiveOperationException impossible) {
       throw new LinkageError("Communicator's constructor", impossible);
     }

@@ -1,5 +1,6 @@
 package io.parley.internal.engine;
 
+import io.parley.internal.collective.Scratch;
 import io.parley.internal.job.WakingTransport;
 import io.parley.internal.layout.ElementType;
 import io.parley.internal.layout.Layout;
@@ -39,6 +40,7 @@ public final class Endpoint {
   private final Driver driver;
   private final ActorHost.Tenancy actors;
   private final Messenger messenger;
+  private final Scratch scratch = new Scratch();
   private final AtomicBoolean closing = new AtomicBoolean();
   private final AtomicBoolean disposed = new AtomicBoolean();
 
@@ -90,6 +92,14 @@ public final class Endpoint {
     return messenger;
   }
 
+  public Scratch scratch() {
+    return scratch;
+  }
+
+  public long hostId() {
+    return parts.transport.hostId();
+  }
+
   public Driver driver() {
     return driver;
   }
@@ -139,7 +149,7 @@ public final class Endpoint {
 
   /** Cancels if it can, and returns once the operation has ended, whatever interrupts come. */
   public void abandon(Operation operation) {
-    cancel(operation);
+    run(operation::abandon);
     driver.awaitCondition(operation::hasEnded, Driver.FOREVER);
   }
 
@@ -199,7 +209,7 @@ public final class Endpoint {
     }
   }
 
-  private void run(Runnable action) {
+  public void run(Runnable action) {
     driver.enter();
     try {
       action.run();

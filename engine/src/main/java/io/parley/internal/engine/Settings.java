@@ -49,6 +49,7 @@ public final class Settings {
   public final OneSided.Limits transfers;
   public final @Nullable Placement placement;
   private final Tuning.Rendezvous rendezvous;
+  private final Tuning.Algorithms algorithms;
   private final long eagerLimit;
   private final long credit;
   private final boolean shortcut;
@@ -60,6 +61,7 @@ public final class Settings {
     remoteMemory = reader.choice("remote-memory", MemoryChoice.class);
     libfabricProvider = reader.text("libfabric.provider");
     rendezvous = reader.choice("rendezvous", Tuning.Rendezvous.class);
+    algorithms = reader.choice("collectives", Tuning.Algorithms.class);
     eagerLimit = reader.size("eager-limit", 0, GIB);
     credit = reader.size("credit", 0, GIB);
     shortcut = reader.flag("shortcut");
@@ -110,7 +112,8 @@ public final class Settings {
         shortcut,
         maxRequests,
         rendezvous,
-        ranksOnHost > Runtime.getRuntime().availableProcessors());
+        ranksOnHost > Runtime.getRuntime().availableProcessors(),
+        Tuning.Collectives.using(algorithms));
   }
 
   private static @Nullable Placement placement(SettingsReader reader) {

@@ -7,16 +7,13 @@ final class BinomialBroadcast {
   private BinomialBroadcast() {}
 
   static void plan(Schedule schedule, Layout data, int root) {
-    int place = Math.floorMod(schedule.rank - root, schedule.size);
-    int span = place == 0 ? 2 * Integer.highestOneBit(schedule.size) : Integer.lowestOneBit(place);
-    if (place != 0) {
-      schedule.receive(data, (place - span + root) % schedule.size);
+    var tree = BinomialTree.of(schedule, root);
+    if (!tree.isRoot()) {
+      schedule.receive(data, tree.parent());
       schedule.endRound();
     }
-    for (int child = span / 2; child > 0; child /= 2) {
-      if (place + child < schedule.size) {
-        schedule.send(data, (place + child + root) % schedule.size);
-      }
+    for (int child = tree.farthestChild(); child > 0; child /= 2) {
+      schedule.send(data, tree.rankAt(child));
     }
   }
 }

@@ -3,41 +3,53 @@ package io.parley.internal.collective;
 import io.parley.internal.layout.ElementType;
 import io.parley.internal.layout.Layout;
 import io.parley.internal.protocol.Failure;
-import io.parley.internal.protocol.Group;
 import io.parley.internal.protocol.Messenger;
 import io.parley.internal.protocol.Operation;
 import io.parley.internal.protocol.PeerOperation;
 import io.parley.internal.protocol.Receive;
 import io.parley.internal.protocol.Send;
+import io.parley.internal.reduce.Combiner;
+import io.parley.internal.reduce.Reduction;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Runs a schedule. Its messages carry its sequence number in the group as their tag. */
-public final class Collective extends Operation implements Operation.Listener {
+/** Runs a schedule. Its messages carry its number in the group as their tag. */
+public final class Collective extends Operation implements Operation.Listener, Receive.Judge {
+  final Signature signature;
+  long number;
   private final Collectives owner;
   private final Messenger messenger;
-  private final Group group;
-  private final String name;
+  private final Kind kind;
   private final ElementType type;
   private final Schedule schedule;
-  private final List<PeerOperation> round = new ArrayList<>();
-  private int sequence;
+  private final Consumer<Schedule> planner;
+  private final List<PeerOperation> round = new ArrayList<>(2);
   private int pending;
+  private int idleTicks;
   private @Nullable Failure firstFailure;
 
-  Collective(Collectives owner, String name, ElementType type, Schedule schedule) {
+  Collective(
+      Collectives owner,
+      Kind kind,
+      Signature signature,
+      ElementType type,
+      @Nullable Reduction reduction,
+      Consumer<Schedule> planner) {
     this.owner = owner;
     this.messenger = owner.messenger;
-    this.group = owner.group;
-    this.name = name;
+    this.kind = kind;
+    this.signature = signature;
     this.type = type;
-    this.schedule = schedule;
+    this.planner = planner;
+    this.schedule = new Schedule(owner.group, owner.table.segmentBytes(), owner.scratch, reduction);
   }
 
   @Override
   public void start() {
-    sequence = owner.enrol(this);
+    owner.enrol(this);
+    planner.accept(schedule);
     advance();
   }
 
@@ -48,76 +60,161 @@ public final class Collective extends Operation implements Operation.Listener {
   }
 
   @Override
+  public void abandon() {
+    if (!hasEnded()) {
+      giveUp(Failure.CANCELLED);
+    }
+  }
+
+  @Override
   public String describe() {
-    return name;
+    return kind.label;
+  }
+
+  @Override
+  public List<PeerOperation> awaited() {
+    return round.stream().filter(step -> !step.hasEnded()).toList();
   }
 
   @Override
   public void settled(Operation step) {
     Failure failure = step.failure();
-    if (failure != null && firstFailure == null) {
-      firstFailure = failure;
-      messenger.defer(this::cancelRound);
+    if (failure != null) {
+      giveUp(failure);
+    } else if (step instanceof Receive receive) {
+      checkOperator(receive.into());
     }
     if (--pending == 0) {
       messenger.defer(this::advance);
     }
   }
 
+  @Override
+  public @Nullable Failure judge(Receive step, int call, long callBytes) {
+    var expected = new Signature(step.call(), step.callBytes());
+    var sent = new Signature(call, callBytes);
+    return expected.agrees(sent)
+        ? null
+        : owner.mismatch(number, owner.group.rank(), expected, step.rank(), sent);
+  }
+
   /** Ends it as soon as its buffers are free. */
   void fail(Failure why) {
     if (firstFailure == null) {
       firstFailure = why;
-      messenger.defer(this::cancelRound);
+      messenger.defer(() -> List.copyOf(round).forEach(PeerOperation::cancel));
     }
   }
 
-  private void cancelRound() {
-    round.forEach(PeerOperation::cancel);
+  /** A round that lasts from one tick to the next may be waiting for a rank in another call. */
+  void tick() {
+    if (awaitsTicks() && ++idleTicks == 2) {
+      awaited().stream()
+          .mapToInt(PeerOperation::peer)
+          .distinct()
+          .forEach(peer -> owner.tellCall(peer, this));
+    }
+  }
+
+  boolean awaitsTicks() {
+    return idleTicks < 2 && firstFailure == null;
+  }
+
+  private void giveUp(Failure why) {
+    if (firstFailure == null) {
+      fail(why);
+      owner.spreadFailure(this, why);
+    }
   }
 
   private void advance() {
     round.clear();
+    idleTicks = 0;
     // Held above zero while steps start, since one may end at once.
     pending = 1;
-    while (firstFailure == null && !schedule.steps.isEmpty()) {
-      switch (schedule.steps.remove()) {
-        case Schedule.SendTo(int rank, Layout data) ->
-            begin(new Send(messenger, group, data, type, rank, sequence, false));
-        case Schedule.ReceiveFrom(int rank, Layout into) ->
-            begin(new Receive(messenger, group, into, type, rank, sequence));
-        case Schedule.Local(Runnable work) -> run(work);
-        case Schedule.EndOfRound _ -> {
-          if (pending > 1) {
-            pending--;
-            return;
-          }
-          round.clear();
-        }
+    for (Schedule.Step step; firstFailure == null && (step = schedule.next()) != null; ) {
+      if (step instanceof Schedule.SendTo send) {
+        send(send);
+      } else if (step instanceof Schedule.ReceiveFrom receive) {
+        receive(receive);
+      } else if (!(step instanceof Schedule.EndOfRound)) {
+        runLocally(step);
+      } else if (pending > 1) {
+        break;
+      } else {
+        round.clear();
       }
     }
     if (--pending == 0) {
-      owner.retire(this);
-      if (schedule.borrowed != null) {
-        owner.spareScratch.set(schedule.borrowed);
-      }
+      schedule.releaseScratch();
+      owner.retire(this, firstFailure);
       end(firstFailure);
     }
   }
 
-  private void begin(PeerOperation step) {
-    pending++;
-    round.add(step);
-    step.joinCollective(0, 0);
-    step.listen(this);
-    step.start();
+  private void send(Schedule.SendTo step) {
+    Send unfinished =
+        Send.startStep(
+            messenger,
+            owner.group,
+            step.data(),
+            type,
+            step.rank(),
+            tag(),
+            signature.call(),
+            sizeOf(step.pairBytes()));
+    if (unfinished != null) {
+      follow(unfinished);
+    }
   }
 
-  private void run(Runnable work) {
-    try {
-      work.run();
-    } catch (IllegalStateException _) {
-      fail(Failure.of(Layout.CLOSED_ARENA));
+  private void receive(Schedule.ReceiveFrom step) {
+    var receive =
+        new Receive(messenger, owner.group, step.into(), ElementType.BYTE, step.rank(), tag());
+    receive.joinCollective(signature.call(), sizeOf(step.pairBytes()), this);
+    receive.start();
+    follow(receive);
+  }
+
+  private void follow(PeerOperation started) {
+    pending++;
+    if (started.hasEnded()) {
+      settled(started);
+    } else {
+      round.add(started);
+      started.listen(this);
     }
+  }
+
+  private void runLocally(Schedule.Step step) {
+    try {
+      if (step instanceof Schedule.CopyTo(Layout from, Layout to)) {
+        from.copyTo(to);
+        checkOperator(to);
+      } else if (step instanceof Schedule.Continuation continuation) {
+        schedule.expand(continuation);
+      }
+    } catch (IllegalStateException _) {
+      giveUp(Failure.of(Layout.CLOSED_ARENA));
+    } catch (OutOfMemoryError exhausted) {
+      giveUp(Failure.of("there is not enough memory", exhausted));
+    }
+  }
+
+  private void checkOperator(Layout filled) {
+    Throwable thrown = filled instanceof Combiner combiner ? combiner.thrown() : null;
+    if (thrown != null) {
+      giveUp(Failure.of("the operator threw " + thrown, thrown));
+    }
+  }
+
+  private int tag() {
+    return Collectives.tagOf(number);
+  }
+
+  private long sizeOf(long pairBytes) {
+    return pairBytes == Schedule.WHOLE_CALL || kind.size != Kind.Size.BY_PAIR
+        ? signature.size()
+        : signature.withBytes(pairBytes).size();
   }
 }

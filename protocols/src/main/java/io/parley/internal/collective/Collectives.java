@@ -1,70 +1,254 @@
 package io.parley.internal.collective;
 
-import io.parley.internal.layout.ElementType;
-import io.parley.internal.layout.Layout;
 import io.parley.internal.link.Departure;
+import io.parley.internal.link.Link;
+import io.parley.internal.protocol.Contexts;
+import io.parley.internal.protocol.Failure;
 import io.parley.internal.protocol.Group;
 import io.parley.internal.protocol.Messenger;
-import java.util.LinkedHashSet;
-import java.util.Set;
-import java.util.concurrent.atomic.AtomicReference;
+import io.parley.internal.wire.MalformedFrameException;
+import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
 
-/** One group's collectives. Each method returns an operation that has not been started. */
-public final class Collectives {
+/**
+ * One group's collectives: it numbers them, and checks that every rank makes the same calls. When
+ * one fails here, the ranks can no longer agree on what comes next, so it tells the others, and
+ * that collective and all later ones fail everywhere.
+ */
+public final class Collectives implements Contexts.Owner {
+  /** A notice: the call's tag and signature, from a rank that is kept waiting. */
+  private static final byte CALLING = 0;
+
+  /** A notice: the first failed call's tag, then the failure. */
+  private static final byte BROKEN = 1;
+
   final Messenger messenger;
   final Group group;
-  private final Set<Collective> running = new LinkedHashSet<>();
-  final AtomicReference<@Nullable Layout> spareScratch = new AtomicReference<>();
-  private int started;
+  final Scratch scratch;
+  final AlgorithmTable table;
+  private final long context;
+  private final CallLog log = new CallLog();
+  private final ArrayDeque<Collective> running = new ArrayDeque<>(2);
+  private @Nullable Failure broken;
+  private long brokenFrom = Long.MAX_VALUE;
+  private boolean reported;
+  private boolean closed;
 
-  public Collectives(Messenger messenger, Group group) {
+  /** Opens the group's context for collectives. */
+  public Collectives(Messenger messenger, Group group, Scratch scratch) {
     this.messenger = messenger;
     this.group = group;
-    messenger.onDeparture(_ -> running.forEach(this::failIfAnyDied));
+    this.scratch = scratch;
+    this.table = new AlgorithmTable(messenger.tuning().collectives(), group.size());
+    this.context = group.collectiveContext();
+    messenger.departuresFrom(group).forEach(this::onDeparture);
+    messenger.contexts().open(context, this);
   }
 
-  public Collective barrier() {
-    var schedule = new Schedule(this);
-    DisseminationBarrier.plan(schedule);
-    return new Collective(this, "barrier", ElementType.BYTE, schedule);
+  static int tagOf(long number) {
+    return (int) number & Integer.MAX_VALUE;
   }
 
-  public Collective broadcast(Layout data, ElementType type, int root) {
-    var schedule = new Schedule(this);
-    BinomialBroadcast.plan(schedule, data, root);
-    return new Collective(this, "broadcast", type, schedule);
+  /** Those that are running go on. */
+  public void close() {
+    closed = true;
+    if (running.isEmpty()) {
+      messenger.contexts().close(context);
+    }
   }
 
-  public Collective gather(Layout data, Layout into, ElementType type, int root) {
-    var schedule = new Schedule(this);
-    LinearGather.plan(schedule, data, into, root);
-    return new Collective(this, "gather", type, schedule);
+  /** A mismatch that no call at this rank has thrown. */
+  public @Nullable Failure unreportedMismatch() {
+    return !reported && broken != null && broken.kind() == Failure.Kind.MISMATCH ? broken : null;
   }
 
-  public Collective allReduce(Layout data, Layout into, Reducer reducer) {
-    var schedule = new Schedule(this);
-    RecursiveDoublingAllReduce.plan(schedule, data, into, reducer);
-    return new Collective(this, "allReduce", reducer.type(), schedule);
+  /** Fails those that are running, and all later ones, at this rank alone. */
+  public void failAll(Failure why) {
+    breakFrom(0, why);
   }
 
-  /** Returns the collective's sequence number. */
-  int enrol(Collective collective) {
-    running.add(collective);
-    failIfAnyDied(collective);
-    return started++ & Integer.MAX_VALUE;
+  @Override
+  public boolean keeps(int peer, int tag, int call, long callBytes) {
+    long number = numberOf(tag);
+    return group.rankOf(peer) >= 0
+        && witness(group.rankOf(peer), number, new Signature(call, callBytes), true);
   }
 
-  void retire(Collective collective) {
-    running.remove(collective);
+  @Override
+  public void onNotice(int peer, ByteBuffer notice) throws MalformedFrameException {
+    byte kind = notice.get();
+    long number = numberOf(notice.getInt());
+    if (group.rankOf(peer) < 0 || (kind != CALLING && kind != BROKEN)) {
+      throw new MalformedFrameException("a notice that no member of a group would send");
+    } else if (kind == CALLING) {
+      witness(group.rankOf(peer), number, new Signature(notice.getInt(), notice.getLong()), false);
+    } else {
+      breakFrom(number, Failure.decode(notice));
+    }
   }
 
   /** Even a rank that has no message for the dead one may depend on another that does. */
-  private void failIfAnyDied(Collective collective) {
-    for (Departure departure : messenger.departuresFrom(group)) {
-      if (departure.dead()) {
-        collective.fail(group.failureOf(departure));
+  @Override
+  public void onDeparture(Departure departure) {
+    if (departure.dead() && group.rankOf(departure.peer()) >= 0) {
+      Failure failure = group.failureOf(departure);
+      if (messenger.isCommonKnowledge(departure)) {
+        failAll(failure);
+      } else {
+        breakEverywhere(running.isEmpty() ? log.started() : running.element().number, failure);
       }
     }
+  }
+
+  @Override
+  public void tick() {
+    running.forEach(Collective::tick);
+  }
+
+  @Override
+  public boolean awaitsTicks() {
+    return running.stream().anyMatch(Collective::awaitsTicks);
+  }
+
+  void enrol(Collective collective) {
+    collective.number = log.started();
+    running.add(collective);
+    CallLog.Entry other = log.start(collective.signature);
+    if (broken != null && collective.number >= brokenFrom) {
+      collective.fail(broken);
+    } else if (other != null && !other.signature().fits(collective.signature)) {
+      mismatch(
+          collective.number, group.rank(), collective.signature, other.rank(), other.signature());
+    }
+  }
+
+  void retire(Collective collective, @Nullable Failure failure) {
+    running.remove(collective);
+    if (failure != null && failure.kind() == Failure.Kind.MISMATCH) {
+      reported = true;
+      messenger.observer().mismatchReported();
+    }
+    if (closed) {
+      close();
+    }
+  }
+
+  void tellCall(int peer, Collective collective) {
+    ByteBuffer notice = notice(CALLING, collective.number);
+    notice.putInt(collective.signature.call()).putLong(collective.signature.size());
+    messenger.contexts().notify(peer, context, notice);
+  }
+
+  Failure mismatch(long number, int rank, Signature called, int otherRank, Signature other) {
+    return mismatch(number, Signature.contrast(rank, called, otherRank, other));
+  }
+
+  /** A collective has failed here, for a reason that the other ranks may never see. */
+  void spreadFailure(Collective collective, Failure why) {
+    Failure forOthers = why;
+    if (why.kind() != Failure.Kind.PEER_FAILED && why.kind() != Failure.Kind.MISMATCH) {
+      String cause = why.equals(Failure.CANCELLED) ? "it was interrupted" : why.message();
+      forOthers =
+          Failure.of(
+              "rank " + group.rank() + " gave up in " + collective.describe() + ", since " + cause);
+    }
+    boolean everyoneKnows =
+        messenger.departuresFrom(group).stream()
+            .anyMatch(departure -> departure.dead() && messenger.isCommonKnowledge(departure));
+    if (everyoneKnows) {
+      breakFrom(collective.number, forOthers);
+    } else {
+      breakEverywhere(collective.number, forOthers);
+    }
+  }
+
+  /** Checks a peer's call against what is known, and returns whether its messages are wanted. */
+  private boolean witness(int rank, long number, Signature theirs, boolean isMessage) {
+    if (number >= brokenFrom) {
+      return false;
+    }
+    if (number >= log.started()) {
+      CallLog.Entry known = log.foretell(number, new CallLog.Entry(rank, theirs));
+      if (known != null && !known.signature().fits(theirs)) {
+        mismatch(number, known.rank(), known.signature(), rank, theirs);
+      }
+      return number < brokenFrom;
+    }
+    Collective current = find(number);
+    Signature own = current != null ? current.signature : log.own(number);
+    if (own != null && !own.fits(theirs)) {
+      mismatch(number, group.rank(), own, rank, theirs);
+    } else if (current == null && isMessage) {
+      mismatch(
+          number,
+          "rank "
+              + rank
+              + " called "
+              + theirs
+              + ", but rank "
+              + group.rank()
+              + " called something else");
+    }
+    return number < brokenFrom;
+  }
+
+  private Failure mismatch(long number, String contrast) {
+    var failure =
+        new Failure(
+            Failure.Kind.MISMATCH,
+            -1,
+            "in this communicator's collective number "
+                + (number + 1)
+                + ", "
+                + contrast
+                + "; every rank must make the same calls in the same order");
+    messenger.observer().mismatched(failure);
+    breakEverywhere(number, failure);
+    return failure;
+  }
+
+  private void breakEverywhere(long number, Failure why) {
+    if (number < brokenFrom) {
+      breakFrom(number, why);
+      ByteBuffer notice = why.encode(notice(BROKEN, number));
+      for (int rank = 0; rank < group.size(); rank++) {
+        if (rank != group.rank()) {
+          messenger.contexts().notify(group.peerOf(rank), context, notice);
+        }
+      }
+    }
+  }
+
+  private void breakFrom(long number, Failure why) {
+    if (number >= brokenFrom && broken != null) {
+      return;
+    }
+    brokenFrom = number;
+    broken = why;
+    messenger.observer().abandoned(context);
+    running.stream()
+        .filter(collective -> collective.number >= number)
+        .forEach(collective -> collective.fail(why));
+    messenger.defer(
+        () -> messenger.contexts().refuseQueued(context, tag -> numberOf(tag) >= number));
+  }
+
+  private @Nullable Collective find(long number) {
+    for (Collective collective : running) {
+      if (collective.number == number) {
+        return collective;
+      }
+    }
+    return null;
+  }
+
+  /** The number nearest to this rank's count that has this tag. */
+  private long numberOf(int tag) {
+    return log.started() + ((tag - (int) log.started()) << 1 >> 1);
+  }
+
+  private static ByteBuffer notice(byte kind, long number) {
+    return ByteBuffer.allocate(Link.CONTROL_PAYLOAD_BYTES).put(kind).putInt(tagOf(number));
   }
 }

@@ -1,21 +1,21 @@
 package io.parley.internal.collective;
 
 import io.parley.internal.layout.Layout;
+import java.util.List;
 
 /** Every rank sends to the root: one round, in which the root takes p − 1 messages. */
 final class LinearGather {
   private LinearGather() {}
 
-  static void plan(Schedule schedule, Layout data, Layout into, int root) {
+  static void plan(Schedule schedule, Layout data, List<Layout> blocks, int root) {
     if (schedule.rank != root) {
-      schedule.send(data, root);
+      schedule.send(data, root, data.bytes());
       return;
     }
-    schedule.copy(data, into.slice(root * data.bytes(), data.bytes()));
-    for (int rank = 0; rank < schedule.size; rank++) {
-      if (rank != root) {
-        schedule.receive(into.slice(rank * data.bytes(), data.bytes()), rank);
-      }
+    for (int step = 1; step < schedule.size; step++) {
+      Layout block = blocks.get(schedule.ahead(step));
+      schedule.receive(block, schedule.ahead(step), block.bytes());
     }
+    schedule.copy(data, blocks.get(root));
   }
 }

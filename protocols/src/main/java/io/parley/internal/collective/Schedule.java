@@ -1,53 +1,99 @@
 package io.parley.internal.collective;
 
+import static java.util.Objects.requireNonNull;
+
 import io.parley.internal.layout.Layout;
 import io.parley.internal.protocol.Group;
-import java.lang.foreign.MemorySegment;
+import io.parley.internal.reduce.Combiner;
+import io.parley.internal.reduce.Reduction;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** One rank's part in a collective: steps that start in order, in rounds that end in order. */
-public final class Schedule {
+/**
+ * One rank's part in a collective: steps that start in order, in rounds that end in order. A long
+ * collective is planned a segment at a time, which bounds both its steps and its scratch memory.
+ */
+final class Schedule {
+  /** For a step whose size is the collective's own. */
+  static final long WHOLE_CALL = -1;
+
   sealed interface Step {}
 
-  record SendTo(int rank, Layout data) implements Step {}
+  /** {@code pairBytes} is all that goes this way, where only the two ranks know that. */
+  record SendTo(int rank, Layout data, long pairBytes) implements Step {}
 
-  record ReceiveFrom(int rank, Layout into) implements Step {}
+  record ReceiveFrom(int rank, Layout into, long pairBytes) implements Step {}
 
-  record Local(Runnable work) implements Step {}
+  record CopyTo(Layout from, Layout to) implements Step {}
+
+  /** Plans more steps, which come next. */
+  record Continuation(Runnable planner) implements Step {}
 
   record EndOfRound() implements Step {}
+
+  @FunctionalInterface
+  interface Segment {
+    void plan(long position, long length);
+  }
 
   private static final EndOfRound END_OF_ROUND = new EndOfRound();
 
   final int rank;
   final int size;
-  final ArrayDeque<Step> steps = new ArrayDeque<>();
+  final long segmentBytes;
+  private final Scratch scratch;
+  private final @Nullable Reduction reduction;
+  private ArrayDeque<Step> steps = new ArrayDeque<>(7);
+  private @Nullable List<Layout> borrowed;
 
-  private final Collectives owner;
-  @Nullable Layout borrowed;
-
-  Schedule(Collectives owner) {
-    this.owner = owner;
-    Group group = owner.group;
+  Schedule(Group group, long segmentBytes, Scratch scratch, @Nullable Reduction reduction) {
     this.rank = group.rank();
     this.size = group.size();
+    this.segmentBytes = segmentBytes;
+    this.scratch = scratch;
+    this.reduction = reduction;
+  }
+
+  Reduction reduction() {
+    return requireNonNull(reduction);
+  }
+
+  /** The rank so many places on, around the ring. */
+  int ahead(int places) {
+    return Math.floorMod(rank + places, size);
   }
 
   void send(Layout data, int to) {
-    steps.add(new SendTo(to, data));
+    send(data, to, WHOLE_CALL);
+  }
+
+  void send(Layout data, int to, long pairBytes) {
+    steps.add(new SendTo(to, data, pairBytes));
   }
 
   void receive(Layout into, int from) {
-    steps.add(new ReceiveFrom(from, into));
+    receive(into, from, WHOLE_CALL);
   }
 
-  void local(Runnable work) {
-    steps.add(new Local(work));
+  void receive(Layout into, int from, long pairBytes) {
+    steps.add(new ReceiveFrom(from, into, pairBytes));
+  }
+
+  /** Receives operands and combines them with {@code own}, the lower rank's on the left. */
+  void combine(int from, Layout own, Layout results) {
+    receive(combiner(own, results, from < rank), from);
+  }
+
+  Layout combiner(Layout own, Layout results, boolean arrivalsFirst) {
+    return new Combiner(scratch.workbench, reduction(), own, results, arrivalsFirst);
   }
 
   void copy(Layout from, Layout to) {
-    local(() -> from.copyTo(to));
+    if (!from.coincides(to)) {
+      steps.add(new CopyTo(from, to));
+    }
   }
 
   /** Later steps wait for all the sends and receives so far. */
@@ -55,14 +101,55 @@ public final class Schedule {
     steps.add(END_OF_ROUND);
   }
 
+  /** Ends the round, and only then plans what follows. */
+  void then(Runnable planner) {
+    endRound();
+    steps.add(new Continuation(planner));
+  }
+
+  /** Plans so many bytes in segments of whole operands: at least one, even of nothing. */
+  void inSegments(long bytes, long most, Segment segment) {
+    if (bytes <= most) {
+      segment.plan(0, bytes);
+    } else {
+      int unit = reduction == null ? 1 : reduction.unitBytes();
+      planSegment(0, bytes, Math.max(unit, most / unit * unit), segment);
+    }
+  }
+
+  /** Memory that is this schedule's until its segment ends. */
   Layout scratch(long bytes) {
-    Layout spare = owner.spareScratch.getAndSet(null);
-    borrowed =
-        spare != null && spare.bytes() >= bytes
-            ? spare
-            : Layout.of(
-                MemorySegment.ofArray(
-                    new double[Math.toIntExact(Math.ceilDiv(bytes, Double.BYTES))]));
-    return borrowed.slice(0, bytes);
+    Layout block = scratch.borrow(bytes);
+    borrowed = borrowed == null ? new ArrayList<>(2) : borrowed;
+    borrowed.add(block);
+    return block.slice(0, bytes);
+  }
+
+  void releaseScratch() {
+    while (borrowed != null && !borrowed.isEmpty()) {
+      scratch.giveBack(borrowed.removeLast(), 2 * segmentBytes);
+    }
+  }
+
+  @Nullable Step next() {
+    return steps.poll();
+  }
+
+  void expand(Continuation continuation) {
+    ArrayDeque<Step> later = steps;
+    steps = new ArrayDeque<>();
+    continuation.planner.run();
+    steps.addAll(later);
+  }
+
+  private void planSegment(long position, long bytes, long each, Segment segment) {
+    segment.plan(position, Math.min(each, bytes - position));
+    if (position + each < bytes) {
+      then(
+          () -> {
+            releaseScratch();
+            planSegment(position + each, bytes, each, segment);
+          });
+    }
   }
 }

@@ -13,6 +13,10 @@ final class Contiguous extends Layout {
     this.start = start;
   }
 
+  MemorySegment segment() {
+    return memory.asSlice(start, bytes());
+  }
+
   @Override
   public long segments() {
     return bytes() == 0 ? 0 : 1;

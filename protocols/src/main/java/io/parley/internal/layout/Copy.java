@@ -10,7 +10,7 @@ import java.lang.foreign.MemorySegment;
  * virtual calls. A cast to a constant class tells the JIT the kind, which is why these routines
  * look alike.
  */
-final class Copy {
+public final class Copy {
   private static final Class<? extends MemorySegment> NATIVE = MemorySegment.NULL.getClass();
   private static final Class<? extends MemorySegment> BYTES =
       MemorySegment.ofArray(new byte[0]).getClass();
@@ -19,12 +19,15 @@ final class Copy {
 
   private Copy() {}
 
-  static void bytes(
+  public static void bytes(
       MemorySegment from, long fromOffset, MemorySegment to, long toOffset, long length) {
     if (NATIVE.isInstance(from)) {
       fromNative(from, fromOffset, to, toOffset, length);
     } else if (NATIVE.isInstance(to)) {
       toNative(from, fromOffset, to, toOffset, length);
+    } else if (DOUBLES.isInstance(from) && DOUBLES.isInstance(to)) {
+      MemorySegment.copy(
+          DOUBLES.cast(from), JAVA_BYTE, fromOffset, DOUBLES.cast(to), JAVA_BYTE, toOffset, length);
     } else {
       MemorySegment.copy(from, fromOffset, to, toOffset, length);
     }

@@ -46,6 +46,11 @@ public enum ElementType {
     return this == other || this == BYTE || other == BYTE;
   }
 
+  /** As in "doubles". */
+  public String plural() {
+    return name().toLowerCase(Locale.ROOT) + "s";
+  }
+
   /** As in "12 doubles". */
   public String describe(long totalBytes) {
     long count = count(totalBytes);

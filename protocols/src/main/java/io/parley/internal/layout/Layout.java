@@ -14,7 +14,7 @@ import java.util.stream.IntStream;
  * <p>Callers check ranges against {@link #bytes()}. Copying throws {@link IllegalStateException} if
  * the memory's arena was closed.
  */
-public abstract sealed class Layout permits Contiguous, Strided, Concatenated {
+public abstract sealed class Layout permits Contiguous, Strided, Concatenated, Sink {
   public static final Layout EMPTY = of(MemorySegment.ofArray(new byte[0]));
 
   /** What to say when a copy throws {@link IllegalStateException}. */
@@ -65,6 +65,36 @@ public abstract sealed class Layout permits Contiguous, Strided, Concatenated {
     for (var run = new Cursor(this, 0); run.hasRemaining(); run.advance(run.length())) {
       target.unpack(run.position(), run.length(), run.memory(), run.offset());
     }
+  }
+
+  /** Whether both are the same bytes of memory, in the same order. */
+  public final boolean coincides(Layout other) {
+    if (this == other || bytes != other.bytes || other instanceof Sink) {
+      return this == other;
+    }
+    var mine = new Cursor(this, 0);
+    for (var theirs = new Cursor(other, 0); mine.hasRemaining(); ) {
+      if (!mine.memory()
+          .asSlice(mine.offset(), 0)
+          .equals(theirs.memory().asSlice(theirs.offset(), 0))) {
+        return false;
+      }
+      long common = Math.min(mine.length(), theirs.length());
+      mine.advance(common);
+      theirs.advance(common);
+    }
+    return true;
+  }
+
+  /**
+   * Whether both are single segments that share bytes. Other layouts would cost too much to check.
+   */
+  public final boolean plainlyOverlaps(Layout other) {
+    return this instanceof Contiguous mine
+        && other instanceof Contiguous theirs
+        && mine.segment().asOverlappingSlice(theirs.segment()).isPresent()
+        && bytes > 0
+        && other.bytes > 0;
   }
 
   public final byte[] toArray() {

@@ -20,6 +20,11 @@ public interface Transport extends AutoCloseable {
   /** How the peer went, if it is known to have gone. */
   @Nullable Departure departureOf(int peer);
 
+  /** Alike for endpoints that share a host's memory, and only for those. */
+  default long hostId() {
+    return 0;
+  }
+
   /** Does periodic work and reports news. Never blocks. */
   void service(long nowNs, Listener listener);
 

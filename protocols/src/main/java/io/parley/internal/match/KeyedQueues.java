@@ -66,6 +66,9 @@ final class KeyedQueues<T> {
 
   /** Everything queued, oldest first. */
   List<Place<T>> all() {
+    if (lines == 0) {
+      return List.of();
+    }
     var places = new ArrayList<Place<T>>();
     for (Line<T> first : slots) {
       for (Line<T> line = first; line != null; line = line.nextInSlot) {

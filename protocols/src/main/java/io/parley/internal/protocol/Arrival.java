@@ -14,6 +14,8 @@ abstract sealed class Arrival permits EagerArrival, Announcement {
   final int tag;
   final ElementType type;
   final long bytes;
+  final int call;
+  final long callBytes;
 
   /** Not null while it waits in the matcher. */
   @Nullable Place<Arrival> place;
@@ -24,6 +26,8 @@ abstract sealed class Arrival permits EagerArrival, Announcement {
     this.tag = envelope.tag;
     this.type = envelope.type;
     this.bytes = bytes;
+    this.call = envelope.call;
+    this.callBytes = envelope.callBytes;
   }
 
   /** The id that its sender announced; 0 if it is eager. */
@@ -32,6 +36,6 @@ abstract sealed class Arrival permits EagerArrival, Announcement {
   /** Hands the message to the receive that matched it. */
   abstract void deliverTo(Receive receive);
 
-  /** No receive will come, since the endpoint is closing. */
+  /** No receive will come, since its context is closing or broken. */
   abstract void refuse();
 }

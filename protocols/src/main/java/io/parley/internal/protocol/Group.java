@@ -3,16 +3,18 @@ package io.parley.internal.protocol;
 import io.parley.internal.link.Departure;
 import io.parley.internal.match.Wildcard;
 import java.util.Arrays;
+import java.util.List;
 import java.util.stream.IntStream;
 
 /** A communicator as the protocols see it: ranks mapped to peers, and a context of its own. */
 public final class Group {
+
   private final long context;
   private final int rank;
   private final int[] peers;
   private final int[] ranks;
 
-  /** The context is even; the next number is that of the group's collectives. */
+  /** The context is a multiple of 4, and is the user's. The next three are Parley's own. */
   public Group(long context, int[] peers, int rank) {
     this.context = context;
     this.rank = rank;
@@ -28,8 +30,33 @@ public final class Group {
     return new Group(0, IntStream.range(0, size).toArray(), rank);
   }
 
-  public static boolean isCollective(long context) {
-    return (context & 1) != 0;
+  /** Whether messages in this context are Parley's own, and not the user's. */
+  public static boolean isInternal(long context) {
+    return (context & 3) != 0;
+  }
+
+  /** A step of a 64-bit hash, with SplitMix64's finaliser. */
+  public static long mix(long hash, long value) {
+    long mixed = (hash + 1) * 0x9E3779B97F4A7C15L + value;
+    mixed = (mixed ^ (mixed >>> 30)) * 0xBF58476D1CE4E5B9L;
+    mixed = (mixed ^ (mixed >>> 27)) * 0x94D049BB133111EBL;
+    return mixed ^ (mixed >>> 31);
+  }
+
+  /** Some of these ranks, this one among them, in a context that the salt makes unique. */
+  public Group subgroup(List<Integer> members, long salt) {
+    return new Group(
+        mix(context, salt) << 2,
+        members.stream().mapToInt(this::peerOf).toArray(),
+        members.indexOf(rank));
+  }
+
+  public long collectiveContext() {
+    return context + 1;
+  }
+
+  public long windowContext() {
+    return context + 2;
   }
 
   public long context() {

@@ -11,6 +11,7 @@ import io.parley.internal.wire.FrameKind;
 import io.parley.internal.wire.Header;
 import io.parley.internal.wire.MalformedFrameException;
 import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a channel's frames: checks each, copies its payload, and tells the request concerned. */
@@ -77,6 +78,7 @@ final class Inbox implements Link.Reader {
     Expectation consumer = messenger.matcher.takeConsumer(header.context, channel.peer, header.tag);
     if (length == bytes && consumer instanceof Receive receive) {
       receive.fit(channel.peer, header.tag, header.type, bytes, 0);
+      receive.checkCall(header.call, header.callBytes);
       receive.takeWhole(memory, offset);
       channel.returnCredit(bytes);
       return;
@@ -126,6 +128,13 @@ final class Inbox implements Link.Reader {
       case CONFIRM -> tellReceive(new RequestEvent.Confirmed());
       case WITHDRAW -> onWithdraw();
       case ABORT -> onAbort(new String(memory.asSlice(offset, length).toArray(JAVA_BYTE), UTF_8));
+      case NOTICE -> {
+        require(length <= Link.CONTROL_PAYLOAD_BYTES, "is too long");
+        messenger.contexts.deliver(
+            channel,
+            header.context,
+            ByteBuffer.wrap(memory.asSlice(offset, length).toArray(JAVA_BYTE)));
+      }
       case CREDIT -> channel.credit.returned(header.total);
       case BYE -> {
         ended = true;

@@ -7,6 +7,7 @@ import io.parley.internal.match.PostedQueue;
 import io.parley.internal.match.UnexpectedQueue;
 import io.parley.internal.match.Wildcard;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -49,7 +50,7 @@ final class Matcher {
 
   /** Queues a message that nothing consumes yet. */
   void addUnexpected(Arrival arrival) {
-    if (refusing && !Group.isCollective(arrival.context)) {
+    if ((refusing && !Group.isInternal(arrival.context)) || !messenger.contexts.keeps(arrival)) {
       arrival.refuse();
       return;
     }
@@ -93,15 +94,21 @@ final class Matcher {
   void refuseUserTraffic(Failure why) {
     refusing = true;
     for (Expectation expectation : posted()) {
-      if (!Group.isCollective(expectation.context)) {
+      if (!Group.isInternal(expectation.context)) {
         withdraw(expectation, why);
       }
     }
-    for (Arrival arrival : unexpected.all()) {
-      if (!Group.isCollective(arrival.context)) {
-        remove(arrival);
-        arrival.refuse();
-      }
+    refuseQueued(arrival -> !Group.isInternal(arrival.context));
+  }
+
+  void refuseQueued(Predicate<Arrival> which) {
+    unexpected.all().stream().filter(which).forEach(this::refuseIfQueued);
+  }
+
+  void refuseIfQueued(Arrival arrival) {
+    if (arrival.place != null) {
+      remove(arrival);
+      arrival.refuse();
     }
   }
 

@@ -5,6 +5,8 @@ import io.parley.internal.link.Link;
 import io.parley.internal.link.LinkException;
 import io.parley.internal.link.Transport;
 import io.parley.internal.remote.OneSided;
+import io.parley.internal.remote.Routes;
+import io.parley.internal.remote.Walk;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -13,7 +15,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -37,11 +38,12 @@ public final class Messenger implements Transport.Listener {
   final Counters counters = new Counters();
   final RequestSlots slots = new RequestSlots();
   final Matcher matcher = new Matcher(this);
+  final Contexts contexts = new Contexts(this);
   final RequestActors requestActors = new RequestActors(this);
 
   private final BooleanSupplier attended;
   private final List<Departure> departures = new ArrayList<>();
-  private final List<Consumer<Departure>> departureListeners = new ArrayList<>();
+
   private final ArrayDeque<Runnable> deferred = new ArrayDeque<>();
   private final List<PeerOperation> retries = new ArrayList<>();
   private @Nullable Channel[] channels = new Channel[0];
@@ -68,6 +70,18 @@ public final class Messenger implements Transport.Listener {
     this.observer = observer;
   }
 
+  public Tuning tuning() {
+    return tuning;
+  }
+
+  public Contexts contexts() {
+    return contexts;
+  }
+
+  public Observer observer() {
+    return observer;
+  }
+
   /** Reads every link once and advances transfers. */
   public void poll() {
     for (Channel channel : linked) {
@@ -87,6 +101,7 @@ public final class Messenger implements Transport.Listener {
     if (terminal == null) {
       transport.service(nowNs, this);
       oneSided.service(nowNs);
+      contexts.service(nowNs);
     }
   }
 
@@ -133,6 +148,23 @@ public final class Messenger implements Transport.Listener {
     return Collections.unmodifiableMap(values);
   }
 
+  public OneSided oneSided() {
+    return oneSided;
+  }
+
+  /** The ways to a peer's memory. None is known before its greeting. */
+  public Routes routesTo(int peer) {
+    return channel(peer).routes;
+  }
+
+  /** For gets and puts that belong to no message. */
+  public void countMoved(Walk.Direction direction, long bytes) {
+    switch (direction) {
+      case GET -> counters.getBytes += bytes;
+      case PUT -> counters.putBytes += bytes;
+    }
+  }
+
   public int slotsInUse() {
     return slots.inUse();
   }
@@ -168,8 +200,9 @@ public final class Messenger implements Transport.Listener {
     }
   }
 
-  public void onDeparture(Consumer<Departure> listener) {
-    departureListeners.add(listener);
+  /** Whether every endpoint will learn of it, as it would not of one broken link. */
+  public boolean isCommonKnowledge(Departure departure) {
+    return transport.departureOf(departure.peer()) != null;
   }
 
   /** The members that are gone, in the order in which that was learnt. */
@@ -181,8 +214,9 @@ public final class Messenger implements Transport.Listener {
 
   /** The first step of closing: only sends, matched receives and collectives go on. */
   public void stopReceiving() {
-    matcher.refuseUserTraffic(
-        new Failure(Failure.Kind.CANCELLED, -1, "the communicator was closed"));
+    var closed = new Failure(Failure.Kind.CANCELLED, -1, "the communicator was closed");
+    matcher.refuseUserTraffic(closed);
+    contexts.tellAll(owner -> owner.onClose(closed));
   }
 
   public boolean hasOpenRequests() {
@@ -216,6 +250,7 @@ public final class Messenger implements Transport.Listener {
       return;
     }
     terminal = why;
+    contexts.tellAll(owner -> owner.onClose(why));
     matcher.posted().forEach(expectation -> matcher.withdraw(expectation, why));
     // Through the actors, which wait until no peer can write to a buffer.
     slots.all().forEach(request -> request.tell(new RequestEvent.Failed(why)));
@@ -247,6 +282,8 @@ public final class Messenger implements Transport.Listener {
     for (PeerOperation request : slots.all()) {
       request.finish(terminal);
     }
+    Failure why = terminal;
+    contexts.tellAll(owner -> owner.onClose(why));
   }
 
   public @Nullable Throwable crashCause() {
@@ -293,6 +330,10 @@ public final class Messenger implements Transport.Listener {
       slots.remove(request);
     }
     observer.ended(request, failure);
+  }
+
+  boolean mayOpenChannels() {
+    return !closingChannels && terminal == null;
   }
 
   void retryLater(PeerOperation request) {
@@ -357,7 +398,7 @@ public final class Messenger implements Transport.Listener {
         request.tell(new RequestEvent.Failed(request.group.failureOf(departure)));
       }
     }
-    departureListeners.forEach(listener -> listener.accept(departure));
+    contexts.tellAll(owner -> owner.onDeparture(departure));
     matcher.recheck();
   }
 

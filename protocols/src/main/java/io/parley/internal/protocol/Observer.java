@@ -20,6 +20,15 @@ public interface Observer {
   /** Its cancellation was asked for before it had ended. */
   default void cancelling(PeerOperation operation) {}
 
+  /** Messages in this context of Parley's own may go unreceived from now on. */
+  default void abandoned(long context) {}
+
+  /** Ranks were found to differ in a collective, though this rank's call may have returned. */
+  default void mismatched(Failure mismatch) {}
+
+  /** A call has failed with a mismatch. */
+  default void mismatchReported() {}
+
   /** Before any waiter can know. */
   default void ended(PeerOperation operation, @Nullable Failure failure) {}
 }

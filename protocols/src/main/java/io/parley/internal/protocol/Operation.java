@@ -30,6 +30,16 @@ public abstract class Operation {
   /** Returns whether it is cancelled now. If not, it may still end as cancelled later. */
   public abstract boolean cancel();
 
+  /** Nobody will wait for it, so it should end soon, even at a cost to other ranks. */
+  public void abandon() {
+    boolean _ = cancel();
+  }
+
+  /** The sends, receives and probes that it is waiting for now. */
+  public List<PeerOperation> awaited() {
+    return List.of();
+  }
+
   /** As in "receive from rank 2 with tag 7". */
   public abstract String describe();
 

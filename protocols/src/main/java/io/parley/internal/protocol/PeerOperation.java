@@ -1,6 +1,7 @@
 package io.parley.internal.protocol;
 
 import io.parley.internal.match.Wildcard;
+import java.util.List;
 import org.apache.pekko.actor.typed.Behavior;
 import org.jspecify.annotations.Nullable;
 
@@ -31,11 +32,23 @@ public abstract sealed class PeerOperation extends Operation permits Send, Expec
     this.tag = tag;
   }
 
-  /** Before {@link #start}: makes this a step of the collective with this signature. */
-  public final void joinCollective(int signature, long signatureBytes) {
-    context = group.context() + 1;
-    call = signature;
-    callBytes = signatureBytes;
+  /** Before {@link #start}: moves it to one of the group's contexts for Parley's own messages. */
+  public final void useContext(long internal) {
+    context = internal;
+  }
+
+  /** With {@link #callBytes}, the signature of the collective that this is a step of. */
+  public final int call() {
+    return call;
+  }
+
+  public final long callBytes() {
+    return callBytes;
+  }
+
+  @Override
+  public final List<PeerOperation> awaited() {
+    return hasEnded() ? List.of() : List.of(this);
   }
 
   public final Group group() {

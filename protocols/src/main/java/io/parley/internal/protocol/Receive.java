@@ -8,8 +8,15 @@ import org.jspecify.annotations.Nullable;
 
 /** A receive. Payload is copied into it as frames are read; its actor hears only of the last. */
 public final class Receive extends Expectation {
+  /** Decides on a message whose signature is not exactly that of its receive. */
+  public interface Judge {
+    /** Why the message must not be taken, or null. */
+    @Nullable Failure judge(Receive step, int call, long callBytes);
+  }
+
   Layout into;
   private ElementType type;
+  private @Nullable Judge judge;
   @Nullable Arrival claimed;
 
   /** Truncation or a mismatch: known at the match, reported when the sender has been freed. */
@@ -50,6 +57,14 @@ public final class Receive extends Expectation {
     return this;
   }
 
+  /** Before {@link #start}: makes this a step of the collective with this signature. */
+  public void joinCollective(int signature, long signatureBytes, Judge collective) {
+    context = group.collectiveContext();
+    call = signature;
+    callBytes = signatureBytes;
+    judge = collective;
+  }
+
   public Layout into() {
     return into;
   }
@@ -80,7 +95,20 @@ public final class Receive extends Expectation {
   @Override
   void match(Arrival arrival) {
     fit(arrival.channel.peer, arrival.tag, arrival.type, arrival.bytes, arrival.sendId());
+    checkCall(arrival.call, arrival.callBytes);
     arrival.deliverTo(this);
+  }
+
+  /** After {@link #fit}: keeps nothing of a message from another collective. */
+  void checkCall(int sentCall, long sentCallBytes) {
+    Failure mismatch =
+        judge == null || (sentCall == call && sentCallBytes == callBytes)
+            ? null
+            : judge.judge(this, sentCall, sentCallBytes);
+    if (mismatch != null) {
+      bytes = 0;
+      misfit = mismatch;
+    }
   }
 
   /** Takes an envelope, and works out how many bytes to keep. */

@@ -46,13 +46,27 @@ public final class Send extends PeerOperation {
    */
   public static @Nullable Send startStandard(
       Messenger messenger, Group group, Layout data, ElementType type, int rank, int tag) {
+    return startStep(messenger, group, data, type, rank, tag, 0, 0);
+  }
+
+  /** As {@link #startStandard}; with a signature, it is a step of that collective. */
+  public static @Nullable Send startStep(
+      Messenger messenger,
+      Group group,
+      Layout data,
+      ElementType type,
+      int rank,
+      int tag,
+      int call,
+      long callBytes) {
     Channel channel = messenger.channel(group.peerOf(rank));
+    long context = call == 0 ? group.context() : group.collectiveContext();
     int written = 0;
     if (messenger.allowsUnseenSends()
         && rank != group.rank()
         && messenger.table.isEager(data.bytes())
         && channel.credit.spend(data.bytes())) {
-      written = channel.writeAtOnce(data, type, group.context(), tag, 0, 0);
+      written = channel.writeAtOnce(data, type, context, tag, call, callBytes);
       if (written == Channel.WHOLE) {
         return null;
       } else if (written == 0) {
@@ -60,6 +74,9 @@ public final class Send extends PeerOperation {
       }
     }
     var send = new Send(messenger, group, data, type, rank, tag, false);
+    send.context = context;
+    send.call = call;
+    send.callBytes = callBytes;
     if (written == 0) {
       send.start();
     } else {

@@ -14,7 +14,27 @@ public record Tuning(
     boolean shortcut,
     int maxRequests,
     Rendezvous rendezvous,
-    boolean crowded) {
+    boolean crowded,
+    Collectives collectives) {
+  /** Which of a collective's algorithms to take. */
+  public enum Algorithms {
+    AUTO,
+    SHORT,
+    LONG
+  }
+
+  /**
+   * The settings of collectives, which must be alike on every rank.
+   *
+   * @param segmentBytes long reductions and exchanges go this much at a time
+   * @param patienceNs how long a rank waits before it tells its peers what it called
+   */
+  public record Collectives(Algorithms algorithms, long segmentBytes, long patienceNs) {
+    public static Collectives using(Algorithms algorithms) {
+      return new Collectives(algorithms, 1 << 20, 100_000_000);
+    }
+  }
+
   /** How a message that is not eager should move. */
   public enum Rendezvous {
     AUTO,

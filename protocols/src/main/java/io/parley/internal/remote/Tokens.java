@@ -2,6 +2,7 @@ package io.parley.internal.remote;
 
 import static java.util.Objects.requireNonNull;
 
+import io.parley.internal.layout.Layout;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
 import java.util.EnumMap;
@@ -28,10 +29,25 @@ final class Tokens {
     @Nullable Walk walk;
     long position;
 
+    /** Where a get's bytes belong while they have yet to leave the staging buffer. */
+    @Nullable Layout destination;
+
     private Token() {
       super(
           (transfer, problem) ->
               requireNonNull(((Token) transfer).walk).ended((Token) transfer, problem));
+    }
+
+    /** Memory that can be read in place needs no staging. */
+    @Override
+    public void fillFrom(MemorySegment source) {
+      Layout direct = destination;
+      destination = null;
+      if (direct == null) {
+        super.fillFrom(source);
+      } else {
+        direct.unpack(position, source.byteSize(), source, 0);
+      }
     }
 
     Staging staging(RemoteMemory memory, long bytes) throws RemoteMemoryException {
@@ -85,6 +101,7 @@ final class Tokens {
 
   void giveBack(Token token) {
     token.walk = null;
+    token.destination = null;
     token.local = MemorySegment.NULL;
     token.registration = null;
     free.push(token);

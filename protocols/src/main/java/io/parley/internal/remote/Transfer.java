@@ -1,5 +1,6 @@
 package io.parley.internal.remote;
 
+import io.parley.internal.layout.Layout;
 import java.lang.foreign.MemorySegment;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
@@ -23,6 +24,12 @@ public class Transfer {
   /** {@code onEnd} is given the problem, or null for success. */
   public Transfer(BiConsumer<Transfer, @Nullable String> onEnd) {
     this.onEnd = onEnd;
+  }
+
+  /** Makes a get from memory that this process can address. */
+  public void fillFrom(MemorySegment source) {
+    // Through a layout, so that a closed arena counts among its faults.
+    Layout.of(source).pack(0, source.byteSize(), local, 0);
   }
 
   public final void succeed() {

@@ -90,12 +90,9 @@ public final class Walk {
   }
 
   void ended(Tokens.Token token, @Nullable String transferProblem) {
-    if (transferProblem == null
-        && problem == null
-        && registered == null
-        && plan.direction == Direction.GET) {
+    if (transferProblem == null && problem == null && token.destination != null) {
       try {
-        plan.local.unpack(token.position, token.local.byteSize(), token.local, 0);
+        token.destination.unpack(token.position, token.local.byteSize(), token.local, 0);
       } catch (IllegalStateException _) {
         transferProblem = Layout.CLOSED_ARENA;
       }
@@ -117,6 +114,8 @@ public final class Walk {
       token.registration = staging.registration();
       if (plan.direction == Direction.PUT) {
         plan.local.pack(position, token.local.byteSize(), token.local, 0);
+      } else {
+        token.destination = plan.local;
       }
       return token.local.byteSize();
     }

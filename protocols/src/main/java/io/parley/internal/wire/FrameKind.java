@@ -35,7 +35,9 @@ public enum FrameKind {
   /** Eager data was consumed. total: the credit returned. */
   CREDIT(12),
   /** The last frame of a channel, and the answer to one. */
-  BYE(13);
+  BYE(13),
+  /** A word between the owners of a context, which they encode themselves. context; payload. */
+  NOTICE(14);
 
   private static final FrameKind[] BY_CODE = values();
 

@@ -40,7 +40,8 @@ public final class FrameFuzzer {
             shortcut,
             /* maxRequests= */ 100,
             rendezvous,
-            /* crowded= */ false);
+            /* crowded= */ false,
+            Tuning.Collectives.using(Tuning.Algorithms.AUTO));
     var table = new CheckingMemory.Table();
     ranks =
         List.of(

@@ -23,7 +23,14 @@ final class Pair implements AutoCloseable {
   Pair(ManualActors actors, boolean shortcut, Tuning.Rendezvous rendezvous) {
     this.actors = actors;
     var tuning =
-        new Tuning(E, 16L * E, shortcut, /* maxRequests= */ 1000, rendezvous, /* crowded= */ false);
+        new Tuning(
+            E,
+            16L * E,
+            shortcut,
+            /* maxRequests= */ 1000,
+            rendezvous,
+            /* crowded= */ false,
+            Tuning.Collectives.using(Tuning.Algorithms.AUTO));
     var forth = new ArrayDeque<MemorySegment>();
     var back = new ArrayDeque<MemorySegment>();
     var registered = new ArrayList<MemorySegment>();

@@ -69,7 +69,7 @@ abstract class CopyingPeer implements RemotePeer {
         if (put) {
           write(transfer);
         } else {
-          copy(resolve(transfer), transfer.local);
+          transfer.fillFrom(resolve(transfer));
         }
       } catch (RemoteMemoryException refused) {
         problem = refused.getMessage();

@@ -2,6 +2,7 @@ package io.parley.testkit.internal;
 
 import static java.util.Objects.requireNonNull;
 
+import io.parley.internal.protocol.Failure;
 import io.parley.internal.protocol.Messenger;
 import java.util.List;
 import java.util.Map;
@@ -13,6 +14,10 @@ final class Audit {
 
   /** The first thing that the programs left undone, if any. */
   static Optional<String> ofPrograms(Ledger ledger) {
+    return ledger.unreportedMismatch().map(Failure::message).or(() -> ofMessages(ledger));
+  }
+
+  private static Optional<String> ofMessages(Ledger ledger) {
     return ledger.unreceived().stream()
         .map(message -> "a message was never received: " + message)
         .findFirst()

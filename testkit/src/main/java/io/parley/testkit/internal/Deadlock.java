@@ -1,15 +1,12 @@
 package io.parley.testkit.internal;
 
-import io.parley.internal.engine.AnyOf;
 import io.parley.internal.protocol.Expectation;
-import io.parley.internal.protocol.Operation;
 import io.parley.internal.protocol.PeerOperation;
 import io.parley.internal.protocol.Send;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /**
  * Explains a standstill: who waits for whom, the cycle among them, and messages that nearly fit.
@@ -70,20 +67,11 @@ final class Deadlock {
   }
 
   private List<Ledger.Open> waitsOf(Strand strand) {
-    List<Operation> awaited =
-        strand.awaited instanceof AnyOf any
-            ? any.operations()
-            : Stream.ofNullable(strand.awaited).toList();
-    boolean inCollective =
-        awaited.stream().anyMatch(operation -> !(operation instanceof PeerOperation));
+    List<PeerOperation> awaited = strand.awaited == null ? null : strand.awaited.awaited();
     // A rank that polls, or waits for a future, may be after any of its requests.
     return ledger.open().stream()
         .filter(open -> open.rank == strand.rank.rank)
-        .filter(
-            open ->
-                awaited.isEmpty()
-                    || awaited.contains(open.operation)
-                    || (inCollective && open.site == null))
+        .filter(open -> awaited == null || awaited.contains(open.operation))
         .toList();
   }
 

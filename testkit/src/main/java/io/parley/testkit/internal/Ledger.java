@@ -3,6 +3,7 @@ package io.parley.testkit.internal;
 import static java.util.Objects.requireNonNull;
 
 import io.parley.internal.layout.Layout;
+import io.parley.internal.layout.Sink;
 import io.parley.internal.match.Wildcard;
 import io.parley.internal.protocol.Expectation;
 import io.parley.internal.protocol.Failure;
@@ -21,6 +22,7 @@ import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -68,6 +70,9 @@ final class Ledger {
   private final Set<Lane> unsure = new HashSet<>();
   private final IdentityHashMap<Object, Sent> claimed = new IdentityHashMap<>();
   private final Map<String, Sent> faults = new HashMap<>();
+  private final Set<Long> abandoned = new HashSet<>();
+  private @Nullable Failure mismatch;
+  private boolean mismatchReported;
   private final List<Sent> sent = new ArrayList<>();
   private final List<Sent> matches = new ArrayList<>();
 
@@ -83,13 +88,28 @@ final class Ledger {
       public void started(PeerOperation operation) {
         start(
             new Open(
-                rank, operation, Group.isCollective(operation.context()) ? null : CallSite.here()),
+                rank, operation, Group.isInternal(operation.context()) ? null : CallSite.here()),
             busy);
       }
 
       @Override
       public void matched(Expectation consumer, @Nullable Object claim, long sendId) {
         match(requireNonNull(open.get(consumer)), claim, sendId);
+      }
+
+      @Override
+      public void abandoned(long context) {
+        abandoned.add(context);
+      }
+
+      @Override
+      public void mismatched(Failure found) {
+        mismatch = mismatch == null ? found : mismatch;
+      }
+
+      @Override
+      public void mismatchReported() {
+        mismatchReported = true;
       }
 
       @Override
@@ -120,12 +140,19 @@ final class Ledger {
     return open.values();
   }
 
+  /** Ranks differed in a collective, and no later call was there to throw. */
+  Optional<Failure> unreportedMismatch() {
+    return Optional.ofNullable(mismatchReported ? null : mismatch);
+  }
+
   /** Messages that no receive has taken, and that were not cancelled and did not fail. */
   List<Sent> unreceived() {
     return sent.stream()
         .filter(
             message ->
-                (!message.matched || claimed.containsValue(message)) && message.failure == null)
+                (!message.matched || claimed.containsValue(message))
+                    && message.failure == null
+                    && !abandoned.contains(message.send.context()))
         .toList();
   }
 
@@ -283,7 +310,9 @@ final class Ledger {
 
   private static byte @Nullable [] snapshot(Layout layout) {
     try {
-      return layout.bytes() > MAX_COMPARED_BYTES ? null : layout.toArray();
+      return layout.bytes() > MAX_COMPARED_BYTES || layout instanceof Sink
+          ? null
+          : layout.toArray();
     } catch (IllegalStateException _) {
       return null; // Its arena is closed.
     }

@@ -107,13 +107,22 @@ public final class Run {
     List<Tuning.Rendezvous> modes = List.of(Tuning.Rendezvous.values());
     Tuning.Rendezvous rendezvous =
         timeline.oneIn(2) ? Tuning.Rendezvous.AUTO : modes.get(timeline.below(modes.size()));
+    Scenario.Algorithms algorithms =
+        scenario
+            .algorithms()
+            .orElse(
+                new Scenario.Algorithms(Tuning.Algorithms.AUTO, timeline.oneOf(16384, 1 << 20)));
     return new Tuning(
         scenario.has(new Scenario.NoBuffering()) ? -1 : eagerLimit,
         credit,
         !timeline.oneIn(3),
         Integer.MAX_VALUE,
         scenario.rig().map(Scenario.Rig::rendezvous).orElse(rendezvous),
-        timeline.oneIn(4));
+        timeline.oneIn(4),
+        new Tuning.Collectives(
+            algorithms.algorithms(),
+            algorithms.segmentBytes(),
+            timeline.oneOf(5_000, 100_000, 1_000_000)));
   }
 
   private void setUp(Program program) {

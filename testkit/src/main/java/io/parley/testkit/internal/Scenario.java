@@ -25,6 +25,9 @@ public record Scenario(int ranks, List<Twist> twists) {
 
   public record FailTransfers() implements Twist {}
 
+  /** For Parley's own tests: fixes the collectives' algorithms and segment size. */
+  public record Algorithms(Tuning.Algorithms algorithms, long segmentBytes) implements Twist {}
+
   /** For Parley's own tests: fixes the rendezvous, and wraps each rank's remote memory. */
   public record Rig(
       Tuning.Rendezvous rendezvous,
@@ -62,7 +65,7 @@ public record Scenario(int ranks, List<Twist> twists) {
             case BreakLink(int rank, int other) -> ".breakLink(" + rank + ", " + other + ")";
             case FailRegistrations _ -> ".failRegistrations()";
             case FailTransfers _ -> ".failTransfers()";
-            case Rig _ -> "";
+            case Rig _, Algorithms _ -> "";
           });
     }
     return code + ".seed(" + seed + (seed == (int) seed ? ")" : "L)");
@@ -70,6 +73,13 @@ public record Scenario(int ranks, List<Twist> twists) {
 
   Optional<Rig> rig() {
     return twists.stream().filter(Rig.class::isInstance).map(Rig.class::cast).findFirst();
+  }
+
+  Optional<Algorithms> algorithms() {
+    return twists.stream()
+        .filter(Algorithms.class::isInstance)
+        .map(Algorithms.class::cast)
+        .findFirst();
   }
 
   boolean has(Twist twist) {

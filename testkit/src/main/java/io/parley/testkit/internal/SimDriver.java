@@ -23,6 +23,7 @@ final class SimDriver implements Driver {
   private final long stepNs;
   private final List<Runnable> ready = new ArrayList<>();
   private boolean stepDue;
+  private boolean alarmSet;
 
   /** Whether a poll has found nothing to do, and nothing has happened since. */
   private boolean idle;
@@ -191,6 +192,14 @@ final class SimDriver implements Driver {
     collectMailboxes();
     if (!idle || !ready.isEmpty()) {
       stepSoon();
+    } else if (!alarmSet && messenger.contexts().awaitTicks()) {
+      alarmSet = true;
+      timeline.soon(
+          2 * messenger.tuning().collectives().patienceNs(),
+          () -> {
+            alarmSet = false;
+            wake();
+          });
     }
     checkStrands();
   }

@@ -1,23 +1,8 @@
-package io.parley.internal.collective;
-
-import io.parley.internal.layout.ElementType;
-import java.lang.foreign.MemorySegment;
+package io.parley.internal.reduce;
 
 /** The built-in operators as plain array loops, which is the form that the JIT vectorises. */
 final class Kernels {
   private Kernels() {}
-
-  static MemorySegment newArray(ElementType type, int count) {
-    return switch (type) {
-      case BYTE -> MemorySegment.ofArray(new byte[count]);
-      case SHORT -> MemorySegment.ofArray(new short[count]);
-      case CHAR -> MemorySegment.ofArray(new char[count]);
-      case INT -> MemorySegment.ofArray(new int[count]);
-      case LONG -> MemorySegment.ofArray(new long[count]);
-      case FLOAT -> MemorySegment.ofArray(new float[count]);
-      case DOUBLE -> MemorySegment.ofArray(new double[count]);
-    };
-  }
 
   /** Sets {@code right[i]} to {@code left[i] op right[i]}, for two arrays of one type. */
   static void apply(Operator operator, Object left, Object right, int count) {
@@ -56,6 +41,7 @@ final class Kernels {
       case XOR -> {
         for (int i = 0; i < count; i++) b[i] = (byte) (a[i] ^ b[i]);
       }
+      default -> throw new IllegalArgumentException(operator + " takes pairs");
     }
   }
 
@@ -82,6 +68,7 @@ final class Kernels {
       case XOR -> {
         for (int i = 0; i < count; i++) b[i] = (short) (a[i] ^ b[i]);
       }
+      default -> throw new IllegalArgumentException(operator + " takes pairs");
     }
   }
 
@@ -108,6 +95,7 @@ final class Kernels {
       case XOR -> {
         for (int i = 0; i < count; i++) b[i] = (char) (a[i] ^ b[i]);
       }
+      default -> throw new IllegalArgumentException(operator + " takes pairs");
     }
   }
 
@@ -134,6 +122,7 @@ final class Kernels {
       case XOR -> {
         for (int i = 0; i < count; i++) b[i] = a[i] ^ b[i];
       }
+      default -> throw new IllegalArgumentException(operator + " takes pairs");
     }
   }
 
@@ -160,6 +149,7 @@ final class Kernels {
       case XOR -> {
         for (int i = 0; i < count; i++) b[i] = a[i] ^ b[i];
       }
+      default -> throw new IllegalArgumentException(operator + " takes pairs");
     }
   }
 
@@ -177,7 +167,7 @@ final class Kernels {
       case MAX -> {
         for (int i = 0; i < count; i++) b[i] = Math.max(a[i], b[i]);
       }
-      case AND, OR, XOR -> throw new IllegalArgumentException(operator + " of floats");
+      default -> throw new IllegalArgumentException(operator + " of floats");
     }
   }
 
@@ -195,7 +185,7 @@ final class Kernels {
       case MAX -> {
         for (int i = 0; i < count; i++) b[i] = Math.max(a[i], b[i]);
       }
-      case AND, OR, XOR -> throw new IllegalArgumentException(operator + " of doubles");
+      default -> throw new IllegalArgumentException(operator + " of doubles");
     }
   }
 }

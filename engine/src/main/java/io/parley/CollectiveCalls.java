@@ -1,0 +1,227 @@
+package io.parley;
+
+import io.parley.internal.collective.Blocks;
+import io.parley.internal.collective.Collectives;
+import io.parley.internal.collective.Kind;
+import io.parley.internal.collective.Movements;
+import io.parley.internal.collective.Reductions;
+import io.parley.internal.layout.ElementType;
+import io.parley.internal.layout.Layout;
+import io.parley.internal.protocol.Group;
+import io.parley.internal.protocol.Operation;
+import io.parley.internal.reduce.Reduction;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/** Checks the arguments of collectives, and builds their operations. */
+final class CollectiveCalls {
+  private final Group group;
+  private final Movements movements;
+  private final Reductions reductions;
+
+  CollectiveCalls(Collectives collectives, Group group) {
+    this.group = group;
+    this.movements = new Movements(collectives);
+    this.reductions = new Reductions(collectives);
+  }
+
+  Operation barrier() {
+    return movements.barrier(Kind.BARRIER);
+  }
+
+  Operation broadcast(Buffer data, int root) {
+    return movements.broadcast(isRoot(root) ? data.layout : data.writable(), data.type, root);
+  }
+
+  Operation broadcastBytes(byte[] data, int root, Consumer<byte[]> result) {
+    return movements.broadcastBytes(data, Messages.checkRank(group, "root", root), result);
+  }
+
+  Operation reduce(Buffer data, Buffer into, Op op, int root) {
+    Layout result = isRoot(root) ? resultOf(data, into) : Layout.EMPTY;
+    return reductions.reduce(data.layout, result, op.reductionOf(data.type, data.bytes()), root);
+  }
+
+  Operation allReduce(Buffer data, Buffer into, Op op) {
+    return reductions.allReduce(
+        data.layout, resultOf(data, into), op.reductionOf(data.type, data.bytes()));
+  }
+
+  Operation scan(Buffer data, Buffer into, Op op, boolean exclusive) {
+    return reductions.scan(
+        data.layout, resultOf(data, into), op.reductionOf(data.type, data.bytes()), exclusive);
+  }
+
+  Operation reduceScatter(Buffer data, Buffer into, Op op) {
+    return reduceScatter(blocksOf(data, into, "data"), data.type, into, op, false);
+  }
+
+  Operation reduceScatter(List<Buffer> data, Buffer into, Op op) {
+    return reduceScatter(blocksOf(data, into, "data"), typeOf(data, List.of(into)), into, op, true);
+  }
+
+  Operation gather(Buffer data, Buffer into, int root) {
+    List<Layout> blocks = isRoot(root) ? writable(blocksOf(into, data, "result"), into) : List.of();
+    return movements.gather(data.layout, blocks, data.type, root, false);
+  }
+
+  Operation gather(Buffer data, List<Buffer> into, int root) {
+    List<Buffer> used = isRoot(root) ? into : List.of();
+    List<Layout> blocks = isRoot(root) ? writable(blocksOf(into, data, "result"), into) : List.of();
+    return movements.gather(data.layout, blocks, typeOf(List.of(data), used), root, true);
+  }
+
+  Operation scatter(Buffer data, Buffer into, int root) {
+    List<Layout> blocks = isRoot(root) ? blocksOf(data, into, "data") : List.of();
+    return movements.scatter(blocks, into.writable(), into.type, root, false);
+  }
+
+  Operation scatter(List<Buffer> data, Buffer into, int root) {
+    List<Buffer> used = isRoot(root) ? data : List.of();
+    List<Layout> blocks = isRoot(root) ? blocksOf(data, into, "data") : List.of();
+    return movements.scatter(blocks, into.writable(), typeOf(used, List.of(into)), root, true);
+  }
+
+  Operation allGather(Buffer data, Buffer into) {
+    return movements.allGather(
+        data.layout, writable(blocksOf(into, data, "result"), into), data.type, false);
+  }
+
+  Operation allGather(Buffer data, List<Buffer> into) {
+    List<Layout> blocks = writable(blocksOf(into, data, "result"), into);
+    return movements.allGather(data.layout, blocks, typeOf(List.of(data), into), true);
+  }
+
+  Operation allToAll(Buffer data, Buffer into) {
+    if (data.count() % group.size() != 0) {
+      throw new IllegalArgumentException(
+          "the data, "
+              + data
+              + ", does not divide among "
+              + group.size()
+              + " ranks; for unequal counts, pass lists");
+    }
+    return movements.allToAll(
+        Blocks.cut(data.layout, group.size()),
+        Blocks.cut(resultOf(data, into), group.size()),
+        data.type,
+        false);
+  }
+
+  Operation allToAll(List<Buffer> data, List<Buffer> into) {
+    checkOnePerRank(into, "result");
+    List<Layout> outgoing = blocksOf(data, into.get(group.rank()), "data");
+    List<Layout> incoming = into.stream().map(Buffer::writable).toList();
+    for (int rank = 0; rank < group.size(); rank++) {
+      checkApartOrSame(outgoing.get(rank), incoming.get(rank));
+    }
+    return movements.allToAll(outgoing, incoming, typeOf(data, into), true);
+  }
+
+  private Operation reduceScatter(
+      List<Layout> blocks, ElementType type, Buffer into, Op op, boolean byList) {
+    for (Layout block : blocks) {
+      Reduction _ = op.reductionOf(type, block.bytes());
+    }
+    return reductions.reduceScatter(blocks, into.writable(), op.reductionOf(type, 0), byList);
+  }
+
+  private boolean isRoot(int root) {
+    return Messages.checkRank(group, "root", root) == group.rank();
+  }
+
+  /** Cuts a buffer that has a block like {@code own} for each rank. */
+  private List<Layout> blocksOf(Buffer all, Buffer own, String role) {
+    checkHolds(all, own, group.size(), role);
+    return apartFrom(own, Blocks.cut(all.layout, group.size()));
+  }
+
+  private List<Layout> blocksOf(List<Buffer> all, Buffer own, String role) {
+    checkOnePerRank(all, role);
+    checkHolds(all.get(group.rank()), own, 1, role + " for rank " + group.rank());
+    return apartFrom(own, all.stream().map(block -> block.layout).toList());
+  }
+
+  private List<Layout> apartFrom(Buffer own, List<Layout> blocks) {
+    for (int rank = 0; rank < blocks.size(); rank++) {
+      if (checkApartOrSame(own.layout, blocks.get(rank)) && rank != group.rank()) {
+        throw new IllegalArgumentException(
+            "in place, rank " + group.rank() + " must use its own block, not that of rank " + rank);
+      }
+    }
+    return blocks;
+  }
+
+  private void checkOnePerRank(List<Buffer> buffers, String role) {
+    if (buffers.size() != group.size()) {
+      throw new IllegalArgumentException(
+          "the "
+              + role
+              + " has "
+              + buffers.size()
+              + " buffers, but needs one for each of "
+              + group.size()
+              + " ranks");
+    }
+  }
+
+  /** In place, this is the data's own layout. */
+  private static Layout resultOf(Buffer data, Buffer into) {
+    checkHolds(into, data, 1, "result");
+    Layout _ = into.writable();
+    boolean same = checkApartOrSame(data.layout, into.layout);
+    return same ? data.writable() : into.layout;
+  }
+
+  private static List<Layout> writable(List<Layout> blocks, Buffer whole) {
+    Layout _ = whole.writable();
+    return blocks;
+  }
+
+  private static List<Layout> writable(List<Layout> blocks, List<Buffer> buffers) {
+    buffers.forEach(Buffer::writable);
+    return blocks;
+  }
+
+  /** Returns whether they are the same, and not empty. */
+  private static boolean checkApartOrSame(Layout data, Layout into) {
+    boolean same = data.bytes() > 0 && data.coincides(into);
+    if (!same && data.plainlyOverlaps(into)) {
+      throw new IllegalArgumentException(
+          "the data and the result overlap in part; use separate memory, or exactly the same");
+    }
+    return same;
+  }
+
+  private static void checkHolds(Buffer buffer, Buffer block, int times, String role) {
+    if (buffer.bytes() != block.bytes() * times
+        || (buffer.bytes() > 0 && buffer.type != block.type)) {
+      throw new IllegalArgumentException(
+          "the "
+              + role
+              + " is "
+              + block.type.describe(block.bytes() * times)
+              + ", but its buffer holds "
+              + buffer);
+    }
+  }
+
+  /** Empty buffers count as bytes, which match anything. */
+  private static ElementType typeOf(List<Buffer> data, List<Buffer> into) {
+    List<ElementType> types =
+        Stream.concat(data.stream(), into.stream())
+            .filter(buffer -> buffer.bytes() > 0)
+            .map(buffer -> buffer.type)
+            .distinct()
+            .toList();
+    if (types.size() > 1) {
+      throw new IllegalArgumentException(
+          "a collective takes one element type, not "
+              + types.get(0).plural()
+              + " and "
+              + types.get(1).plural());
+    }
+    return types.isEmpty() ? ElementType.BYTE : types.getFirst();
+  }
+}

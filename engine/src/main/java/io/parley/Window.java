@@ -1,0 +1,287 @@
+package io.parley;
+
+import io.parley.internal.collective.Collectives;
+import io.parley.internal.collective.Founding;
+import io.parley.internal.collective.Kind;
+import io.parley.internal.collective.Movements;
+import io.parley.internal.engine.Driver;
+import io.parley.internal.engine.Endpoint;
+import io.parley.internal.layout.ElementType;
+import io.parley.internal.layout.Layout;
+import io.parley.internal.protocol.Group;
+import io.parley.internal.protocol.Operation;
+import io.parley.internal.reduce.Operator;
+import io.parley.internal.window.Exposure;
+import io.parley.internal.window.Origin;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
+
+/**
+ * Memory that ranks have opened to each other, and reach with no call by its owner.
+ *
+ * <p>A rank may access a window after a {@link #fence}, or while it holds the target's {@link
+ * #lock}; at other times that is an {@link IllegalStateException}. {@link #get}, {@link #put} and
+ * {@link #accumulate} only start an access. Their buffers belong to Parley until the next fence,
+ * {@link #flush} or {@link #unlock}, which also throws if one failed.
+ *
+ * <p>Accumulates, {@link #fetchAndAdd} and {@link #compareAndSwap} are atomic for each element, and
+ * one rank's apply in order. Gets and puts have no order, so separate them from any other access to
+ * the same elements. Offsets count the elements of the target's buffer.
+ */
+public final class Window implements AutoCloseable {
+  /** A rank with more accesses under way to one target waits for them. */
+  private static final int MAX_BACKLOG = 4096;
+
+  private final Endpoint endpoint;
+  private final Group group;
+  private final Collectives collectives;
+  private final Exposure exposure;
+  private final Epochs epochs = new Epochs();
+  private final AtomicBoolean closed = new AtomicBoolean();
+
+  private Window(Endpoint endpoint, Group group, Layout memory, long[] shapes) {
+    this.endpoint = endpoint;
+    this.group = group;
+    this.collectives = new Collectives(endpoint.messenger(), group, endpoint.scratch());
+    this.exposure =
+        new Exposure(endpoint.messenger(), group, memory, shapes, endpoint.scratch().workbench());
+  }
+
+  static Founding<Window> founding(Endpoint endpoint, Collectives parent, Buffer memory) {
+    Layout layout = memory.layout.isReadOnly() ? memory.layout : memory.writable();
+    long shape = new Exposure.Shape(memory.bytes(), memory.type, layout.isReadOnly()).encode();
+    return new Founding<>(
+        parent,
+        Kind.EXPOSE,
+        0,
+        0,
+        shape,
+        (group, shapes) -> new Window(endpoint, group, layout, shapes));
+  }
+
+  /** Starts to fill the buffer from a rank's memory. */
+  public void get(Buffer into, int rank, long offset) {
+    Layout layout = into.writable();
+    long position = positionOf(into, rank, offset, false);
+    access(rank, origin -> origin.get(layout, position));
+  }
+
+  /** Starts to copy the buffer to a rank's memory. */
+  public void put(Buffer data, int rank, long offset) {
+    long position = positionOf(data, rank, offset, true);
+    access(rank, origin -> origin.put(data.layout, position));
+  }
+
+  /** Starts to combine the buffer into a rank's memory, with a built-in operator. */
+  public void accumulate(Buffer data, int rank, long offset, Op op) {
+    long position = positionOf(data, rank, offset, true);
+    Operator operator = op.builtInFor(data);
+    if (operator == null) {
+      throw new IllegalArgumentException(
+          "accumulate takes a built-in operator, since it runs at the target, not " + op);
+    }
+    ElementType held = exposure.shapeOf(rank).type();
+    if (data.bytes() > 0) {
+      checkType(data, rank, data.type == held);
+      access(rank, origin -> origin.accumulate(data.layout, position, operator));
+    }
+  }
+
+  /** Adds to one int or long, and blocks until it can return what was there before. */
+  public long fetchAndAdd(long term, int rank, long offset) {
+    Buffer data = integers(rank, term);
+    return atomically(
+        rank,
+        offset,
+        (origin, position, before) -> origin.fetchAndAdd(data.layout, position, before));
+  }
+
+  /**
+   * Replaces one int or long if it is as expected, and blocks until it can return what was there.
+   */
+  public long compareAndSwap(long expected, long replacement, int rank, long offset) {
+    Buffer data = integers(rank, expected, replacement);
+    return atomically(
+        rank,
+        offset,
+        (origin, position, before) -> origin.compareAndSwap(data.layout, position, before));
+  }
+
+  /** A collective that finishes every rank's accesses, and allows new ones. */
+  public void fence() {
+    checkOpen();
+    epochs.fence();
+    finishWith(Kind.FENCE);
+  }
+
+  /** Blocks until no other rank holds this rank's lock. Locks are granted in the order asked. */
+  public void lock(int rank) {
+    lock(rank, false);
+  }
+
+  /** As {@link #lock(int)}, but other ranks may hold the lock in this way too. */
+  public void lockShared(int rank) {
+    lock(rank, true);
+  }
+
+  /** Blocks until this rank's accesses to that rank are finished. */
+  public void flush(int rank) {
+    Messages.checkRank(group, "target", rank);
+    checkOpen();
+    complete(rank, Origin::flush);
+  }
+
+  /** Flushes, and gives up the lock even if that throws. */
+  public void unlock(int rank) {
+    Messages.checkRank(group, "target", rank);
+    checkOpen();
+    epochs.unlock(rank);
+    try {
+      complete(rank, Origin::flush);
+    } finally {
+      complete(rank, Origin::unlock);
+    }
+  }
+
+  /**
+   * A collective that finishes all accesses and gives up all locks. Even if it throws, nothing
+   * touches this rank's memory afterwards.
+   */
+  @Override
+  public void close() {
+    if (closed.get() || endpoint.isClosed()) {
+      return;
+    }
+    try {
+      Arrays.stream(epochs.lockedRanks()).forEach(this::unlock);
+      if (!closed.getAndSet(true)) {
+        finishWith(Kind.CLOSE_WINDOW);
+      }
+    } finally {
+      closed.set(true);
+      endpoint.driver().awaitCondition(exposure::close, Driver.FOREVER);
+      endpoint.run(collectives::close);
+    }
+  }
+
+  @FunctionalInterface
+  private interface Atomic {
+    Operation on(Origin origin, long position, Layout before);
+  }
+
+  private long atomically(int rank, long offset, Atomic atomic) {
+    Buffer before = integers(rank, 0);
+    long position = positionOf(before, rank, offset, true);
+    checkOpen();
+    epochs.access(rank);
+    complete(rank, origin -> atomic.on(origin, position, before.layout));
+    ByteBuffer value = ByteBuffer.wrap(before.layout.toArray()).order(ByteOrder.nativeOrder());
+    return before.type == ElementType.INT ? value.getInt() : value.getLong();
+  }
+
+  /** In the target's element type. */
+  private Buffer integers(int rank, long... values) {
+    ElementType held = exposure.shapeOf(Messages.checkRank(group, "target", rank)).type();
+    if (held == ElementType.LONG) {
+      return Buffer.of(values);
+    } else if (held != ElementType.INT) {
+      throw new IllegalArgumentException(
+          "the window of rank "
+              + rank
+              + " holds "
+              + held.plural()
+              + ", but this takes ints or longs; see accumulate");
+    } else if (Arrays.stream(values).anyMatch(value -> value != (int) value)) {
+      throw new IllegalArgumentException(
+          "the window of rank " + rank + " holds ints, too small for " + Arrays.toString(values));
+    }
+    return Buffer.of(Arrays.stream(values).mapToInt(value -> (int) value).toArray());
+  }
+
+  private void lock(int rank, boolean shared) {
+    Messages.checkRank(group, "target", rank);
+    checkOpen();
+    epochs.startLocking(rank);
+    boolean granted = false;
+    try {
+      complete(rank, origin -> origin.lock(shared));
+      granted = true;
+    } finally {
+      epochs.endLocking(rank, granted);
+    }
+  }
+
+  private void access(int rank, Function<Origin, Operation> access) {
+    checkOpen();
+    epochs.access(rank);
+    Origin origin = originFor(rank);
+    endpoint.start(access.apply(origin));
+    if (endpoint.locked(origin::backlog) > MAX_BACKLOG) {
+      complete(rank, Origin::flush);
+    }
+  }
+
+  /** Joins the barrier even after a failed access, so that no rank is left waiting. */
+  private void finishWith(Kind kind) {
+    List<Request> flushes =
+        endpoint.locked(exposure::origins).stream()
+            .map(origin -> new Request(endpoint, endpoint.start(origin.flush())))
+            .toList();
+    try {
+      Request.awaitAll(flushes);
+    } finally {
+      Outcomes.complete(endpoint, endpoint.start(new Movements(collectives).barrier(kind)));
+    }
+  }
+
+  private void complete(int rank, Function<Origin, Operation> operation) {
+    Outcomes.complete(endpoint, endpoint.start(operation.apply(originFor(rank))));
+  }
+
+  private Origin originFor(int rank) {
+    return endpoint.locked(() -> exposure.originFor(rank));
+  }
+
+  private long positionOf(Buffer buffer, int rank, long offset, boolean writing) {
+    Exposure.Shape shape = exposure.shapeOf(Messages.checkRank(group, "target", rank));
+    ElementType held = shape.type();
+    checkType(buffer, rank, buffer.bytes() == 0 || held.matches(buffer.type));
+    if (offset < 0
+        || offset > held.count(shape.bytes())
+        || buffer.bytes() > shape.bytes() - offset * held.bytes()) {
+      throw new IllegalArgumentException(
+          buffer
+              + " at offset "
+              + offset
+              + " lie outside the window of rank "
+              + rank
+              + ", which holds "
+              + held.describe(shape.bytes()));
+    } else if (writing && shape.readOnly()) {
+      throw new IllegalArgumentException("the window of rank " + rank + " is read-only");
+    }
+    return offset * held.bytes();
+  }
+
+  private void checkType(Buffer buffer, int rank, boolean fits) {
+    if (!fits) {
+      throw new IllegalArgumentException(
+          "the window of rank "
+              + rank
+              + " holds "
+              + exposure.shapeOf(rank).type().plural()
+              + ", and the buffer "
+              + buffer);
+    }
+  }
+
+  private void checkOpen() {
+    if (closed.get() || endpoint.isClosed()) {
+      throw new IllegalStateException("the window is closed");
+    }
+  }
+}

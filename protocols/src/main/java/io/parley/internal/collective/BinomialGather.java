@@ -1,0 +1,28 @@
+package io.parley.internal.collective;
+
+import io.parley.internal.layout.Layout;
+import java.util.List;
+
+/** A binomial tree: ⌈log₂ p⌉ hops, and the root takes as many messages. Blocks are of one size. */
+final class BinomialGather {
+  private BinomialGather() {}
+
+  static void plan(Schedule schedule, Layout data, List<Layout> blocks, int root) {
+    var tree = BinomialTree.of(schedule, root);
+    long bytes = data.bytes();
+    Layout below =
+        tree.isRoot()
+            ? Blocks.run(blocks, root + 1, schedule.size - 1)
+            : schedule.scratch((tree.span() - 1) * bytes);
+    for (int child = tree.farthestChild(); child > 0; child /= 2) {
+      schedule.receive(
+          below.slice((child - 1) * bytes, tree.spanOfChild(child) * bytes), tree.rankAt(child));
+    }
+    if (tree.isRoot()) {
+      schedule.copy(data, blocks.get(root));
+    } else {
+      schedule.endRound();
+      schedule.send(Layout.concat(List.of(data, below)), tree.parent());
+    }
+  }
+}

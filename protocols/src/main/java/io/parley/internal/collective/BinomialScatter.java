@@ -1,0 +1,28 @@
+package io.parley.internal.collective;
+
+import io.parley.internal.layout.Layout;
+import java.util.List;
+
+/** A binomial tree: ⌈log₂ p⌉ hops, and the root sends as many messages. Blocks are of one size. */
+final class BinomialScatter {
+  private BinomialScatter() {}
+
+  static void plan(Schedule schedule, List<Layout> blocks, Layout into, int root) {
+    var tree = BinomialTree.of(schedule, root);
+    long bytes = into.bytes();
+    Layout below =
+        tree.isRoot()
+            ? Blocks.run(blocks, root + 1, schedule.size - 1)
+            : schedule.scratch((tree.span() - 1) * bytes);
+    if (tree.isRoot()) {
+      schedule.copy(blocks.get(root), into);
+    } else {
+      schedule.receive(Layout.concat(List.of(into, below)), tree.parent());
+      schedule.endRound();
+    }
+    for (int child = tree.farthestChild(); child > 0; child /= 2) {
+      schedule.send(
+          below.slice((child - 1) * bytes, tree.spanOfChild(child) * bytes), tree.rankAt(child));
+    }
+  }
+}

@@ -1,0 +1,109 @@
+package io.parley.internal.collective;
+
+import io.parley.internal.protocol.Contexts;
+import io.parley.internal.protocol.Group;
+import io.parley.internal.protocol.Operation;
+import io.parley.internal.protocol.PeerOperation;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes groups out of a group, in one collective: every rank tells its colour and key. The new
+ * context is a hash of the old one, the collective's number and the colour, so nothing is
+ * negotiated or used up, and threads that make groups at the same time do not meet.
+ */
+public final class Founding<T> extends Operation {
+  /** The colour of a rank that joins no group. */
+  public static final long NO_COLOUR = Long.MIN_VALUE;
+
+  /** Builds what lives in the new group. Runs under the lock, before peers' traffic is refused. */
+  @FunctionalInterface
+  public interface Founder<T> {
+    /** {@code extras} is what each new member passed. */
+    T found(Group group, long[] extras);
+  }
+
+  private static final int COLOUR = 0;
+  private static final int KEY = 1;
+  private static final int EXTRA = 2;
+  private static final int COLUMNS = 3;
+
+  private final Collectives parent;
+  private final Founder<T> founder;
+  private final long[] rows;
+  private final Collective exchange;
+  private @Nullable T result;
+
+  public Founding(
+      Collectives parent, Kind kind, long colour, int key, long extra, Founder<T> founder) {
+    this.parent = parent;
+    this.founder = founder;
+    this.rows = new long[COLUMNS * parent.group.size()];
+    System.arraycopy(
+        new long[] {colour, key, extra}, 0, rows, COLUMNS * parent.group.rank(), COLUMNS);
+    this.exchange = new Movements(parent).shareRows(kind, rows);
+  }
+
+  /** Null for {@link #NO_COLOUR}. */
+  public @Nullable T result() {
+    return result;
+  }
+
+  @Override
+  public void start() {
+    Contexts contexts = parent.messenger.contexts();
+    contexts.expect();
+    exchange.listen(
+        _ -> {
+          if (exchange.failure() == null) {
+            found();
+          }
+          contexts.stopExpecting();
+          end(exchange.failure());
+        });
+    exchange.start();
+  }
+
+  @Override
+  public boolean cancel() {
+    return false;
+  }
+
+  @Override
+  public void abandon() {
+    exchange.abandon();
+  }
+
+  @Override
+  public String describe() {
+    return exchange.describe();
+  }
+
+  @Override
+  public List<PeerOperation> awaited() {
+    return exchange.awaited();
+  }
+
+  private void found() {
+    Group old = parent.group;
+    long colour = cell(old.rank(), COLOUR);
+    if (colour != NO_COLOUR) {
+      List<Integer> members =
+          IntStream.range(0, old.size())
+              .filter(rank -> cell(rank, COLOUR) == colour)
+              .boxed()
+              .sorted(Comparator.comparingLong(rank -> cell(rank, KEY)))
+              .toList();
+      result =
+          founder.found(
+              old.subgroup(members, Group.mix(exchange.number, colour)),
+              members.stream().mapToLong(rank -> cell(rank, EXTRA)).toArray());
+    }
+  }
+
+  private long cell(int rank, int column) {
+    return rows[COLUMNS * rank + column];
+  }
+}

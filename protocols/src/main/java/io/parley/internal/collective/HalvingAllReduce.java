@@ -1,0 +1,33 @@
+package io.parley.internal.collective;
+
+import io.parley.internal.layout.Layout;
+
+/**
+ * Rabenseifner's allreduce: 2 log₂ p rounds in which each rank sends 2n(p − 1)/p bytes, and two
+ * more hops of n bytes if p is no power of two. It needs no scratch memory.
+ */
+final class HalvingAllReduce {
+  private HalvingAllReduce() {}
+
+  static void plan(Schedule schedule, Layout data, Layout into) {
+    var fold = Fold.of(schedule, -1);
+    if (fold.standsDown()) {
+      schedule.send(data, fold.twin());
+      schedule.endRound();
+      schedule.receive(into, fold.twin());
+      return;
+    }
+    RecursiveHalving.plan(
+        schedule,
+        fold,
+        data,
+        into,
+        (bit, kept, given) -> {
+          schedule.send(kept, fold.partner(bit));
+          schedule.receive(given, fold.partner(bit));
+        });
+    if (fold.isPaired()) {
+      schedule.send(into, fold.twin());
+    }
+  }
+}

@@ -1,0 +1,27 @@
+package io.parley.internal.collective;
+
+import io.parley.internal.layout.Layout;
+import java.util.List;
+
+/**
+ * Van de Geijn's broadcast: a binomial scatter, then a ring allgather. Up to ⌈log₂ p⌉ + p − 1
+ * rounds, in which no rank sends more than 2n(p − 1)/p bytes.
+ */
+final class ScatterRingBroadcast {
+  private ScatterRingBroadcast() {}
+
+  static void plan(Schedule schedule, Layout data, int root) {
+    List<Layout> blocks = Blocks.cut(data, schedule.size);
+    var tree = BinomialTree.of(schedule, root);
+    if (!tree.isRoot()) {
+      schedule.receive(Blocks.run(blocks, schedule.rank, tree.span()), tree.parent());
+      schedule.endRound();
+    }
+    for (int child = tree.farthestChild(); child > 0; child /= 2) {
+      schedule.send(
+          Blocks.run(blocks, tree.rankAt(child), tree.spanOfChild(child)), tree.rankAt(child));
+    }
+    schedule.endRound();
+    RingAllGather.plan(schedule, blocks, root);
+  }
+}

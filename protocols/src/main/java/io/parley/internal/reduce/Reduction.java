@@ -1,0 +1,71 @@
+package io.parley.internal.reduce;
+
+import io.parley.internal.layout.ElementType;
+import java.lang.reflect.Array;
+import java.util.function.BinaryOperator;
+
+/** An operator on one element type. */
+public sealed interface Reduction {
+  ElementType type();
+
+  /** How many values form one operand. */
+  int width();
+
+  boolean isCommutative();
+
+  /** Sets each operand of {@code right} to {@code left op right}, for so many values. */
+  void apply(Strip left, Strip right, int values);
+
+  /** The size of an operand. */
+  default int unitBytes() {
+    return width() * type().bytes();
+  }
+
+  /** One of Parley's operators. */
+  record BuiltIn(Operator operator, ElementType type) implements Reduction {
+    @Override
+    public int width() {
+      return operator.hasLocation() ? 2 : 1;
+    }
+
+    @Override
+    public boolean isCommutative() {
+      return true;
+    }
+
+    @Override
+    public void apply(Strip left, Strip right, int values) {
+      if (operator.hasLocation()) {
+        Extremes.apply(
+            operator == Operator.MAX_LOCATION, type, left.memory(), right.memory(), values);
+      } else {
+        Kernels.apply(operator, left.array(), right.array(), values);
+      }
+    }
+  }
+
+  /** A user's function of two arrays, each one operand long. */
+  record Custom(
+      String name,
+      ElementType type,
+      int width,
+      boolean isCommutative,
+      BinaryOperator<Object> function)
+      implements Reduction {
+    @Override
+    public void apply(Strip left, Strip right, int values) {
+      Object first = Strip.of(type, width).array();
+      Object second = Strip.of(type, width).array();
+      for (int at = 0; at < values; at += width) {
+        System.arraycopy(left.array(), at, first, 0, width);
+        System.arraycopy(right.array(), at, second, 0, width);
+        Object result = function.apply(first, second);
+        if (result == null || Array.getLength(result) != width) {
+          throw new IllegalArgumentException(
+              name + " must return an array of " + width + " values");
+        }
+        System.arraycopy(result, 0, right.array(), at, width);
+      }
+    }
+  }
+}

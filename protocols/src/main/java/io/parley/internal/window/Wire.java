@@ -1,0 +1,35 @@
+package io.parley.internal.window;
+
+import io.parley.internal.layout.ElementType;
+import io.parley.internal.layout.Layout;
+import io.parley.internal.protocol.Group;
+import io.parley.internal.protocol.Messenger;
+import io.parley.internal.protocol.PeerOperation;
+import io.parley.internal.protocol.Receive;
+import io.parley.internal.protocol.Send;
+import java.nio.ByteBuffer;
+
+/** How the two sides of a window reach their peers. Everything is in the window's ranks. */
+record Wire(Messenger messenger, Group group) {
+  void notify(int rank, ByteBuffer notice) {
+    messenger.contexts().notify(group.peerOf(rank), group.windowContext(), notice);
+  }
+
+  /** Gets and puts with one id go opposite ways, so they have a tag each. */
+  PeerOperation send(Layout data, int rank, Order order) {
+    return inContext(new Send(messenger, group, data, ElementType.BYTE, rank, tagOf(order), false));
+  }
+
+  PeerOperation receive(Layout into, int rank, Order order) {
+    return inContext(new Receive(messenger, group, into, ElementType.BYTE, rank, tagOf(order)));
+  }
+
+  private PeerOperation inContext(PeerOperation operation) {
+    operation.useContext(group.windowContext());
+    return operation;
+  }
+
+  private static int tagOf(Order order) {
+    return (order.id() << 1 | (order.verb() == Order.Verb.GET ? 1 : 0)) & Integer.MAX_VALUE;
+  }
+}
