@@ -55,6 +55,7 @@ final class Exports {
     final long key;
     final Registrar.Pinned pinned;
     final SharedRegion home;
+    final Runnable onArenaClose = this::refuseVisitors;
     boolean struckOut;
     long giveUpAtNs;
 
@@ -107,9 +108,21 @@ final class Exports {
 
     void end() {
       open.remove(this);
+      home.forget(onArenaClose);
       pinned.close();
       home.release();
       freeSlots.add(Directory.slotOf(key));
+    }
+
+    /**
+     * The pages stay mapped, so a put would seem to succeed. Runs on the arena's closing thread.
+     */
+    private void refuseVisitors() {
+      try {
+        WORD.compareAndSet(records, Directory.recordOf(key) + Directory.KEY, key, 0L);
+      } catch (IllegalStateException _) {
+        // This end has closed meanwhile, and its directory with it.
+      }
     }
 
     private boolean hasWaitedEnough() {
@@ -172,6 +185,7 @@ final class Exports {
     WORD.setVolatile(record, Directory.KEY, key);
     var export = new Export(key, pinned, home);
     open.add(export);
+    home.onClose(export.onArenaClose);
     return export;
   }
 
