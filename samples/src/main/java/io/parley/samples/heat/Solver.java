@@ -2,6 +2,7 @@ package io.parley.samples.heat;
 
 import io.parley.Buffer;
 import io.parley.Communicator;
+import io.parley.Grid;
 import io.parley.Op;
 import io.parley.Request;
 import io.parley.samples.heat.Tiling.Tile;
@@ -58,12 +59,15 @@ final class Solver {
       }
     }
     int rank = world.rank();
+    Grid tiles = tiling.tiles();
     this.borders =
         List.of(
-            new Border(tiling.neighbour(rank, -1, 0), row(1), row(0)),
-            new Border(tiling.neighbour(rank, 1, 0), row(tile.rows()), row(tile.rows() + 1)),
-            new Border(tiling.neighbour(rank, 0, -1), column(1), column(0)),
-            new Border(tiling.neighbour(rank, 0, 1), column(width - 2), column(width - 1)));
+            new Border(tiles.neighbour(rank, Tiling.DOWN, -1), row(1), row(0)),
+            new Border(
+                tiles.neighbour(rank, Tiling.DOWN, 1), row(tile.rows()), row(tile.rows() + 1)),
+            new Border(tiles.neighbour(rank, Tiling.ACROSS, -1), column(1), column(0)),
+            new Border(
+                tiles.neighbour(rank, Tiling.ACROSS, 1), column(width - 2), column(width - 1)));
   }
 
   /** Every rank calls this. Rank 0 gets the whole plate. */

@@ -1,46 +1,44 @@
 package io.parley.samples.heat;
 
-import io.parley.Communicator;
+import io.parley.Grid;
 
 /** Cuts a square grid into one tile for each rank, as near to square as the rank count allows. */
-record Tiling(int points, int tilesDown, int tilesAcross) {
+record Tiling(int points, Grid tiles) {
+  static final int DOWN = 0;
+  static final int ACROSS = 1;
+
   /** A rectangle of the plate's inner points, which are numbered from 1; 0 is the edge. */
   record Tile(int firstRow, int rows, int firstColumn, int columns) {}
 
   static Tiling of(int points, int ranks) {
-    int across = (int) Math.sqrt(ranks);
-    while (ranks % across != 0) {
-      across--;
-    }
-    return new Tiling(points, ranks / across, across);
+    return new Tiling(points, Grid.balanced(ranks, 2));
+  }
+
+  int tilesDown() {
+    return tiles.extent(DOWN);
+  }
+
+  int tilesAcross() {
+    return tiles.extent(ACROSS);
   }
 
   /** Whether every rank gets at least one point. */
   boolean fits() {
-    return tilesDown <= points;
+    return tilesDown() <= points;
   }
 
   Tile tileOf(int rank) {
-    int down = rank / tilesAcross;
-    int across = rank % tilesAcross;
-    int firstRow = cut(down, tilesDown);
-    int firstColumn = cut(across, tilesAcross);
+    int[] place = tiles.coordinatesOf(rank);
+    int firstRow = cut(place[DOWN], DOWN);
+    int firstColumn = cut(place[ACROSS], ACROSS);
     return new Tile(
         firstRow,
-        cut(down + 1, tilesDown) - firstRow,
+        cut(place[DOWN] + 1, DOWN) - firstRow,
         firstColumn,
-        cut(across + 1, tilesAcross) - firstColumn);
+        cut(place[ACROSS] + 1, ACROSS) - firstColumn);
   }
 
-  /** The rank so many tiles away, or {@code NO_PEER} beyond the plate's edge. */
-  int neighbour(int rank, int stepsDown, int stepsAcross) {
-    int down = rank / tilesAcross + stepsDown;
-    int across = rank % tilesAcross + stepsAcross;
-    boolean onPlate = down >= 0 && down < tilesDown && across >= 0 && across < tilesAcross;
-    return onPlate ? down * tilesAcross + across : Communicator.NO_PEER;
-  }
-
-  private int cut(int index, int parts) {
-    return 1 + index * points / parts;
+  private int cut(int index, int dimension) {
+    return 1 + index * points / tiles.extent(dimension);
   }
 }
