@@ -8,6 +8,7 @@ import io.parley.internal.engine.Driver;
 import io.parley.internal.engine.Endpoint;
 import io.parley.internal.layout.ElementType;
 import io.parley.internal.layout.Layout;
+import io.parley.internal.protocol.Failure;
 import io.parley.internal.protocol.Group;
 import io.parley.internal.protocol.Operation;
 import io.parley.internal.reduce.Operator;
@@ -15,10 +16,12 @@ import io.parley.internal.window.Exposure;
 import io.parley.internal.window.Origin;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
+import java.util.function.Supplier;
 
 /**
  * Memory that ranks have opened to each other, and reach with no call by its owner.
@@ -54,13 +57,16 @@ public final class Window implements AutoCloseable {
   static Founding<Window> founding(Endpoint endpoint, Collectives parent, Buffer memory) {
     Layout layout = memory.layout.isReadOnly() ? memory.layout : memory.writable();
     long shape = new Exposure.Shape(memory.bytes(), memory.type, layout.isReadOnly()).encode();
-    return new Founding<>(
-        parent,
-        Kind.EXPOSE,
-        0,
-        0,
-        shape,
-        (group, shapes) -> new Window(endpoint, group, layout, shapes));
+    var founding =
+        new Founding<>(
+            parent,
+            Kind.EXPOSE,
+            0,
+            0,
+            shape,
+            (group, shapes) -> new Window(endpoint, group, layout, shapes));
+    withdrawIfFails(endpoint, founding, founding::unsplit);
+    return founding;
   }
 
   /** Starts to fill the buffer from a rank's memory. */
@@ -88,6 +94,8 @@ public final class Window implements AutoCloseable {
     if (data.bytes() > 0) {
       checkType(data, rank, data.type == held);
       access(rank, origin -> origin.accumulate(data.layout, position, operator));
+    } else {
+      put(data, rank, offset);
     }
   }
 
@@ -115,10 +123,15 @@ public final class Window implements AutoCloseable {
   public void fence() {
     checkOpen();
     epochs.fence();
-    finishWith(Kind.FENCE);
+    finishWith(List.of(), new Movements(collectives).barrier(Kind.FENCE));
   }
 
-  /** Blocks until no other rank holds this rank's lock. Locks are granted in the order asked. */
+  /**
+   * Blocks until no other rank holds that rank's lock. Locks are granted in the order asked.
+   *
+   * @throws PeerFailedException if that rank is gone, or one that held its lock exclusively and so
+   *     may have left half an update
+   */
   public void lock(int rank) {
     lock(rank, false);
   }
@@ -139,12 +152,7 @@ public final class Window implements AutoCloseable {
   public void unlock(int rank) {
     Messages.checkRank(group, "target", rank);
     checkOpen();
-    epochs.unlock(rank);
-    try {
-      complete(rank, Origin::flush);
-    } finally {
-      complete(rank, Origin::unlock);
-    }
+    release(rank);
   }
 
   /**
@@ -153,16 +161,14 @@ public final class Window implements AutoCloseable {
    */
   @Override
   public void close() {
-    if (closed.get() || endpoint.isClosed()) {
+    if (closed.getAndSet(true) || endpoint.isClosed()) {
       return;
     }
+    Operation barrier = new Movements(collectives).barrier(Kind.CLOSE_WINDOW);
+    withdrawIfFails(endpoint, barrier, () -> group);
     try {
-      Arrays.stream(epochs.lockedRanks()).forEach(this::unlock);
-      if (!closed.getAndSet(true)) {
-        finishWith(Kind.CLOSE_WINDOW);
-      }
+      finishWith(epochs.lockedRanks(), barrier);
     } finally {
-      closed.set(true);
       endpoint.driver().awaitCondition(exposure::close, Driver.FOREVER);
       endpoint.run(collectives::close);
     }
@@ -211,7 +217,7 @@ public final class Window implements AutoCloseable {
       complete(rank, origin -> origin.lock(shared));
       granted = true;
     } finally {
-      epochs.endLocking(rank, granted);
+      epochs.settle(rank, granted);
     }
   }
 
@@ -225,17 +231,54 @@ public final class Window implements AutoCloseable {
     }
   }
 
-  /** Joins the barrier even after a failed access, so that no rank is left waiting. */
-  private void finishWith(Kind kind) {
-    List<Request> flushes =
-        endpoint.locked(exposure::origins).stream()
-            .map(origin -> new Request(endpoint, endpoint.start(origin.flush())))
-            .toList();
+  private void release(int rank) {
+    epochs.startUnlocking(rank);
     try {
-      Request.awaitAll(flushes);
+      runAll(List.of(() -> complete(rank, Origin::flush), () -> complete(rank, Origin::unlock)));
     } finally {
-      Outcomes.complete(endpoint, endpoint.start(new Movements(collectives).barrier(kind)));
+      epochs.settle(rank, false);
     }
+  }
+
+  /** Joins the barrier even after a failed access, so that no rank is left waiting. */
+  private void finishWith(List<Integer> lockedRanks, Operation barrier) {
+    var steps = new ArrayList<Runnable>();
+    lockedRanks.forEach(rank -> steps.add(() -> release(rank)));
+    for (Origin origin : endpoint.locked(exposure::origins)) {
+      steps.add(() -> Outcomes.complete(endpoint, endpoint.start(origin.flush())));
+    }
+    steps.add(() -> Outcomes.complete(endpoint, endpoint.start(barrier)));
+    runAll(steps);
+  }
+
+  /** Runs every step, and then throws the first failure. */
+  private static void runAll(List<Runnable> steps) {
+    RuntimeException first = null;
+    for (Runnable step : steps) {
+      try {
+        step.run();
+      } catch (RuntimeException failure) {
+        if (first == null) {
+          first = failure;
+        } else {
+          first.addSuppressed(failure);
+        }
+      }
+    }
+    if (first != null) {
+      throw first;
+    }
+  }
+
+  private static void withdrawIfFails(
+      Endpoint endpoint, Operation collective, Supplier<Group> group) {
+    collective.listen(
+        _ -> {
+          Failure failure = collective.failure();
+          if (failure != null) {
+            Exposure.withdraw(endpoint.messenger(), group.get(), failure);
+          }
+        });
   }
 
   private void complete(int rank, Function<Origin, Operation> operation) {

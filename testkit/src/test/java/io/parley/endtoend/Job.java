@@ -42,7 +42,13 @@ final class Job {
         .flatMap(jobs -> jobs);
   }
 
-  /** Each of those on each link, with and without the shortcut. */
+  /** Each back end forced, between ranks that are linked as processes are. */
+  static Stream<Job> backEndVariants() {
+    return new Job(Map.of("link", "ipc"))
+        .withEach("remote-memory", "mapped", "cma", "libfabric", "none");
+  }
+
+  /** Each rendezvous variant on each link, with and without the shortcut. */
   static Stream<Job> allRendezvousVariants() {
     return rendezvousVariants()
         .flatMap(job -> job.withEach("link", "auto", "ipc"))

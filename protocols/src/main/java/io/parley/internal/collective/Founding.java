@@ -51,6 +51,12 @@ public final class Founding<T> extends Operation {
     return result;
   }
 
+  /** The new group if all ranks pass one colour and key, which is known even after a failure. */
+  public Group unsplit() {
+    Group old = parent.group;
+    return subgroup(IntStream.range(0, old.size()).boxed().toList(), cell(old.rank(), COLOUR));
+  }
+
   @Override
   public void start() {
     Contexts contexts = parent.messenger.contexts();
@@ -98,9 +104,13 @@ public final class Founding<T> extends Operation {
               .toList();
       result =
           founder.found(
-              old.subgroup(members, Group.mix(exchange.number, colour)),
+              subgroup(members, colour),
               members.stream().mapToLong(rank -> cell(rank, EXTRA)).toArray());
     }
+  }
+
+  private Group subgroup(List<Integer> members, long colour) {
+    return parent.group.subgroup(members, Group.mix(exchange.number, colour));
   }
 
   private long cell(int rank, int column) {

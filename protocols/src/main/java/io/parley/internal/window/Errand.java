@@ -126,8 +126,9 @@ public final class Errand extends Operation {
 
   private void transferEnded(@Nullable Failure failure) {
     transfer = null;
+    // The target's side of a get may succeed, and say so, before this side fails.
+    problem = problem == null ? failure : problem;
     if (failure != null && !answered) {
-      problem = failure;
       origin.wire.notify(origin.rank, Order.of(Order.Verb.CANCEL, order.id()).encode(0));
     }
     endIfFree();

@@ -44,6 +44,26 @@ public final class Exposure implements Contexts.Owner {
     messenger.contexts().open(group.windowContext(), this);
   }
 
+  /**
+   * Tells the others that this rank serves the window no more. After a failed opening or closing
+   * they may still use it, and would wait for ever for an answer.
+   */
+  public static void withdraw(Messenger messenger, Group group, Failure cause) {
+    boolean death = cause.kind() == Failure.Kind.PEER_FAILED;
+    var why =
+        new Failure(
+            death ? cause.kind() : Failure.Kind.OTHER,
+            cause.rank(),
+            "rank " + group.rank() + " has closed the window, since " + cause.message());
+    ByteBuffer notice = why.encode(Order.of(Order.Verb.WITHDRAWN, 0).encode(Order.INLINE_BYTES));
+    var wire = new Wire(messenger, group);
+    for (int rank = 0; rank < group.size(); rank++) {
+      if (rank != group.rank()) {
+        wire.notify(rank, notice);
+      }
+    }
+  }
+
   /** Any thread may ask. */
   public Shape shapeOf(int rank) {
     return Shape.decode(shapes[rank]);
@@ -83,6 +103,9 @@ public final class Exposure implements Contexts.Owner {
       throw new MalformedFrameException("an order for a window that its sender is not in");
     } else if (order.verb() == Order.Verb.DONE || order.verb() == Order.Verb.FAILED) {
       originFor(rank).onAnswer(order, notice);
+    } else if (order.verb() == Order.Verb.WITHDRAWN) {
+      Failure why = Failure.decode(notice);
+      wire.messenger().defer(() -> originFor(rank).fail(why));
     } else {
       var data = new byte[notice.remaining()];
       notice.get(data);
@@ -96,7 +119,7 @@ public final class Exposure implements Contexts.Owner {
     int rank = wire.group().rankOf(departure.peer());
     if (rank >= 0) {
       // After the orders that it gave before it went.
-      wire.messenger().defer(() -> target.departed(rank));
+      wire.messenger().defer(() -> target.departed(rank, wire.group().failureOf(departure)));
       Origin origin = origins.get(rank);
       if (origin != null) {
         origin.fail(wire.group().failureOf(departure));

@@ -32,7 +32,9 @@ record Order(Verb verb, int id, long position, long length, int operator) {
     /** An answer, and its data. */
     DONE(10),
     /** An answer, and a failure. */
-    FAILED(11);
+    FAILED(11),
+    /** From a target that will answer no more, although origins may not have finished. */
+    WITHDRAWN(12);
 
     private static final Verb[] BY_CODE = values();
 

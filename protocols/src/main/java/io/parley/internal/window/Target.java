@@ -66,7 +66,7 @@ final class Target {
           case FETCH_AND_ACCUMULATE -> combines && order.isInline() && dataBytes == carried;
           case COMPARE_AND_SWAP ->
               !memory.isReadOnly() && order.isInline() && dataBytes == 2 * carried;
-          case OPEN, GET, LOCK, LOCK_SHARED, UNLOCK, CANCEL, DONE, FAILED -> true;
+          case OPEN, GET, LOCK, LOCK_SHARED, UNLOCK, CANCEL, DONE, FAILED, WITHDRAWN -> true;
         };
     if (!valid
         || (order.position() | order.length()) < 0
@@ -90,8 +90,8 @@ final class Target {
     }
   }
 
-  void departed(int rank) {
-    locks.release(rank);
+  void departed(int rank, Failure why) {
+    locks.forfeit(rank, new Failure(why.kind(), rank, why.message() + ", while it held the lock"));
   }
 
   /** Returns whether nothing can touch the memory any more. If not, ask again. */
@@ -137,7 +137,10 @@ final class Target {
       }
       case LOCK, LOCK_SHARED ->
           locks.claim(
-              rank, order.verb() == Order.Verb.LOCK_SHARED, () -> answer(rank, order, new byte[0]));
+              rank,
+              order.verb() == Order.Verb.LOCK_SHARED,
+              () -> answer(rank, order, new byte[0]),
+              failure -> answer(rank, order, failure));
       case UNLOCK -> {
         locks.release(rank);
         answer(rank, order, new byte[0]);
@@ -146,7 +149,7 @@ final class Target {
         PeerOperation transfer = transfers.get(new Serving(rank, order.id()));
         boolean _ = transfer != null && transfer.cancel();
       }
-      case DONE, FAILED -> throw new IllegalArgumentException("an answer is no order");
+      case DONE, FAILED, WITHDRAWN -> throw new IllegalArgumentException("an answer is no order");
     }
   }
 
