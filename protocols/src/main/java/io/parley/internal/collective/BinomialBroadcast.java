@@ -2,7 +2,7 @@ package io.parley.internal.collective;
 
 import io.parley.internal.layout.Layout;
 
-/** A binomial tree: ⌈log₂ p⌉ hops of n bytes. */
+/** A binomial tree: ⌊log₂ p⌋ hops of n bytes, and the root sends ⌈log₂ p⌉ messages. */
 final class BinomialBroadcast {
   private BinomialBroadcast() {}
 

@@ -3,7 +3,7 @@ package io.parley.internal.collective;
 import io.parley.internal.layout.Layout;
 import java.util.List;
 
-/** A binomial tree: ⌈log₂ p⌉ hops, and the root takes as many messages. Blocks are of one size. */
+/** A binomial tree: ⌊log₂ p⌋ hops, and the root takes ⌈log₂ p⌉ messages. Blocks are of one size. */
 final class BinomialGather {
   private BinomialGather() {}
 

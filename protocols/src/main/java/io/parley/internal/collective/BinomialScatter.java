@@ -3,7 +3,7 @@ package io.parley.internal.collective;
 import io.parley.internal.layout.Layout;
 import java.util.List;
 
-/** A binomial tree: ⌈log₂ p⌉ hops, and the root sends as many messages. Blocks are of one size. */
+/** A binomial tree: ⌊log₂ p⌋ hops, and the root sends ⌈log₂ p⌉ messages. Blocks are of one size. */
 final class BinomialScatter {
   private BinomialScatter() {}
 

@@ -230,8 +230,7 @@ public final class Collectives implements Contexts.Owner {
     running.stream()
         .filter(collective -> collective.number >= number)
         .forEach(collective -> collective.fail(why));
-    messenger.defer(
-        () -> messenger.contexts().refuseQueued(context, tag -> numberOf(tag) >= number));
+    messenger.defer(() -> messenger.contexts().dropQueued(context, tag -> numberOf(tag) >= number));
   }
 
   private @Nullable Collective find(long number) {

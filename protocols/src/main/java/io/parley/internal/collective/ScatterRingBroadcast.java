@@ -4,8 +4,8 @@ import io.parley.internal.layout.Layout;
 import java.util.List;
 
 /**
- * Van de Geijn's broadcast: a binomial scatter, then a ring allgather. Up to ⌈log₂ p⌉ + p − 1
- * rounds, in which no rank sends more than 2n(p − 1)/p bytes.
+ * Van de Geijn's broadcast: a binomial scatter, then a ring allgather. The two overlap, so it takes
+ * p − 1 hops, and no rank sends more than 2n(p − 1)/p bytes.
  */
 final class ScatterRingBroadcast {
   private ScatterRingBroadcast() {}

@@ -13,13 +13,16 @@ final class ScatteredAllToAll {
   static void plan(Schedule schedule, List<Layout> data, List<Layout> into) {
     long each = schedule.segmentBytes;
     for (int step = 1; step < schedule.size; step++) {
-      int from = schedule.ahead(-step);
       int to = schedule.ahead(step);
-      Layout incoming = into.get(from);
       Layout outgoing = data.get(to);
       for (long at = 0; at == 0 || at < outgoing.bytes(); at += each) {
         schedule.send(Blocks.part(outgoing, at, each), to, outgoing.bytes());
       }
+    }
+    // After the sends, since a receive whose message is waiting copies it at once.
+    for (int step = 1; step < schedule.size; step++) {
+      int from = schedule.ahead(-step);
+      Layout incoming = into.get(from);
       for (long at = 0; at == 0 || at < incoming.bytes(); at += each) {
         schedule.receive(Blocks.part(incoming, at, each), from, incoming.bytes());
       }

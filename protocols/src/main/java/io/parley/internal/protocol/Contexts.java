@@ -28,7 +28,10 @@ public final class Contexts {
     /** Keeps every message, and takes no notices. */
     Owner PLAIN = new Owner() {};
 
-    /** Whether a message that no receive awaits should be queued. */
+    /**
+     * Whether a message that no receive awaits should be queued. An announcement stays anyway,
+     * until its sender withdraws it: a refusal would tell the sender that this rank had closed.
+     */
     default boolean keeps(int peer, int tag, int call, long callBytes) {
       return true;
     }
@@ -103,11 +106,16 @@ public final class Contexts {
   /** Receives that are posted can still be met. Other messages are refused from now on. */
   public void close(long context) {
     owners.remove(context);
-    refuseQueued(context, _ -> true);
+    messenger.matcher.refuseQueued(arrival -> arrival.context == context);
   }
 
-  public void refuseQueued(long context, IntPredicate tags) {
-    messenger.matcher.refuseQueued(arrival -> arrival.context == context && tags.test(arrival.tag));
+  /** Drops queued messages, as if {@link Owner#keeps} had not wanted them. */
+  public void dropQueued(long context, IntPredicate tags) {
+    messenger.matcher.refuseQueued(
+        arrival ->
+            arrival.context == context
+                && tags.test(arrival.tag)
+                && !(arrival instanceof Announcement));
   }
 
   /**
@@ -135,7 +143,8 @@ public final class Contexts {
     if (owner == null) {
       return expected > 0 && earlyMessages.add(arrival);
     }
-    return owner.keeps(arrival.channel.peer, arrival.tag, arrival.call, arrival.callBytes);
+    return owner.keeps(arrival.channel.peer, arrival.tag, arrival.call, arrival.callBytes)
+        || arrival instanceof Announcement;
   }
 
   void deliver(Channel channel, long context, ByteBuffer notice) throws MalformedFrameException {

@@ -79,7 +79,7 @@ public final class Combiner extends Sink {
     own.pack(position, length, (arrivalsFirst ? right : left).memory(), 0);
     try {
       reduction.apply(left, right, (int) type.count(length));
-    } catch (RuntimeException | Error failure) {
+    } catch (Throwable failure) {
       thrown = failure;
       return;
     }
