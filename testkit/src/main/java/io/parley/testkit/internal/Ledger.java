@@ -35,6 +35,8 @@ final class Ledger {
 
   private static final String ENGINE = "Parley's engine broke a rule: ";
 
+  private record Chain(long context, int tag, int end) {}
+
   private record Lane(long context, int from, int to) {}
 
   /** An operation that has started and not ended. */
@@ -70,6 +72,7 @@ final class Ledger {
   private final Set<Lane> unsure = new HashSet<>();
   private final IdentityHashMap<Object, Sent> claimed = new IdentityHashMap<>();
   private final Map<String, Sent> faults = new HashMap<>();
+  private final Map<Chain, Integer> hopsTo = new HashMap<>();
   private final Set<Long> abandoned = new HashSet<>();
   private @Nullable Failure mismatch;
   private boolean mismatchReported;
@@ -170,6 +173,7 @@ final class Ledger {
     if (entry.operation instanceof Send send) {
       Sent message = new Sent(entry.rank, send, entry.site);
       message.bytes = snapshot(send.data());
+      message.hops = hopsTo.getOrDefault(new Chain(send.context(), message.tag, entry.rank), 0) + 1;
       entry.message = message;
       sent.add(message);
       unmatched.computeIfAbsent(laneOf(message), _ -> new ArrayList<>()).add(message);
@@ -245,6 +249,7 @@ final class Ledger {
     if (failure != null && failure.kind() != Failure.Kind.TRUNCATED) {
       noteFailure(entry, message, failure);
     } else if (entry.operation instanceof Receive receive) {
+      hopsTo.merge(new Chain(receive.context(), message.tag, entry.rank), message.hops, Math::max);
       checkReceived(entry, receive, message);
     } else {
       checkUnchanged(message);

@@ -18,6 +18,7 @@ public final class Sent {
   /** What the buffer held at the start. Dropped once the send and the receive have been checked. */
   byte @Nullable [] bytes;
 
+  int hops;
   int checksLeft = 2;
   boolean matched;
   boolean withdrawing;
@@ -31,6 +32,28 @@ public final class Sent {
     this.contents = send.type().describe(send.bytes());
     this.send = send;
     this.site = site;
+  }
+
+  public int from() {
+    return from;
+  }
+
+  public int to() {
+    return to;
+  }
+
+  public int tag() {
+    return tag;
+  }
+
+  /** In bytes. */
+  public long size() {
+    return send.bytes();
+  }
+
+  /** The longest chain of its tag that ends with it, each received before the next was sent. */
+  public int hops() {
+    return hops;
   }
 
   String envelope() {

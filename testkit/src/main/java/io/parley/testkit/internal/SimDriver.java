@@ -172,10 +172,12 @@ final class SimDriver implements Driver {
     long before = messenger.activity();
     collectMailboxes();
     if (ready.isEmpty() || (!idle && timeline.oneIn(4))) {
-      // A poll skips a channel whose mailbox is not empty, so only one without any proves idleness.
-      idle = ready.isEmpty();
       if (!messenger.runDeferred()) {
         messenger.service(timeline.nowNs());
+        // A poll skips a channel whose mailbox is not empty, so only one without any proves
+        // idleness. The service may just have sent a notice.
+        collectMailboxes();
+        idle = ready.isEmpty();
         messenger.poll();
       }
     } else {
