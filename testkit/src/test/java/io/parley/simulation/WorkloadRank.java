@@ -17,6 +17,7 @@ import io.parley.simulation.Workload.Posting;
 import java.lang.foreign.Arena;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.stream.Stream;
@@ -47,8 +48,10 @@ final class WorkloadRank {
     try {
       for (Phase phase : workload.phases()) {
         exchange(phase);
-        // A transfer that fails inside a collective fails it on two ranks only.
-        if (phase.collective() && trouble != Trouble.TRANSFERS) {
+        if (phase.collective() && trouble == Trouble.TRANSFERS) {
+          // The next phase needs this fence, and a barrier has no transfer that could fail.
+          world.barrier();
+        } else if (phase.collective()) {
           assertThat(world.allReduce(1L << world.rank(), Op.SUM))
               .isEqualTo((1L << world.size()) - 1);
         }
@@ -56,10 +59,25 @@ final class WorkloadRank {
           recall(phase.recalled());
         }
       }
+      if (trouble == Trouble.TRANSFERS) {
+        sumDespiteFailures();
+      }
     } catch (PeerFailedException lost) {
       if (trouble != Trouble.PEERS) {
         throw lost;
       }
+    }
+  }
+
+  /** Each rank gets the right sums, or hears of the transfer that failed. */
+  private void sumDespiteFailures() {
+    var values = new long[1000];
+    Arrays.fill(values, 1L << world.rank());
+    try {
+      world.allReduce(Buffer.of(values), Op.SUM);
+      assertThat(values).containsOnly((1L << world.size()) - 1);
+    } catch (ParleyException failure) {
+      allow(failure);
     }
   }
 

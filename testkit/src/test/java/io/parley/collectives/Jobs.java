@@ -1,0 +1,50 @@
+package io.parley.collectives;
+
+import io.parley.Program;
+import io.parley.internal.engine.LocalJob;
+import io.parley.internal.engine.Settings;
+import io.parley.internal.protocol.Tuning.Algorithms;
+import io.parley.testkit.internal.Run;
+import io.parley.testkit.internal.Scenario;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+
+/** Runs ranks with the collectives' algorithms forced. */
+final class Jobs {
+  static final List<Algorithms> FORCED = List.of(Algorithms.SHORT, Algorithms.LONG);
+  static final int WHOLE = 1 << 20;
+
+  private Jobs() {}
+
+  static Run.Result simulate(
+      int ranks, Algorithms algorithms, int segmentBytes, long seed, Program program) {
+    Scenario scenario = Scenario.of(ranks).with(new Scenario.Algorithms(algorithms, segmentBytes));
+    return Run.of(
+        seed % 4 == 3 ? scenario.with(new Scenario.NoBuffering()) : scenario, seed, program);
+  }
+
+  static void onThreads(int ranks, Algorithms algorithms, String link, Program program) {
+    LocalJob.run(
+        ranks,
+        Settings.load(
+            Map.of(
+                "parley.collectives",
+                algorithms.name().toLowerCase(Locale.ROOT),
+                "parley.link",
+                link,
+                "parley.eager-limit",
+                "4096")),
+        program);
+  }
+
+  /** With each algorithm: under a few seeds, and on threads. */
+  static void everywhere(int ranks, Program program) {
+    for (Algorithms algorithms : FORCED) {
+      for (int seed = 0; seed < 4; seed++) {
+        simulate(ranks, algorithms, WHOLE, seed, program);
+      }
+      onThreads(ranks, algorithms, "auto", program);
+    }
+  }
+}
