@@ -57,6 +57,18 @@
         <version>${pekko.version}</version>
       </dependency>
       <dependency>
+        <groupId>org.apache.pekko</groupId>
+        <artifactId>pekko-cluster-typed_2.13</artifactId>
+        <version>${pekko.version}</version>
+        <exclusions>
+          <!-- Only durable distributed data needs it, and it brings native code. -->
+          <exclusion>
+            <groupId>org.lmdbjava</groupId>
+            <artifactId>lmdbjava</artifactId>
+          </exclusion>
+        </exclusions>
+      </dependency>
+      <dependency>
         <groupId>io.aeron</groupId>
         <artifactId>aeron-driver</artifactId>
         <version>${aeron.version}</version>

@@ -6,9 +6,9 @@ import io.parley.internal.collective.Collectives;
 import io.parley.internal.collective.Founding;
 import io.parley.internal.collective.Kind;
 import io.parley.internal.engine.Endpoint;
-import io.parley.internal.protocol.Contexts;
 import io.parley.internal.protocol.Failure;
 import io.parley.internal.protocol.Group;
+import io.parley.internal.protocol.Membership;
 import io.parley.internal.protocol.Operation;
 import io.parley.internal.rdma.SharedArena;
 import java.lang.foreign.Arena;
@@ -17,7 +17,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BiFunction;
 import java.util.function.Supplier;
+import org.apache.pekko.actor.typed.ActorRef;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -53,23 +55,36 @@ public final class Communicator implements AutoCloseable {
 
   private static final Logger LOG = LoggerFactory.getLogger(Communicator.class);
 
+  /** Where a communicator came from, which decides what closing it does. */
+  enum Source {
+    JOB,
+    JOIN,
+    PARENT
+  }
+
   private final Endpoint endpoint;
   private final Group group;
-  private final boolean ownsEndpoint;
+  private final Source source;
+  private final Membership membership;
   private final Messages messages;
   private final Collectives collectives;
   private final CollectiveCalls calls;
   private final AtomicBoolean closed = new AtomicBoolean();
 
+  /** A job's first communicator. */
+  Communicator(Endpoint endpoint, Group group) {
+    this(endpoint, group, Source.JOB);
+  }
+
   /** Under the endpoint's lock. */
-  Communicator(Endpoint endpoint, Group group, boolean ownsEndpoint) {
+  Communicator(Endpoint endpoint, Group group, Source source) {
     this.endpoint = endpoint;
     this.group = group;
-    this.ownsEndpoint = ownsEndpoint;
+    this.source = source;
     this.messages = new Messages(endpoint.messenger(), group);
     this.collectives = new Collectives(endpoint.messenger(), group, endpoint.scratch());
     this.calls = new CollectiveCalls(collectives, group);
-    endpoint.messenger().contexts().open(group.context(), Contexts.Owner.PLAIN);
+    this.membership = new Membership(endpoint.messenger(), group);
   }
 
   /** This rank, from 0. */
@@ -164,13 +179,40 @@ public final class Communicator implements AutoCloseable {
    */
   public CompletionStage<Message> nextMessage(int from, int tag) {
     Operation probe = start(messages.probe(from, tag, true));
-    var message = new Message(endpoint, probe);
+    var message = new Message(endpoint, probe, () -> {});
     return Outcomes.stage(endpoint, probe, () -> message);
   }
 
   /** The blocking form of {@link #nextMessage}. */
   public Message awaitMessage(int from, int tag) {
-    return new Message(endpoint, run(messages.probe(from, tag, true)));
+    return new Message(endpoint, run(messages.probe(from, tag, true)), () -> {});
+  }
+
+  /**
+   * Tells an actor of each fitting message. The next is taken only when the actor has received the
+   * last, by {@link Message#ireceive}; so a slow actor slows the senders, and its mailbox never
+   * fills.
+   *
+   * @param adapter as for {@code pipeToSelf}: is given a message, or else the failure that ends the
+   *     subscription
+   */
+  public <T> Subscription subscribe(
+      int from,
+      int tag,
+      ActorRef<T> actor,
+      BiFunction<@Nullable Message, @Nullable Throwable, T> adapter) {
+    requireNonNull(actor, "actor");
+    requireNonNull(adapter, "adapter");
+    if (from == NO_PEER) {
+      throw new IllegalArgumentException("a subscription needs a source, not NO_PEER");
+    }
+    var subscription =
+        new Subscription(
+            endpoint,
+            () -> start(messages.probe(from, tag, true)),
+            (message, failure) -> actor.tell(adapter.apply(message, failure)));
+    subscription.takeNext();
+    return subscription;
   }
 
   /** Starts a {@link #send}. */
@@ -323,6 +365,15 @@ public final class Communicator implements AutoCloseable {
     return request(calls.broadcast(data, root));
   }
 
+  /** Starts a {@link #broadcastBytes}. */
+  public CompletionStage<byte[]> ibroadcastBytes(byte[] data, int root) {
+    byte[][] result = {data};
+    return Outcomes.stage(
+        endpoint,
+        start(calls.broadcastBytes(data, root, bytes -> result[0] = bytes)),
+        () -> result[0]);
+  }
+
   /** Starts a {@link #reduce}. */
   public Request ireduce(Buffer data, Buffer into, Op op, int root) {
     return request(calls.reduce(data, into, op, root));
@@ -406,21 +457,33 @@ public final class Communicator implements AutoCloseable {
    * @return null for {@link #NO_COLOR}
    */
   public @Nullable Communicator split(int color, int key) {
-    if (color < 0 && color != NO_COLOR) {
-      throw new IllegalArgumentException(
-          "the colour is " + color + ", but must be 0 or more, or NO_COLOR");
-    }
-    return found(Kind.SPLIT, color == NO_COLOR ? Founding.NO_COLOUR : color, key);
+    return found(founding(Kind.SPLIT, colourOf(color), key));
+  }
+
+  /** Starts a {@link #split}. */
+  public CompletionStage<@Nullable Communicator> isplit(int color, int key) {
+    Founding<Communicator> founding = founding(Kind.SPLIT, colourOf(color), key);
+    return Outcomes.<@Nullable Communicator>stage(endpoint, start(founding), founding::result);
   }
 
   /** A {@link #split} into the ranks that can share memory, in their present order. */
   public Communicator splitByHost() {
-    return requireNonNull(found(Kind.SPLIT_BY_HOST, endpoint.hostId() >>> 1, 0));
+    return requireNonNull(found(founding(Kind.SPLIT_BY_HOST, endpoint.hostId() >>> 1, 0)));
+  }
+
+  /** Starts a {@link #splitByHost}. */
+  public CompletionStage<Communicator> isplitByHost() {
+    return foundLater(founding(Kind.SPLIT_BY_HOST, endpoint.hostId() >>> 1, 0));
   }
 
   /** A collective that gives the same ranks a communicator whose messages never meet this one's. */
   public Communicator duplicate() {
-    return requireNonNull(found(Kind.DUPLICATE, 0, 0));
+    return requireNonNull(found(founding(Kind.DUPLICATE, 0, 0)));
+  }
+
+  /** Starts a {@link #duplicate}. */
+  public CompletionStage<Communicator> iduplicate() {
+    return foundLater(founding(Kind.DUPLICATE, 0, 0));
   }
 
   /**
@@ -444,13 +507,18 @@ public final class Communicator implements AutoCloseable {
     if (closed.getAndSet(true)) {
       return;
     }
-    if (ownsEndpoint) {
+    if (source == Source.JOB) {
       endpoint.close();
     }
     endpoint.run(
         () -> {
-          endpoint.messenger().contexts().close(group.context());
-          collectives.close();
+          membership.close();
+          if (source == Source.JOIN) {
+            membership.stopReceiving();
+            collectives.close(membership::announceLeaving);
+          } else {
+            collectives.close();
+          }
           Failure mismatch = collectives.unreportedMismatch();
           if (mismatch != null) {
             LOG.warn("No call was left to report that {}", mismatch.message());
@@ -458,17 +526,43 @@ public final class Communicator implements AutoCloseable {
         });
   }
 
-  private @Nullable Communicator found(Kind kind, long colour, int key) {
-    var founding =
-        new Founding<>(
-            collectives,
-            kind,
-            colour,
-            key,
-            0,
-            (members, _) -> new Communicator(endpoint, members, false));
+  StreamEnd streamEnd(int rank, int tag, boolean writing) {
+    checkOpen();
+    var down = new Messages(endpoint.messenger(), group.in(Group.Lane.DOWNSTREAM));
+    var up = new Messages(endpoint.messenger(), group.in(Group.Lane.UPSTREAM));
+    return new StreamEnd(
+        endpoint,
+        writing ? down : up,
+        writing ? up : down,
+        Messages.checkRank(group, "target", rank),
+        Messages.checkTag(tag));
+  }
+
+  private static long colourOf(int color) {
+    if (color < 0 && color != NO_COLOR) {
+      throw new IllegalArgumentException(
+          "the colour is " + color + ", but must be 0 or more, or NO_COLOR");
+    }
+    return color == NO_COLOR ? Founding.NO_COLOUR : color;
+  }
+
+  private Founding<Communicator> founding(Kind kind, long colour, int key) {
+    return new Founding<>(
+        collectives,
+        kind,
+        colour,
+        key,
+        0,
+        (members, _) -> new Communicator(endpoint, members, Source.PARENT));
+  }
+
+  private @Nullable Communicator found(Founding<Communicator> founding) {
     run(founding);
     return founding.result();
+  }
+
+  private CompletionStage<Communicator> foundLater(Founding<Communicator> founding) {
+    return Outcomes.stage(endpoint, start(founding), () -> requireNonNull(founding.result()));
   }
 
   @Override

@@ -12,7 +12,11 @@ public final class Message {
   private final Operation probe;
   private final AtomicBoolean received = new AtomicBoolean();
 
-  Message(Endpoint endpoint, Operation probe) {
+  private final Runnable whenReceived;
+
+  /** {@code whenReceived} runs under the lock. */
+  Message(Endpoint endpoint, Operation probe, Runnable whenReceived) {
+    this.whenReceived = whenReceived;
     this.endpoint = endpoint;
     this.probe = probe;
   }
@@ -37,6 +41,7 @@ public final class Message {
     }
     Operation receive =
         probe instanceof Probe claim ? claim.receive(layout, into.type) : new NoOperation();
+    receive.listen(_ -> whenReceived.run());
     return new Request(endpoint, endpoint.start(receive));
   }
 }

@@ -99,7 +99,7 @@ final class Messages {
     return tag == Communicator.ANY_TAG ? Wildcard.ANY : checkTag(tag);
   }
 
-  private static int checkTag(int tag) {
+  static int checkTag(int tag) {
     if (tag < 0) {
       throw new IllegalArgumentException(
           "the tag is " + name(tag) + ", but must be from 0 to " + Integer.MAX_VALUE);

@@ -8,8 +8,10 @@ import io.parley.internal.protocol.Probe;
 import io.parley.internal.protocol.Receive;
 import io.parley.internal.protocol.Send;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Turns the protocols' operations into statuses and exceptions. */
 final class Outcomes {
@@ -76,6 +78,13 @@ final class Outcomes {
     return future;
   }
 
+  /** What a stage failed with, which its dependants see wrapped. */
+  static Throwable unwrap(Throwable failure) {
+    return failure instanceof CompletionException && failure.getCause() != null
+        ? failure.getCause()
+        : failure;
+  }
+
   static Status status(Operation ended) {
     return switch (ended) {
       case Receive receive ->
@@ -86,19 +95,33 @@ final class Outcomes {
     };
   }
 
+  /** For what fails before it has an operation. */
+  static ParleyException exception(String call, Failure failure) {
+    return exception(call, failure, failure.cause());
+  }
+
   private static ParleyException exception(
       Endpoint endpoint, Operation operation, Failure failure) {
-    String message = operation.describe() + " failed: " + failure.message();
+    if (failure.kind() == Failure.Kind.TRUNCATED) {
+      return new TruncatedException(
+          operation.describe() + " failed: " + failure.message(), status(operation));
+    }
+    return exception(
+        operation.describe(),
+        failure,
+        failure.cause() != null ? failure.cause() : endpoint.messenger().crashCause());
+  }
+
+  private static ParleyException exception(
+      String call, Failure failure, @Nullable Throwable cause) {
+    String message = call + " failed: " + failure.message();
     return switch (failure.kind()) {
       case PEER_FAILED -> new PeerFailedException(message, failure.rank());
-      case TRUNCATED -> new TruncatedException(message, status(operation));
+      case DEADLINE -> new DeadlineException(message);
       case TYPE_MISMATCH -> new TypeMismatchException(message);
       case CANCELLED -> new CancelledException(message);
       case MISMATCH -> new CollectiveMismatchException(message);
-      case OTHER ->
-          new ParleyException(
-              message,
-              failure.cause() != null ? failure.cause() : endpoint.messenger().crashCause());
+      case TRUNCATED, OTHER -> new ParleyException(message, cause);
     };
   }
 }

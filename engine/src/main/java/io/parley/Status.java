@@ -62,7 +62,7 @@ public final class Status implements Serializable {
   @Override
   public String toString() {
     return source == Communicator.NO_PEER
-        ? "no message"
+        ? bytes == 0 ? "no message" : type.describe(bytes)
         : type.describe(bytes) + " from rank " + source + " with tag " + tag;
   }
 }

@@ -18,6 +18,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Gives each endpoint a dispatcher and a root actor in an actor system. */
 public final class ActorHost {
+  /** How many messages a mailbox of a real rank handles in its turn. */
+  public static final int THROUGHPUT = 64;
+
   private static final AtomicLong NAMES = new AtomicLong();
 
   private final ActorSystem system;
@@ -136,7 +139,7 @@ public final class ActorHost {
       ClassLoader loader = ActorHost.class.getClassLoader();
       Config config =
           ConfigFactory.parseString(CONFIG).withFallback(ConfigFactory.defaultReference(loader));
-      return new ActorHost(ActorSystem.create("parley", config, loader), 64);
+      return new ActorHost(ActorSystem.create("parley", config, loader), THROUGHPUT);
     }
   }
 }

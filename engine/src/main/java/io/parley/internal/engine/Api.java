@@ -17,16 +17,15 @@ public final class Api {
   public static Communicator world(Endpoint endpoint, Group group) {
     return endpoint.locked(
         () -> {
-          Communicator world = communicator(endpoint, group, true);
+          Communicator world = newWorld(endpoint, group);
           endpoint.messenger().contexts().stopExpecting();
           return world;
         });
   }
 
-  /** Under the endpoint's lock. */
-  public static Communicator communicator(Endpoint endpoint, Group group, boolean ownsEndpoint) {
+  private static Communicator newWorld(Endpoint endpoint, Group group) {
     try {
-      return (Communicator) NEW_WORLD.invokeExact(endpoint, group, ownsEndpoint);
+      return (Communicator) NEW_WORLD.invokeExact(endpoint, group);
     } catch (Throwable thrown) {
       throw Libc.unchecked(thrown);
     }
@@ -36,8 +35,7 @@ public final class Api {
     try {
       return MethodHandles.privateLookupIn(Communicator.class, MethodHandles.lookup())
           .findConstructor(
-              Communicator.class,
-              MethodType.methodType(void.class, Endpoint.class, Group.class, boolean.class));
+              Communicator.class, MethodType.methodType(void.class, Endpoint.class, Group.class));
     } catch (ReflectiveOperationException impossible) {
       throw new LinkageError("Communicator's constructor", impossible);
     }

@@ -8,6 +8,7 @@ import io.parley.internal.link.Transport;
 import io.parley.internal.protocol.Failure;
 import io.parley.internal.protocol.Group;
 import io.parley.internal.protocol.Messenger;
+import io.parley.internal.protocol.Monitor;
 import io.parley.internal.protocol.Observer;
 import io.parley.internal.protocol.Operation;
 import io.parley.internal.protocol.Send;
@@ -15,12 +16,14 @@ import io.parley.internal.protocol.Tuning;
 import io.parley.internal.remote.OneSided;
 import io.parley.internal.remote.RemoteMemory;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
 
 /** One rank: its messenger, its actors, and the driver whose lock guards them. Thread-safe. */
 public final class Endpoint {
@@ -34,6 +37,7 @@ public final class Endpoint {
       OneSided oneSided,
       Driver driver,
       Observer observer,
+      Monitor monitor,
       Duration closeTimeout) {}
 
   private final Parts parts;
@@ -55,7 +59,8 @@ public final class Endpoint {
             parts.oneSided,
             actors.root(),
             driver::isAttended,
-            parts.observer);
+            parts.observer,
+            parts.monitor);
     driver.start(messenger, actors.mailboxes());
   }
 
@@ -84,7 +89,36 @@ public final class Endpoint {
             oneSided,
             driver,
             Observer.NONE,
+            new Recorder(transport, Level.DEBUG),
             settings.closeTimeout));
+  }
+
+  /** An endpoint in an application's actor system. It takes over the transport. */
+  public static Endpoint embedded(ActorHost host, Settings settings, WakingTransport transport) {
+    Tuning tuning = settings.tuning(1);
+    try {
+      var oneSided =
+          new OneSided(
+              RemoteMemories.open(settings, false), settings.transfers, RemoteMemories::report);
+      // No launcher is there to kill a peer that stops in the middle of a put.
+      if (tuning.rendezvous() != Tuning.Rendezvous.PUT) {
+        oneSided.refusePuts();
+      }
+      var driver = new ThreadDriver("parley-progress", transport.doorbell(), tuning.crowded());
+      return new Endpoint(
+          new Parts(
+              host,
+              tuning,
+              transport,
+              oneSided,
+              driver,
+              Observer.NONE,
+              new Recorder(transport, Level.WARN),
+              settings.closeTimeout));
+    } catch (RuntimeException failure) {
+      transport.close();
+      throw failure;
+    }
   }
 
   /** For building operations. Anything else needs {@link #locked}. */
@@ -155,22 +189,28 @@ public final class Endpoint {
 
   /** Finishes what can be finished, tells the peers, and releases everything. */
   public void close() {
+    close(parts.closeTimeout);
+  }
+
+  /** As {@link #close()}, but each of its two waits lasts no longer than this. */
+  public void close(Duration limit) {
     if (!closing.compareAndSet(false, true)) {
       return;
     }
-    long timeoutNs = parts.closeTimeout.toNanos();
+    Duration timeout = Collections.min(List.of(limit, parts.closeTimeout));
+    long timeoutNs = timeout.toNanos();
     run(messenger::stopReceiving);
     if (!driver.awaitCondition(() -> !messenger.hasOpenRequests(), timeoutNs)) {
       LOG.warn(
           "Closing gave up after {} s (parley.close-timeout) on: {}",
-          parts.closeTimeout.toSeconds(),
+          timeout.toSeconds(),
           locked(messenger::describeOpenRequests));
     }
     run(messenger::closeChannels);
     if (!driver.awaitCondition(() -> !messenger.hasOpenChannels(), timeoutNs)) {
       LOG.warn(
           "A peer did not acknowledge closing within {} s (parley.close-timeout)",
-          parts.closeTimeout.toSeconds());
+          timeout.toSeconds());
     }
     release(Failure.of("the communicator was closed first"));
   }
@@ -180,6 +220,19 @@ public final class Endpoint {
     if (closing.compareAndSet(false, true)) {
       run(() -> parts.transport.abort(cause));
       release(Failure.of("this rank " + cause));
+    }
+  }
+
+  /** For when the actor system has ended, perhaps before closing did: no actor will run again. */
+  public void outlive() {
+    closing.set(true);
+    if (!disposed.get()) {
+      run(
+          () ->
+              messenger.crash(
+                  new IllegalStateException(
+                      "the actor system terminated before Parley had closed")));
+      dispose();
     }
   }
 

@@ -44,6 +44,7 @@ public final class Settings {
   public final MemoryChoice remoteMemory;
   public final String libfabricProvider;
   public final Duration peerTimeout;
+  public final Duration joinTimeout;
   public final Duration closeTimeout;
   public final int termBytes;
   public final OneSided.Limits transfers;
@@ -67,6 +68,7 @@ public final class Settings {
     shortcut = reader.flag("shortcut");
     maxRequests = reader.number("max-requests", 1, 1 << 30);
     peerTimeout = reader.duration("peer-timeout");
+    joinTimeout = reader.duration("join-timeout");
     closeTimeout = reader.duration("close-timeout");
     termBytes =
         reader
@@ -102,6 +104,12 @@ public final class Settings {
       throw new IllegalArgumentException(
           "Parley's settings cannot be read: " + unreadable.getMessage(), unreadable);
     }
+  }
+
+  /** Reads an actor system's configuration. Throws as {@link #load}. */
+  public static Settings of(Config application) {
+    return new Settings(
+        application.withFallback(REFERENCE.withOnlyPath("parley")).getConfig("parley"));
   }
 
   /** For a job with so many ranks on this host. */

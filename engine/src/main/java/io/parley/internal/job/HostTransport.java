@@ -44,8 +44,7 @@ public final class HostTransport implements WakingTransport {
   @Override
   public Link connect(int peer) {
     if (peer == placement.rank()) {
-      var ring = new RingLink.Ring();
-      return new RingLink(ring, ring, doorbell);
+      return RingLink.toSelf(doorbell);
     }
     return node.connect(
         new IpcNode.Neighbour(

@@ -41,6 +41,11 @@ public final class RingLink implements Link, MessageHandler {
     this.peerDoorbell = peerDoorbell;
   }
 
+  static RingLink toSelf(Doorbell doorbell) {
+    var ring = new Ring();
+    return new RingLink(ring, ring, doorbell);
+  }
+
   @Override
   public boolean finishConnect() {
     return true;

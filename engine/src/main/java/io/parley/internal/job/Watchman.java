@@ -4,6 +4,9 @@ import java.time.Duration;
 
 /** Declares a rank dead, on the board, when its process is gone or its heartbeat has stopped. */
 final class Watchman {
+  /** As the watcher's own rank: it has no slot on this board. */
+  static final int OUTSIDER = -1;
+
   private static final long INTERVAL_NS = 100_000_000;
 
   private final JobBoard board;
@@ -22,7 +25,9 @@ final class Watchman {
   }
 
   void watch(long nowNs) {
-    board.beat(self);
+    if (self != OUTSIDER) {
+      board.beat(self);
+    }
     if (nowNs - lastRoundNs < INTERVAL_NS) {
       return;
     }

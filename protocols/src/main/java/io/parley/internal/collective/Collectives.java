@@ -33,7 +33,7 @@ public final class Collectives implements Contexts.Owner {
   private @Nullable Failure broken;
   private long brokenFrom = Long.MAX_VALUE;
   private boolean reported;
-  private boolean closed;
+  private @Nullable Runnable whenClosed;
 
   /** Opens the group's context for collectives. */
   public Collectives(Messenger messenger, Group group, Scratch scratch) {
@@ -52,9 +52,15 @@ public final class Collectives implements Contexts.Owner {
 
   /** Those that are running go on. */
   public void close() {
-    closed = true;
+    close(() -> {});
+  }
+
+  /** {@code afterwards} runs once they have ended. */
+  public void close(Runnable afterwards) {
+    whenClosed = afterwards;
     if (running.isEmpty()) {
       messenger.contexts().close(context);
+      afterwards.run();
     }
   }
 
@@ -129,8 +135,8 @@ public final class Collectives implements Contexts.Owner {
       reported = true;
       messenger.observer().mismatchReported();
     }
-    if (closed) {
-      close();
+    if (whenClosed != null) {
+      close(whenClosed);
     }
   }
 

@@ -20,6 +20,11 @@ public interface Transport extends AutoCloseable {
   /** How the peer went, if it is known to have gone. */
   @Nullable Departure departureOf(int peer);
 
+  /** For logs. */
+  default String nameOf(int peer) {
+    return "rank " + peer;
+  }
+
   /** Alike for endpoints that share a host's memory, and only for those. */
   default long hostId() {
     return 0;

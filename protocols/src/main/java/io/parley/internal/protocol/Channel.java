@@ -38,6 +38,9 @@ final class Channel {
   /** The link again, while the actor allows the shortcut. */
   @Nullable Link direct;
 
+  /** The name of the actor's behaviour, for people to read. */
+  String state = "unconnected";
+
   /** Commands in the actor's mailbox. */
   int unhandled;
 

@@ -64,6 +64,7 @@ final class ChannelActor {
   }
 
   private Behavior<Command> connecting(Link link) {
+    channel.state = "connecting";
     return state(
         command ->
             switch (command) {
@@ -80,6 +81,8 @@ final class ChannelActor {
   }
 
   private Behavior<Command> connected(Link link) throws LinkException {
+    channel.state = "connected";
+    messenger.monitor.connected(channel.peer);
     messenger.noteActivity();
     outbox.flush(link);
     channel.direct = messenger.tuning.shortcut() ? link : null;
@@ -104,6 +107,7 @@ final class ChannelActor {
 
   /** Closed once our goodbye is written and the peer's is read: each acknowledges the other. */
   private Behavior<Command> closing(Link link, boolean answered) throws LinkException {
+    channel.state = "closing";
     if (link.finishConnect()) {
       outbox.flush(link);
     }
@@ -126,6 +130,7 @@ final class ChannelActor {
 
   /** Requests see {@link Channel#departure} and end without a word to this actor. */
   private Behavior<Command> closed() {
+    channel.state = channel.departure != null && channel.departure.dead() ? "failed" : "closed";
     channel.direct = null;
     outbox.clear();
     channel.routes.close();

@@ -14,6 +14,9 @@ import org.jspecify.annotations.Nullable;
 public record Failure(Kind kind, int rank, String message, @Nullable Throwable cause) {
   public static final Failure CANCELLED = new Failure(Kind.CANCELLED, -1, "it was cancelled");
 
+  public static final Failure CLOSED =
+      new Failure(Kind.CANCELLED, -1, "the communicator was closed");
+
   /** One for each exception that users can tell apart. */
   public enum Kind {
     PEER_FAILED,
@@ -21,6 +24,7 @@ public record Failure(Kind kind, int rank, String message, @Nullable Throwable c
     TYPE_MISMATCH,
     CANCELLED,
     MISMATCH,
+    DEADLINE,
     OTHER
   }
 

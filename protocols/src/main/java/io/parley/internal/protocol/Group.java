@@ -3,19 +3,51 @@ package io.parley.internal.protocol;
 import io.parley.internal.link.Departure;
 import io.parley.internal.match.Wildcard;
 import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 
 /** A communicator as the protocols see it: ranks mapped to peers, and a context of its own. */
 public final class Group {
+
+  /** Belongs to no group. */
+  public static final long LENDING_CONTEXT = 7;
+
+  /** A group has so many contexts, and its first is a multiple of this. */
+  private static final int CONTEXTS = 16;
+
+  /** The user's kinds of traffic, each with tags of its own. */
+  public enum Lane {
+    MESSAGES(0),
+    DOWNSTREAM(4),
+    UPSTREAM(8);
+
+    private final int offset;
+
+    Lane(int offset) {
+      this.offset = offset;
+    }
+  }
+
+  /** Members that have closed this group though their endpoints live, by peer. */
+  final Map<Integer, Departure> leavers;
 
   private final long context;
   private final int rank;
   private final int[] peers;
   private final int[] ranks;
 
-  /** The context is a multiple of 4, and is the user's. The next three are Parley's own. */
+  private Group(Group same, long context) {
+    this.context = context;
+    this.rank = same.rank;
+    this.peers = same.peers;
+    this.ranks = same.ranks;
+    this.leavers = same.leavers;
+  }
+
   public Group(long context, int[] peers, int rank) {
+    this.leavers = new LinkedHashMap<>();
     this.context = context;
     this.rank = rank;
     this.peers = peers.clone();
@@ -28,6 +60,11 @@ public final class Group {
 
   public static Group world(int rank, int size) {
     return new Group(0, IntStream.range(0, size).toArray(), rank);
+  }
+
+  /** With contexts that follow from an id which its members share. */
+  public static Group named(long id, int[] peers, int rank) {
+    return new Group(mix(id, 0) * CONTEXTS, peers, rank);
   }
 
   /** Whether messages in this context are Parley's own, and not the user's. */
@@ -45,10 +82,19 @@ public final class Group {
 
   /** Some of these ranks, this one among them, in a context that the salt makes unique. */
   public Group subgroup(List<Integer> members, long salt) {
-    return new Group(
-        mix(context, salt) << 2,
+    return named(
+        mix(context, salt),
         members.stream().mapToInt(this::peerOf).toArray(),
         members.indexOf(rank));
+  }
+
+  /** The same ranks, for other traffic. */
+  public Group in(Lane lane) {
+    return new Group(this, context + lane.offset);
+  }
+
+  boolean owns(long someContext) {
+    return (someContext & -CONTEXTS) == context;
   }
 
   public long collectiveContext() {

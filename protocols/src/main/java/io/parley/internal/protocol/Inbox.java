@@ -146,12 +146,7 @@ final class Inbox implements Link.Reader {
 
   private void onHello(MemorySegment addresses) throws MalformedFrameException {
     if (header.tag != Header.WIRE_VERSION) {
-      throw new MalformedFrameException(
-          "it speaks wire version "
-              + header.tag
-              + " and this rank speaks version "
-              + Header.WIRE_VERSION
-              + "; run one release of Parley on every rank");
+      throw new MalformedFrameException("it " + Header.contrastVersion(header.tag));
     }
     greeted = true;
     channel.credit.peerDeclares(header.total);

@@ -34,7 +34,7 @@ final class Matcher {
     }
     queueOf(expectation)
         .add(expectation.context, expectation.peer, expectation.tag, expectation.place);
-    if (messenger.hasDepartures()) {
+    if (messenger.hasDepartures() || !expectation.group.leavers.isEmpty()) {
       checkAttainable(expectation);
     }
   }
@@ -86,8 +86,12 @@ final class Matcher {
   /** After a change in who could still send. */
   void recheck() {
     if (messenger.hasDepartures()) {
-      posted().forEach(this::checkAttainable);
+      recheckAll();
     }
+  }
+
+  void recheckAll() {
+    posted().forEach(this::checkAttainable);
   }
 
   /** Ends the user's unmatched receives and refuses the user's messages, now and from now on. */
@@ -122,7 +126,7 @@ final class Matcher {
     }
     Group group = expectation.group;
     if (expectation.peer != Wildcard.ANY) {
-      Departure departure = messenger.departureOf(expectation.peer);
+      Departure departure = messenger.departureOf(expectation.peer, group);
       if (departure != null) {
         withdraw(expectation, group.failureOf(departure));
       }

@@ -35,6 +35,7 @@ public final class Messenger implements Transport.Listener {
   final OneSided oneSided;
   final ActorRef<RootActor.Command> root;
   final Observer observer;
+  final Monitor monitor;
   final Counters counters = new Counters();
   final RequestSlots slots = new RequestSlots();
   final Matcher matcher = new Matcher(this);
@@ -60,7 +61,9 @@ public final class Messenger implements Transport.Listener {
       OneSided oneSided,
       ActorRef<RootActor.Command> root,
       BooleanSupplier attended,
-      Observer observer) {
+      Observer observer,
+      Monitor monitor) {
+    this.monitor = monitor;
     this.tuning = tuning;
     this.table = new ProtocolTable(tuning);
     this.transport = transport;
@@ -72,6 +75,10 @@ public final class Messenger implements Transport.Listener {
 
   public Tuning tuning() {
     return tuning;
+  }
+
+  public String nameOf(int peer) {
+    return transport.nameOf(peer);
   }
 
   public Contexts contexts() {
@@ -165,6 +172,12 @@ public final class Messenger implements Transport.Listener {
     }
   }
 
+  /** The name of each channel's behaviour, by peer. */
+  public Map<Integer, String> channelStates() {
+    return usedChannels()
+        .collect(Collectors.toMap(channel -> channel.peer, channel -> channel.state));
+  }
+
   public int slotsInUse() {
     return slots.inUse();
   }
@@ -207,16 +220,22 @@ public final class Messenger implements Transport.Listener {
 
   /** The members that are gone, in the order in which that was learnt. */
   public List<Departure> departuresFrom(Group group) {
-    return departures.isEmpty()
-        ? List.of()
-        : departures.stream().filter(gone -> group.rankOf(gone.peer()) >= 0).toList();
+    if (departures.isEmpty() && group.leavers.isEmpty()) {
+      return List.of();
+    }
+    return Stream.concat(
+            group.leavers.values().stream(),
+            departures.stream()
+                .filter(
+                    gone ->
+                        group.rankOf(gone.peer()) >= 0 && !group.leavers.containsKey(gone.peer())))
+        .toList();
   }
 
   /** The first step of closing: only sends, matched receives and collectives go on. */
   public void stopReceiving() {
-    var closed = new Failure(Failure.Kind.CANCELLED, -1, "the communicator was closed");
-    matcher.refuseUserTraffic(closed);
-    contexts.tellAll(owner -> owner.onClose(closed));
+    matcher.refuseUserTraffic(Failure.CLOSED);
+    contexts.tellAll(owner -> owner.onClose(Failure.CLOSED));
   }
 
   public boolean hasOpenRequests() {
@@ -381,8 +400,13 @@ public final class Messenger implements Transport.Listener {
     return !departures.isEmpty();
   }
 
-  @Nullable Departure departureOf(int peer) {
+  public @Nullable Departure departureOf(int peer) {
     return channel(peer).departure;
+  }
+
+  @Nullable Departure departureOf(int peer, Group from) {
+    Departure left = from.leavers.isEmpty() ? null : from.leavers.get(peer);
+    return left != null ? left : departureOf(peer);
   }
 
   /** Fails every request that needed the peer. The first verdict stands. */
@@ -393,6 +417,7 @@ public final class Messenger implements Transport.Listener {
     activity++;
     channel.departure = departure;
     departures.add(departure);
+    monitor.departed(departure);
     for (PeerOperation request : slots.all()) {
       if (request.peer == channel.peer) {
         request.tell(new RequestEvent.Failed(request.group.failureOf(departure)));

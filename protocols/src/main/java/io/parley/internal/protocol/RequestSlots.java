@@ -13,6 +13,7 @@ final class RequestSlots {
   private int freeCount;
 
   void add(PeerOperation request) {
+    request.messenger.monitor.transferring(request);
     if (freeCount == 0) {
       grow();
     }

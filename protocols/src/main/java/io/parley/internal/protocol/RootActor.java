@@ -2,6 +2,7 @@ package io.parley.internal.protocol;
 
 import java.util.function.Consumer;
 import org.apache.pekko.actor.typed.Behavior;
+import org.apache.pekko.actor.typed.PostStop;
 import org.apache.pekko.actor.typed.javadsl.ActorContext;
 import org.apache.pekko.actor.typed.javadsl.Behaviors;
 
@@ -29,8 +30,14 @@ public final class RootActor {
                       action.accept(context);
                       yield Behaviors.same();
                     }
-                    case Stop _ -> Behaviors.stopped(stopped::run);
-                  });
+                    case Stop _ -> Behaviors.stopped();
+                  },
+              (_, signal) -> {
+                if (signal instanceof PostStop) {
+                  stopped.run();
+                }
+                return Behaviors.same();
+              });
         });
   }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.parley.internal.layout.ElementType;
 import io.parley.internal.layout.Layout;
+import io.parley.internal.link.Departure;
 import io.parley.internal.remote.Access;
 import io.parley.internal.remote.OneSided;
 import io.parley.internal.remote.RegisteredLayout;
@@ -64,6 +65,7 @@ public final class Send extends PeerOperation {
     int written = 0;
     if (messenger.allowsUnseenSends()
         && rank != group.rank()
+        && group.leavers.isEmpty()
         && messenger.table.isEager(data.bytes())
         && channel.credit.spend(data.bytes())) {
       written = channel.writeAtOnce(data, type, context, tag, call, callBytes);
@@ -106,9 +108,14 @@ public final class Send extends PeerOperation {
     if (rank() == group.rank()) {
       channel.countOwnMessages(1);
     }
-    eager = !synchronous && messenger.table.isEager(bytes) && channel.spendCredit(bytes);
-    if (channel.departure != null) {
-      finish(group.failureOf(channel.departure));
+    Departure gone = messenger.departureOf(peer, group);
+    eager =
+        gone == null
+            && !synchronous
+            && messenger.table.isEager(bytes)
+            && channel.spendCredit(bytes);
+    if (gone != null) {
+      finish(group.failureOf(gone));
     } else if (eager) {
       int written = channel.writeAtOnce(data, type, context, tag, call, callBytes);
       if (written == Channel.WHOLE) {

@@ -29,6 +29,7 @@ public final class OneSided implements AutoCloseable {
   long endedTransfers;
   private final List<RemoteMemory> memories;
   private long tidiedNs;
+  private boolean takesPuts = true;
 
   /** {@code problems} is told of failures that cost only speed. */
   public OneSided(
@@ -39,6 +40,11 @@ public final class OneSided implements AutoCloseable {
     this.limits = limits;
     this.tokens = new Tokens(limits.tokens);
     this.problems = problems;
+  }
+
+  /** From now on no memory is opened to peers' writes. */
+  public void refusePuts() {
+    takesPuts = false;
   }
 
   public byte[] addresses() {
@@ -58,7 +64,9 @@ public final class OneSided implements AutoCloseable {
   /** Whether the back end can register every segment of the layout, and it is worth it. */
   public boolean accepts(RemoteMemory memory, Layout layout, Access access) {
     long estimate = layout.segments();
-    if (estimate == 0 || (estimate > 1 && layout.bytes() / estimate < limits.minSegmentBytes)) {
+    if (estimate == 0
+        || (access == Access.WRITE && !takesPuts)
+        || (estimate > 1 && layout.bytes() / estimate < limits.minSegmentBytes)) {
       return false;
     }
     long allowed = access == Access.LOCAL ? Integer.MAX_VALUE : RemoteSegments.MAX_SEGMENTS;

@@ -60,6 +60,15 @@ public class Header {
   /** The request that the frame is from. */
   public long origin;
 
+  /** Completes the sentence "a peer ...". */
+  public static String contrastVersion(int theirs) {
+    return "speaks wire version "
+        + theirs
+        + " and this rank speaks version "
+        + WIRE_VERSION
+        + "; run one release of Parley on every rank";
+  }
+
   /** The length that the frame at this offset claims to have. */
   public static int frameBytes(MemorySegment memory, long at) {
     return (int) memory.get(WORD, at);

@@ -49,7 +49,7 @@ final class ScriptedRank implements Transport {
             ended.add(operation);
           }
         };
-    messenger = new Messenger(tuning, this, oneSided, root, () -> true, observer);
+    messenger = new Messenger(tuning, this, oneSided, root, () -> true, observer, Monitor.NONE);
   }
 
   Send send(Layout data, int tag) {

@@ -9,6 +9,7 @@ import io.parley.internal.engine.Driver;
 import io.parley.internal.engine.Endpoint;
 import io.parley.internal.protocol.Group;
 import io.parley.internal.protocol.Messenger;
+import io.parley.internal.protocol.Monitor;
 import io.parley.internal.protocol.Send;
 import io.parley.internal.protocol.Tuning;
 import io.parley.internal.remote.Backend;
@@ -154,6 +155,7 @@ public final class Run {
                   oneSided,
                   driver,
                   ledger.observerOf(rank),
+                  Monitor.NONE,
                   Duration.ofSeconds(30)));
       endpoints.add(endpoint);
       Communicator world = Api.world(endpoint, Group.world(rank, scenario.ranks()));

@@ -1,0 +1,66 @@
+package io.parley;
+
+import io.parley.internal.engine.Endpoint;
+import io.parley.internal.protocol.Operation;
+import java.util.concurrent.CompletionStage;
+import java.util.function.BiConsumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Hands a communicator's messages to an actor, one at a time. See {@link Communicator#subscribe}.
+ */
+public final class Subscription implements AutoCloseable {
+  private final Endpoint endpoint;
+  private final Supplier<Operation> probes;
+  private final BiConsumer<@Nullable Message, @Nullable Throwable> deliver;
+  private @Nullable Operation probe;
+  private boolean closed;
+
+  /** {@code probes} starts a claiming probe. */
+  Subscription(
+      Endpoint endpoint,
+      Supplier<Operation> probes,
+      BiConsumer<@Nullable Message, @Nullable Throwable> deliver) {
+    this.endpoint = endpoint;
+    this.probes = probes;
+    this.deliver = deliver;
+  }
+
+  /** Takes no more messages. One that was taken just before is still delivered. Never blocks. */
+  @Override
+  public synchronized void close() {
+    closed = true;
+    boolean _ = probe != null && endpoint.cancel(probe);
+  }
+
+  synchronized void takeNext() {
+    if (closed) {
+      return;
+    }
+    Operation started = probes.get();
+    probe = started;
+    CompletionStage<?> _ =
+        Outcomes.stage(endpoint, started, () -> new Message(endpoint, started, this::continueLater))
+            .whenComplete(this::taken);
+  }
+
+  private synchronized void taken(@Nullable Message message, @Nullable Throwable failure) {
+    if (message != null || !closed) {
+      deliver.accept(message, failure);
+    }
+  }
+
+  private void continueLater() {
+    endpoint
+        .driver()
+        .callBack(
+            () -> {
+              try {
+                takeNext();
+              } catch (IllegalStateException communicatorClosed) {
+                taken(null, communicatorClosed);
+              }
+            });
+  }
+}

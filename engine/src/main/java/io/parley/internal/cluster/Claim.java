@@ -1,0 +1,166 @@
+package io.parley.internal.cluster;
+
+import io.parley.internal.job.Hmac;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.security.MessageDigest;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a reference to offered bytes holds. Like a macaroon, its seal is a chain of HMACs, each
+ * keyed by the one before: anyone can add a narrower range, but only the owner knows the first key,
+ * so nobody can take a range off or make a seal up.
+ *
+ * @param ranges the whole offer, then each slice of the range before it
+ */
+public record Claim(Owner owner, long offer, List<Range> ranges, String seal) {
+  /** As many as fit in one notice. */
+  public static final int MAX_RANGES = 48;
+
+  private static final int FORMAT = 1;
+  private static final int SEAL_BYTES = 16;
+  private static final int MAX_CHARS = 4096;
+
+  /** With its host and process, by which a neighbour sees at once that it has died. */
+  public record Owner(NodeId id, long host, long pid) {}
+
+  /** So many bytes from the first on. */
+  public record Range(long first, long bytes) {}
+
+  static Claim toAll(Owner owner, long offer, String key, long bytes) {
+    return new Claim(owner, offer, List.of(), key).narrowed(new Range(0, bytes));
+  }
+
+  /** Throws {@link IllegalArgumentException} for anything that {@link #encode} did not write. */
+  public static Claim decode(String text) {
+    try {
+      if (text.length() > MAX_CHARS) {
+        throw new IOException("it is too long");
+      }
+      var in =
+          new DataInputStream(
+              new ByteArrayInputStream(Base64.getUrlDecoder().decode(text.strip())));
+      int format = in.readUnsignedByte();
+      if (format != FORMAT) {
+        throw new IOException("its format is " + format + ", and this release reads " + FORMAT);
+      }
+      Claim claim =
+          read(
+              new Owner(NodeId.read(in), in.readLong(), in.readLong()),
+              ByteBuffer.wrap(in.readAllBytes()));
+      if (claim == null) {
+        throw new IOException("it is cut short or altered");
+      }
+      return claim;
+    } catch (IOException | IllegalArgumentException unreadable) {
+      String why = unreadable.getMessage() == null ? "it is cut short" : unreadable.getMessage();
+      throw new IllegalArgumentException("not a text from BulkRef.encode(): " + why, unreadable);
+    }
+  }
+
+  /** Reads what {@link #proof} wrote. Null unless each range lies in the one before. */
+  static @Nullable Claim read(Owner owner, ByteBuffer proof) {
+    int rangeBytes = proof.remaining() - Long.BYTES - SEAL_BYTES;
+    if (rangeBytes <= 0
+        || rangeBytes % (2 * Long.BYTES) != 0
+        || rangeBytes / (2 * Long.BYTES) > MAX_RANGES) {
+      return null;
+    }
+    long offer = proof.getLong();
+    var seal = new byte[SEAL_BYTES];
+    proof.get(seal);
+    var ranges = new ArrayList<Range>();
+    for (long within = Long.MAX_VALUE; proof.hasRemaining(); within = ranges.getLast().bytes) {
+      ranges.add(new Range(proof.getLong(), proof.getLong()));
+      if (!fits(ranges.getLast(), within)) {
+        return null;
+      }
+    }
+    return new Claim(owner, offer, List.copyOf(ranges), HexFormat.of().formatHex(seal));
+  }
+
+  public long bytes() {
+    return ranges.getLast().bytes;
+  }
+
+  public Claim slice(long first, long count) {
+    var range = new Range(first, count);
+    if (!fits(range, bytes())) {
+      throw new IllegalArgumentException(
+          "a slice of "
+              + count
+              + " bytes from byte "
+              + first
+              + " lies outside a reference to "
+              + bytes()
+              + " bytes");
+    } else if (ranges.size() == MAX_RANGES) {
+      throw new IllegalArgumentException(
+          "a reference can be sliced "
+              + (MAX_RANGES - 1)
+              + " times over; slice the first one instead");
+    }
+    return narrowed(range);
+  }
+
+  public String encode() {
+    var bytes = new ByteArrayOutputStream();
+    try (var out = new DataOutputStream(bytes)) {
+      out.writeByte(FORMAT);
+      owner.id.write(out);
+      out.writeLong(owner.host);
+      out.writeLong(owner.pid);
+      out.write(proof());
+    } catch (IOException impossible) {
+      throw new UncheckedIOException(impossible);
+    }
+    return Base64.getUrlEncoder().withoutPadding().encodeToString(bytes.toByteArray());
+  }
+
+  /** What the owner is shown: the offer, the seal and the ranges. */
+  byte[] proof() {
+    ByteBuffer out = ByteBuffer.allocate(Long.BYTES + SEAL_BYTES + 2 * Long.BYTES * ranges.size());
+    out.putLong(offer).put(HexFormat.of().parseHex(seal));
+    ranges.forEach(range -> out.putLong(range.first).putLong(range.bytes));
+    return out.array();
+  }
+
+  /** Whether slicing the claim to the whole offer can have given this one. */
+  boolean descendsFrom(Claim whole) {
+    Claim expected = whole;
+    for (Range range : ranges.subList(1, ranges.size())) {
+      expected = expected.narrowed(range);
+    }
+    return MessageDigest.isEqual(expected.proof(), proof());
+  }
+
+  long firstByte() {
+    return ranges.stream().mapToLong(Range::first).sum();
+  }
+
+  private Claim narrowed(Range range) {
+    byte[] next =
+        Hmac.of(
+            HexFormat.of().parseHex(seal),
+            ByteBuffer.allocate(2 * Long.BYTES).putLong(range.first).putLong(range.bytes).array());
+    return new Claim(
+        owner,
+        offer,
+        Stream.concat(ranges.stream(), Stream.of(range)).toList(),
+        HexFormat.of().formatHex(next, 0, SEAL_BYTES));
+  }
+
+  private static boolean fits(Range range, long within) {
+    return range.first >= 0 && range.bytes >= 0 && range.first <= within - range.bytes;
+  }
+}

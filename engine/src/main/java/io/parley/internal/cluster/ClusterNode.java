@@ -1,0 +1,197 @@
+package io.parley.internal.cluster;
+
+import io.parley.internal.engine.ActorHost;
+import io.parley.internal.engine.Endpoint;
+import io.parley.internal.engine.Settings;
+import io.parley.internal.layout.Layout;
+import io.parley.internal.protocol.Contexts;
+import io.parley.internal.protocol.Failure;
+import io.parley.internal.protocol.Group;
+import io.parley.internal.protocol.Operation;
+import io.parley.internal.rdma.Secrets;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.apache.pekko.Done;
+import org.apache.pekko.actor.CoordinatedShutdown;
+import org.apache.pekko.actor.typed.ActorRef;
+import org.apache.pekko.actor.typed.ActorSystem;
+import org.apache.pekko.actor.typed.Props;
+import org.apache.pekko.actor.typed.javadsl.Adapter;
+import org.apache.pekko.cluster.Cluster;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Parley's part in one actor system. Its station starts at first need, off the caller's thread. */
+public final class ClusterNode {
+  /** A roster with as many contacts must fit in one of Artery's frames. */
+  public static final int MAX_GROUP_SIZE = 512;
+
+  static final Failure STOPPING = Failure.of("the actor system is shutting down");
+
+  private static final Logger LOG = LoggerFactory.getLogger(ClusterNode.class);
+
+  /** Carries a failure through a future, for the API to turn into one of its exceptions. */
+  public static final class Refusal extends RuntimeException {
+    private static final long serialVersionUID = 1;
+
+    public final transient Failure failure;
+
+    Refusal(Failure failure) {
+      super(failure.message(), null, false, false);
+      this.failure = failure;
+    }
+  }
+
+  /** A fetch under way. */
+  public record Started(Endpoint endpoint, Operation operation) {}
+
+  public final OpenOffers offers;
+  final NodeId id;
+  final Settings settings;
+  private final ActorSystem<?> system;
+  private final ActorRef<ControlActor.Command> control;
+  private final CompletableFuture<Station> station = new CompletableFuture<>();
+  private final AtomicBoolean claimed = new AtomicBoolean();
+  private final NodeBean bean = new NodeBean(this);
+
+  public ClusterNode(ActorSystem<?> system) {
+    if (!system.settings().classicSettings().HasCluster()) {
+      throw new IllegalStateException(
+          "Parley.get needs a cluster; set pekko.actor.provider = cluster, or use Parley.run for"
+              + " ranks in one JVM");
+    }
+    this.system = system;
+    this.settings = Settings.of(system.settings().config());
+    this.id = NodeId.of(Cluster.get(system).selfUniqueAddress());
+    this.offers = new OpenOffers(id);
+    this.control =
+        system.systemActorOf(ControlActor.create(this), ControlActor.NAME, Props.empty());
+    CoordinatedShutdown shutdown = CoordinatedShutdown.get(system);
+    // After the application's own tasks, and while the cluster can still be reached.
+    String phase = CoordinatedShutdown.PhaseBeforeClusterShutdown();
+    Duration allowed = Duration.ofNanos(shutdown.timeout(phase).toNanos()).dividedBy(3);
+    shutdown.addTask(phase, "parley-stop", () -> stop(endpoint -> endpoint.close(allowed)));
+    Adapter.toClassic(system)
+        .registerOnTermination((Runnable) () -> stop(Endpoint::outlive).join());
+  }
+
+  /** The rank is -1 for any. {@code founder} runs under the endpoint's lock. */
+  public <T> CompletionStage<T> join(
+      String group, int size, int rank, BiFunction<Endpoint, Group, T> founder) {
+    return started()
+        .thenCompose(
+            running -> {
+              Endpoint endpoint = running.endpoint;
+              Contexts contexts = endpoint.messenger().contexts();
+              var outcome = new CompletableFuture<Rosters.Outcome>();
+              endpoint.run(contexts::expect);
+              var bid = new Control.Bid(id, group, Secrets.one(), size, rank, running.contact());
+              control.tell(new ControlActor.Join(running, bid, outcome::complete));
+              return outcome
+                  .thenApplyAsync(
+                      ended ->
+                          switch (ended) {
+                            case Rosters.Failed(var failure) -> throw new Refusal(failure);
+                            case Rosters.Formed(var roster) -> {
+                              Group formed = running.groupOf(roster);
+                              LOG.info(
+                                  "Joined group {} as rank {} of {}", group, formed.rank(), size);
+                              yield endpoint.locked(() -> founder.apply(endpoint, formed));
+                            }
+                          },
+                      endpoint.driver()::callBack)
+                  .whenComplete((_, _) -> endpoint.run(contexts::stopExpecting));
+            });
+  }
+
+  public CompletionStage<Started> fetch(Claim claim, Layout into) {
+    return started()
+        .thenCompose(
+            running -> {
+              Supplier<Started> start =
+                  () -> new Started(running.endpoint, running.startFetch(claim, into));
+              if (running.knows(claim.owner().id())) {
+                return CompletableFuture.completedFuture(start.get());
+              }
+              var meeting = new CompletableFuture<@Nullable String>();
+              control.tell(new ControlActor.Meet(running, claim.owner(), meeting));
+              return meeting.thenApplyAsync(
+                  problem -> {
+                    if (problem != null) {
+                      throw new Refusal(
+                          new Failure(
+                              Failure.Kind.PEER_FAILED,
+                              -1,
+                              "its owner (" + claim.owner().id() + ") " + problem));
+                    }
+                    return start.get();
+                  },
+                  running.endpoint.driver()::callBack);
+            });
+  }
+
+  /** Starts the station if need be. */
+  public void start(Consumer<Station> then) {
+    CompletableFuture<?> _ = started().thenAccept(then);
+  }
+
+  /** Does nothing unless the station is running. */
+  void whenStarted(Consumer<Station> action) {
+    if (claimed.get()) {
+      CompletableFuture<?> _ = station.thenAccept(action);
+    }
+  }
+
+  Optional<Station> running() {
+    return Optional.ofNullable(
+        station.state() == Future.State.SUCCESS ? station.resultNow() : null);
+  }
+
+  private CompletableFuture<Station> started() {
+    if (running().filter(running -> running.endpoint.isClosed()).isPresent()) {
+      return CompletableFuture.failedFuture(new Refusal(STOPPING));
+    }
+    if (!claimed.getAndSet(true)) {
+      Thread.ofPlatform().name("parley-start").daemon().start(this::startStation);
+    }
+    return station;
+  }
+
+  private void startStation() {
+    try {
+      var started =
+          new Station(
+              id, new ActorHost(Adapter.toClassic(system), ActorHost.THROUGHPUT), settings, offers);
+      bean.register();
+      station.complete(started);
+    } catch (RuntimeException | LinkageError failure) {
+      LOG.error("Parley could not start", failure);
+      station.completeExceptionally(
+          new Refusal(Failure.of("Parley could not start: " + failure.getMessage(), failure)));
+    }
+  }
+
+  private CompletableFuture<Done> stop(Consumer<Endpoint> how) {
+    control.tell(new ControlActor.Stop());
+    if (!claimed.getAndSet(true)) {
+      station.completeExceptionally(new Refusal(STOPPING));
+    }
+    return station.handleAsync(
+        (running, _) -> {
+          if (running != null) {
+            bean.unregister();
+            how.accept(running.endpoint);
+          }
+          return Done.done();
+        },
+        Thread.ofPlatform().name("parley-stop").daemon()::start);
+  }
+}

@@ -1,0 +1,116 @@
+package io.parley.internal.cluster;
+
+import static java.util.Objects.requireNonNull;
+
+import io.parley.internal.bulk.Lending;
+import io.parley.internal.engine.ActorHost;
+import io.parley.internal.engine.Endpoint;
+import io.parley.internal.engine.Settings;
+import io.parley.internal.job.Contact;
+import io.parley.internal.job.OpenTransport;
+import io.parley.internal.layout.Layout;
+import io.parley.internal.protocol.Group;
+import io.parley.internal.protocol.Membership;
+import io.parley.internal.protocol.Operation;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.WeakHashMap;
+
+/** A node's data plane: one endpoint, shared by all its groups and fetches. Thread-safe. */
+public final class Station {
+  public final Endpoint endpoint;
+  private final NodeId self;
+  private final OpenTransport transport;
+  private final Lending lending;
+  private final Map<NodeId, Integer> peers = new HashMap<>();
+  private final Map<NodeId, Verdicts.Verdict> strangersGone = new WeakHashMap<>();
+
+  /** Blocks while it starts. */
+  Station(NodeId self, ActorHost host, Settings settings, OpenOffers offers) {
+    this.self = self;
+    this.transport = new OpenTransport(settings, self.toString());
+    this.endpoint = Endpoint.embedded(host, settings, transport);
+    this.lending =
+        endpoint.locked(
+            () -> {
+              var opened = new Lending(endpoint.messenger(), OpenTransport.SELF, offers);
+              endpoint.messenger().contexts().stopExpecting();
+              return opened;
+            });
+    peers.put(self, OpenTransport.SELF);
+  }
+
+  Contact contact() {
+    return transport.contact();
+  }
+
+  synchronized boolean knows(NodeId node) {
+    return peers.containsKey(node);
+  }
+
+  /** Returns the node's number at this endpoint. */
+  synchronized int introduce(NodeId node, Contact contact) {
+    Integer known = peers.get(node);
+    if (known != null) {
+      return known;
+    }
+    int peer = endpoint.locked(() -> transport.introduce(contact, node.toString()));
+    peers.put(node, peer);
+    Optional.ofNullable(strangersGone.remove(node)).ifPresent(this::departed);
+    return peer;
+  }
+
+  /** A verdict on this node itself ends them all. */
+  synchronized void departed(Verdicts.Verdict verdict) {
+    Integer peer = peers.get(verdict.node());
+    if (peer == null) {
+      strangersGone.put(verdict.node(), verdict);
+    } else if (peer != OpenTransport.SELF) {
+      endpoint.run(() -> transport.declareGone(peer, verdict.dead(), verdict.cause()));
+    } else if (verdict.dead()) {
+      Thread.ofVirtual().name("parley-abort").start(() -> endpoint.abort(verdict.cause()));
+    }
+  }
+
+  Group groupOf(Control.Commit roster) {
+    List<Control.Bid> members = roster.members();
+    int[] numbers =
+        members.stream().mapToInt(member -> introduce(member.from(), member.contact())).toArray();
+    return Group.named(
+        roster.roster(), numbers, members.stream().map(Control.Bid::from).toList().indexOf(self));
+  }
+
+  void disown(Control.Commit roster) {
+    Group group = groupOf(roster);
+    endpoint.run(
+        () -> {
+          var membership = new Membership(endpoint.messenger(), group);
+          membership.announceLeaving();
+          membership.close();
+        });
+  }
+
+  /** The owner must be known. */
+  Operation startFetch(Claim claim, Layout into) {
+    int owner;
+    synchronized (this) {
+      owner = requireNonNull(peers.get(claim.owner().id()));
+    }
+    return endpoint.start(lending.fetch(owner, Layout.of(claim.proof()), into));
+  }
+
+  Map<String, String> channelStates() {
+    return endpoint.locked(
+        () -> {
+          var named = new TreeMap<String, String>();
+          endpoint
+              .messenger()
+              .channelStates()
+              .forEach((peer, state) -> named.put(transport.nameOf(peer), state));
+          return named;
+        });
+  }
+}

@@ -1,0 +1,85 @@
+package io.parley.internal.bulk;
+
+import io.parley.internal.layout.ElementType;
+import io.parley.internal.layout.Layout;
+import io.parley.internal.protocol.Failure;
+import io.parley.internal.protocol.Group;
+import io.parley.internal.protocol.Operation;
+import io.parley.internal.protocol.Receive;
+import org.jspecify.annotations.Nullable;
+
+/** One fetch. It ends once the owner's verdict has come and the buffer is free. */
+public final class Fetch extends Operation {
+  final int owner;
+  private final Lending lending;
+  private final Layout claim;
+  private final Layout into;
+  private int tag;
+  private @Nullable Receive receive;
+  private boolean concluded;
+  private @Nullable Failure problem;
+
+  Fetch(Lending lending, int owner, Layout claim, Layout into) {
+    this.lending = lending;
+    this.owner = owner;
+    this.claim = claim;
+    this.into = into;
+  }
+
+  @Override
+  public void start() {
+    Failure obstacle = lending.obstacleTo(owner);
+    if (obstacle != null) {
+      end(obstacle);
+      return;
+    }
+    tag = lending.enrol(this);
+    lending.notify(owner, Lending.FETCH, tag, notice -> notice.put(claim.toArray()));
+    Group pair = lending.pairWith(owner);
+    var started =
+        new Receive(lending.messenger, pair, into, ElementType.BYTE, pair.size() - 1, tag);
+    started.useContext(Group.LENDING_CONTEXT);
+    started.listen(_ -> received(started.failure()));
+    receive = started;
+    started.start();
+  }
+
+  @Override
+  public boolean cancel() {
+    return false;
+  }
+
+  @Override
+  public String describe() {
+    return "fetch of " + into.bytes() + " bytes";
+  }
+
+  /** Null if the owner vouches for the bytes. */
+  void conclude(@Nullable Failure verdict) {
+    if (!concluded) {
+      concluded = true;
+      problem = problem == null ? verdict : problem;
+      boolean _ = verdict != null && receive != null && receive.cancel();
+      endIfFree();
+    }
+  }
+
+  private void received(@Nullable Failure failure) {
+    receive = null;
+    // A lost owner is the verdict's to name.
+    if (failure != null && failure.kind() != Failure.Kind.PEER_FAILED && problem == null) {
+      problem = Failure.of(failure.message());
+      lending.notify(owner, Lending.CANCEL, tag, _ -> {});
+    } else if (failure != null && concluded && problem == null) {
+      problem = failure;
+    }
+    endIfFree();
+  }
+
+  private void endIfFree() {
+    if (concluded && receive == null && !hasEnded()) {
+      lending.retire(this, tag);
+      end(problem);
+    }
+  }
+}
