@@ -35,6 +35,7 @@ final class Conductors {
   }
 
   static Aeron.Context clientContext(Path directory) {
+    LibraryVersions.check();
     return new Aeron.Context()
         .aeronDirectoryName(directory.toString())
         .useConductorAgentInvoker(true)

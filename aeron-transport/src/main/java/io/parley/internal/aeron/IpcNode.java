@@ -49,16 +49,15 @@ public final class IpcNode implements AutoCloseable {
   public IpcNode(int id, Path directory, int termBytes) {
     this.id = id;
     this.termBytes = termBytes;
+    // First, since it checks the libraries' versions, and a wrong driver fails without saying why.
+    Aeron.Context context = Conductors.clientContext(directory);
     this.driver = Uninterrupted.get(() -> MediaDriver.launch(driverContext(directory)));
     this.driverAgent = driver.sharedAgentInvoker().agent();
     try {
 
       this.client =
           Uninterrupted.get(
-              () ->
-                  Aeron.connect(
-                      Conductors.clientContext(directory)
-                          .driverAgentInvoker(driver.sharedAgentInvoker())));
+              () -> Aeron.connect(context.driverAgentInvoker(driver.sharedAgentInvoker())));
       Uninterrupted.run(
           () -> client.addSubscription(CommonContext.IPC_CHANNEL, STREAM, this::onImage, _ -> {}));
       this.commands = client.context().toDriverBuffer();
