@@ -76,6 +76,7 @@ final class Job {
         return supervise(board, command);
       } finally {
         ranks.stop();
+        JobDirectory.reclaimAbandoned(); // Of cluster nodes among the processes just killed.
       }
     }
   }

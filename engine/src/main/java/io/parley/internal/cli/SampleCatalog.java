@@ -18,18 +18,21 @@ import picocli.CommandLine.Command;
     commandListHeading = "Samples:%n")
 final class SampleCatalog {
   private static final String INDEX = "/META-INF/parley/samples";
+  private static final String STANDALONE = " standalone";
 
   private SampleCatalog() {}
 
   static CommandLine commandLine() throws IOException {
     var catalog = new CommandLine(new SampleCatalog());
-    for (String className : classNames()) {
-      catalog.addSubcommand(SampleCommand.commandLine(instantiate(className)));
+    for (String entry : entries()) {
+      boolean standalone = entry.endsWith(STANDALONE);
+      Object sample = instantiate(entry.replace(STANDALONE, ""));
+      catalog.addSubcommand(SampleCommand.commandLine(sample, standalone));
     }
     return catalog;
   }
 
-  private static List<String> classNames() throws IOException {
+  private static List<String> entries() throws IOException {
     try (InputStream index = SampleCatalog.class.getResourceAsStream(INDEX)) {
       String text = index == null ? "" : new String(index.readAllBytes(), UTF_8);
       return text.lines().filter(line -> !line.isBlank() && !line.startsWith("#")).toList();

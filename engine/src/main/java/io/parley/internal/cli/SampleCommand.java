@@ -6,7 +6,6 @@ import java.util.List;
 import java.util.concurrent.Callable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.ArgSpec;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
@@ -18,31 +17,45 @@ import picocli.CommandLine.Option;
  */
 @Command(sortOptions = false, sortSynopsis = false)
 final class SampleCommand implements Callable<Integer> {
-  @Option(
-      names = "-n",
-      paramLabel = "RANKS",
-      description = "How many ranks (default: ${DEFAULT-VALUE}).")
-  int ranks = 4;
+  static final class Ranks {
+    @Option(
+        names = "-n",
+        paramLabel = "RANKS",
+        description = "How many ranks (default: ${DEFAULT-VALUE}).")
+    int count = 4;
+  }
 
-  @Mixin JobOptions options = new JobOptions();
-
+  private final Ranks ranks = new Ranks();
+  private final JobOptions options = new JobOptions();
   private final CommandSpec sample;
+  private final boolean standalone;
 
-  private SampleCommand(CommandSpec sample) {
+  private SampleCommand(CommandSpec sample, boolean standalone) {
+    this.standalone = standalone;
     this.sample = sample;
   }
 
-  static CommandLine commandLine(Object sample) {
-    CommandSpec sampleSpec = CommandSpec.forAnnotatedObject(sample);
+  /** A standalone sample is one process, which starts any others itself, and so takes no -n. */
+  static CommandLine commandLine(Object sample, boolean standalone) {
+    var command = new SampleCommand(CommandSpec.forAnnotatedObject(sample), standalone);
+    CommandSpec spec = CommandSpec.forAnnotatedObject(command);
+    if (!standalone) {
+      spec.addMixin("ranks", CommandSpec.forAnnotatedObject(command.ranks));
+    }
     return new CommandLine(
-        CommandSpec.forAnnotatedObject(new SampleCommand(sampleSpec))
-            .addMixin("sample", sampleSpec));
+        spec.addMixin("job", CommandSpec.forAnnotatedObject(command.options))
+            .addMixin("sample", command.sample));
   }
 
   @Override
   public Integer call() throws LaunchException, IOException, InterruptedException {
     var executable = new Executable(sample.userObject().getClass().getName(), ClassPath.EMPTY);
-    return Job.run(options.toSpec(ranks), executable, sampleArguments());
+    if (standalone
+        && options.jvmFlags.stream().noneMatch(flag -> flag.matches("-XX:\\+Use\\w+GC"))) {
+      // It stands for an application, so it gets the usual collector, not the one tuned for ranks.
+      options.jvmFlags.add("-XX:+UseG1GC");
+    }
+    return Job.run(options.toSpec(standalone ? 1 : ranks.count), executable, sampleArguments());
   }
 
   /** The part of the command line that was meant for the sample. */

@@ -43,7 +43,7 @@ public final class JobDirectory implements AutoCloseable {
   }
 
   /** Deletes this user's directories whose owners were killed before they could. */
-  static void reclaimAbandoned() {
+  public static void reclaimAbandoned() {
     try (Stream<Path> entries = Files.list(parent())) {
       entries.filter(JobDirectory::isAbandoned).forEach(path -> at(path).close());
     } catch (IOException | UncheckedIOException _) {

@@ -1,0 +1,218 @@
+package io.parley.samples.bulk;
+
+import io.parley.Parley;
+import io.parley.samples.bulk.Sender.Carrier;
+import io.parley.samples.nodes.Jvms;
+import io.parley.samples.nodes.Node;
+import java.lang.foreign.MemorySegment;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.SplittableRandom;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.apache.pekko.actor.typed.ActorRef;
+import org.apache.pekko.actor.typed.ActorRefResolver;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.ITypeConverter;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.TypeConversionException;
+
+/**
+ * Gives Parley and Artery rounds in turn, so that both meet the same machine, and compares them.
+ */
+@Command(
+    name = "bulk",
+    description = "Time large payloads between actors in two JVMs, by Parley and by Artery.")
+public final class Bulk {
+  static final String CONFIGURATION = "sample-bulk";
+  static final int MAX_BYTES = 64 << 20;
+
+  private static final List<Integer> SIZES = List.of(MAX_BYTES, 1 << 20);
+  private static final int WARM_UP_ROUNDS = 5;
+  private static final Duration ROUND = Duration.ofMillis(750);
+  private static final Duration PAUSE = Duration.ofMillis(50);
+  private static final int PING_PERIOD_MS = 5;
+  private static final int LIMIT_SECONDS = 60;
+
+  @Option(
+      names = "--memory",
+      paramLabel = "KIND",
+      description = "Where payloads lie: ${COMPLETION-CANDIDATES} (default: ${DEFAULT-VALUE}).")
+  Memory memory = Memory.HEAP;
+
+  @Option(
+      names = "--rounds",
+      paramLabel = "COUNT",
+      converter = UpTo1024.class,
+      description = "Timed rounds for each size and carrier (default: ${DEFAULT-VALUE}).")
+  int rounds = 7;
+
+  @Option(
+      names = "--in-flight",
+      paramLabel = "PAYLOADS",
+      converter = UpTo8.class,
+      description = "Payloads under way at once (default: ${DEFAULT-VALUE}).")
+  int inFlight = 1;
+
+  @Option(
+      names = "--chunk",
+      paramLabel = "KIB",
+      converter = UpTo1024.class,
+      description = "The size of Artery's chunks (default: ${DEFAULT-VALUE}).")
+  int chunkKib = 256;
+
+  @Option(
+      names = "--window",
+      paramLabel = "CHUNKS",
+      converter = UpTo128.class,
+      description = "Artery's unacknowledged chunks (default: ${DEFAULT-VALUE}).")
+  int window = 16;
+
+  private final CompletableFuture<Void> receiverLost = new CompletableFuture<>();
+
+  public static void main(String[] args) {
+    var bulk = new Bulk();
+    new CommandLine(bulk).setCaseInsensitiveEnumValuesAllowed(true).parseArgs(args);
+    System.exit(bulk.run());
+  }
+
+  private int run() {
+    System.out.printf(
+        Locale.ROOT,
+        "Sending %s memory between two JVMs, %d at a time; Artery has %d chunks of %d KiB in"
+            + " flight%nMedians of %d rounds, after %d to warm up, with a ping every %d ms%n",
+        memory,
+        inFlight,
+        window,
+        chunkKib,
+        rounds,
+        WARM_UP_ROUNDS,
+        PING_PERIOD_MS);
+    var jvms = new Jvms();
+    try (Node node = Node.first(CONFIGURATION);
+        jvms;
+        // Pekko's scheduler ticks too seldom for the pings.
+        ScheduledExecutorService clock = Executors.newSingleThreadScheduledExecutor()) {
+      measure(node, jvms, clock);
+      return ExitCode.OK;
+    } catch (CompletionException failure) {
+      if (!jvms.interrupted()) {
+        System.err.println(
+            "bulk: "
+                + (failure.getCause() instanceof TimeoutException
+                    ? "no answer within " + LIMIT_SECONDS + " s"
+                    : failure.getMessage()));
+      }
+      return ExitCode.SOFTWARE;
+    }
+  }
+
+  private void measure(Node node, Jvms jvms, ScheduledExecutorService clock) {
+    Parley parley = Parley.get(node.system());
+    var ready = new CompletableFuture<Sender.Ready>();
+    var tuning = new Sender.Tuning(inFlight, chunkKib << 10, window);
+    ActorRef<Sender.Command> sender = node.spawn(Sender.create(parley, tuning, ready), "sender");
+    startReceiver(jvms, ActorRefResolver.get(node.system()).toSerializationFormat(sender));
+
+    var noise = new byte[MAX_BYTES];
+    new SplittableRandom(1).nextBytes(noise);
+    MemorySegment data = memory.allocate(parley, MAX_BYTES).copyFrom(MemorySegment.ofArray(noise));
+
+    ActorRef<Pinger.Command> pinger = node.spawn(Pinger.create(await(ready).echo()), "pinger");
+    Future<?> _ =
+        clock.scheduleAtFixedRate(
+            () -> pinger.tell(new Pinger.Tick()), 0, PING_PERIOD_MS, TimeUnit.MILLISECONDS);
+    System.out.printf(
+        "%n%8s %14s %14s %7s %18s %18s%n",
+        "Payload", "Parley MiB/s", "Artery MiB/s", "Ratio", "Ping p99, Parley", "Ping p99, Artery");
+    for (int bytes : SIZES) {
+      compare(sender, pinger, data.asSlice(0, bytes));
+    }
+  }
+
+  private void startReceiver(Jvms jvms, String sender) {
+    Future<?> _ =
+        jvms.start(Receiver.class, sender, memory.name(), Integer.toString(inFlight))
+            .onExit()
+            .thenAccept(
+                process ->
+                    receiverLost.completeExceptionally(
+                        new IllegalStateException(
+                            "the receiver exited with status " + process.exitValue())));
+  }
+
+  private void compare(
+      ActorRef<Sender.Command> sender, ActorRef<Pinger.Command> pinger, MemorySegment payload) {
+    long checksum = Memory.checksum(payload);
+    var parley = new Tally();
+    var artery = new Tally();
+    for (int round = -WARM_UP_ROUNDS; round < rounds; round++) {
+      for (Carrier carrier : Carrier.values()) {
+        var result = new CompletableFuture<Sender.Result>();
+        sender.tell(new Sender.Round(carrier, payload, checksum, ROUND, result));
+        Sender.Result done = await(result);
+        // The pause lets the round's last pings return.
+        var pings = new CompletableFuture<List<Long>>();
+        CompletableFuture.delayedExecutor(PAUSE.toMillis(), TimeUnit.MILLISECONDS)
+            .execute(() -> pinger.tell(new Pinger.Collect(done.beganNs(), done.endedNs(), pings)));
+        List<Long> trips = await(pings);
+        if (round >= 0) {
+          (carrier == Carrier.PARLEY ? parley : artery).add(done, trips);
+        }
+      }
+    }
+    System.out.printf(
+        Locale.ROOT,
+        "%4d MiB %,14.0f %,14.0f %7.1f %15.2f ms %15.2f ms%n",
+        payload.byteSize() >> 20,
+        parley.medianMibPerSecond(),
+        artery.medianMibPerSecond(),
+        parley.medianMibPerSecond() / artery.medianMibPerSecond(),
+        parley.pingP99Ms(),
+        artery.pingP99Ms());
+  }
+
+  /** For the main thread, which unlike an actor may block. */
+  private <T> T await(CompletableFuture<T> answer) {
+    CompletableFuture.anyOf(answer, receiverLost).orTimeout(LIMIT_SECONDS, TimeUnit.SECONDS).join();
+    return answer.join();
+  }
+
+  private static int count(String text, int most) {
+    int count = text.matches("[0-9]{1,9}") ? Integer.parseInt(text) : 0;
+    if (count < 1 || count > most) {
+      throw new TypeConversionException("'" + text + "' is not a whole number from 1 to " + most);
+    }
+    return count;
+  }
+
+  static final class UpTo8 implements ITypeConverter<Integer> {
+    @Override
+    public Integer convert(String text) {
+      return count(text, 8);
+    }
+  }
+
+  /** Artery drops what its queue of 256 large messages cannot hold. */
+  static final class UpTo128 implements ITypeConverter<Integer> {
+    @Override
+    public Integer convert(String text) {
+      return count(text, 128);
+    }
+  }
+
+  static final class UpTo1024 implements ITypeConverter<Integer> {
+    @Override
+    public Integer convert(String text) {
+      return count(text, 1024);
+    }
+  }
+}

@@ -1,0 +1,107 @@
+package io.parley.samples.bulk;
+
+import io.parley.Buffer;
+import io.parley.BulkRef;
+import io.parley.Parley;
+import io.parley.samples.nodes.Node;
+import io.parley.samples.nodes.Wire;
+import java.io.IOException;
+import java.lang.foreign.MemorySegment;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import org.apache.pekko.actor.typed.ActorRef;
+import org.apache.pekko.actor.typed.Behavior;
+import org.apache.pekko.actor.typed.DispatcherSelector;
+import org.apache.pekko.actor.typed.javadsl.ActorContext;
+import org.apache.pekko.actor.typed.javadsl.Behaviors;
+import org.jspecify.annotations.Nullable;
+
+/** Puts payloads into its slots, one for each that may be in flight, and acknowledges them. */
+public final class Receiver {
+  sealed interface Command {}
+
+  record Fetch(int slot, BulkRef payload) implements Command, Wire {}
+
+  record Chunk(int slot, int offset, MemorySegment data) implements Command {}
+
+  /** Compares the slots with what was sent, and wipes them for the next round. */
+  record Verify(int bytes, long checksum) implements Command, Wire {}
+
+  /** The outcome of work done off the actor. */
+  private record Answer(Sender.Command reply) implements Command {}
+
+  private final ActorContext<Command> context;
+  private final ActorRef<Sender.Command> sender;
+  private final Parley parley;
+  private final List<MemorySegment> slots;
+
+  private Receiver(
+      ActorContext<Command> context, ActorRef<Sender.Command> sender, List<MemorySegment> slots) {
+    this.context = context;
+    this.sender = sender;
+    this.parley = Parley.get(context.getSystem());
+    this.slots = slots;
+  }
+
+  /** Takes the sender's reference, the kind of memory and the number of slots. */
+  public static void main(String[] args) throws IOException {
+    Memory memory = Memory.valueOf(args[1]);
+    Node.<Sender.Command>runChild(
+        Bulk.CONFIGURATION,
+        args[0],
+        (node, sender) -> {
+          List<MemorySegment> slots =
+              Stream.generate(() -> memory.allocate(Parley.get(node.system()), Bulk.MAX_BYTES))
+                  .limit(Integer.parseInt(args[2]))
+                  .toList();
+          Behavior<Command> receiver =
+              Behaviors.setup(
+                  context ->
+                      Behaviors.receiveMessage(new Receiver(context, sender, slots)::handle));
+          // Artery picks its channel by the actor's path, so there are two. They take turns.
+          sender.tell(
+              new Sender.Ready(
+                  node.spawn(receiver, "references"),
+                  node.spawn(receiver, "chunks"),
+                  node.spawn(Pinger.echo(), "echo")));
+        });
+  }
+
+  private Behavior<Command> handle(Command command) {
+    switch (command) {
+      case Fetch(int slot, BulkRef payload) ->
+          context.pipeToSelf(
+              parley.fetch(payload, Buffer.of(slots.get(slot))),
+              (_, failure) -> answer(new Sender.Fetched(slot), failure));
+      case Chunk(int slot, int offset, MemorySegment data) -> {
+        MemorySegment.copy(data, 0, slots.get(slot), offset, data.byteSize());
+        sender.tell(new Sender.Acknowledged(slot, offset + (int) data.byteSize()));
+        ChunkSerializer.recycle(data);
+      }
+      case Verify expected ->
+          context.pipeToSelf(
+              CompletableFuture.runAsync(
+                  () -> verify(expected),
+                  context.getSystem().dispatchers().lookup(DispatcherSelector.blocking())),
+              (_, failure) -> answer(new Sender.Verified(), failure));
+      case Answer(Sender.Command reply) -> sender.tell(reply);
+    }
+    return Behaviors.same();
+  }
+
+  private void verify(Verify expected) {
+    for (MemorySegment slot : slots) {
+      MemorySegment payload = slot.asSlice(0, expected.bytes());
+      if (Memory.checksum(payload) != expected.checksum()) {
+        throw new IllegalStateException("a payload arrived with other bytes than were sent");
+      }
+      payload.fill((byte) 0);
+    }
+  }
+
+  private static Answer answer(Sender.Command success, @Nullable Throwable failure) {
+    return new Answer(
+        failure == null ? success : new Sender.Failed(String.valueOf(failure.getMessage())));
+  }
+}
