@@ -34,7 +34,14 @@ final class GuardedRank implements Transport {
         new OneSided.Limits(/* tokens= */ 2, /* stagingBytes= */ 1024, /* minSegmentBytes= */ 256);
     var oneSided = new OneSided(List.of(memory), limits, (_, _) -> {});
     messenger =
-        new Messenger(tuning, this, oneSided, actors.spawnRoot(), () -> rank == 0, Observer.NONE);
+        new Messenger(
+            tuning,
+            this,
+            oneSided,
+            actors.spawnRoot(),
+            () -> rank == 0,
+            Observer.NONE,
+            Monitor.NONE);
     messenger.arrived(peer);
   }
 
