@@ -49,6 +49,11 @@ final class Rosters {
   private final LinkedHashMap<Long, Control> outcomes = new LinkedHashMap<>();
   private final List<Unacknowledged> unacknowledged = new ArrayList<>();
 
+  /** This node's own tickets that have ended, each with its roster's id, or else itself. */
+  private final LinkedHashMap<Long, Long> rosterOfEnded = new LinkedHashMap<>();
+
+  private long lastTickNs;
+
   Rosters(NodeId self, Duration timeout, Surroundings surroundings) {
     this.self = self;
     this.timeoutNs = timeout.toNanos();
@@ -102,6 +107,7 @@ final class Rosters {
   }
 
   void tick(long nowNs) {
+    lastTickNs = nowNs;
     for (Joining joining : List.copyOf(joinings.values())) {
       joining.forgetLapsed(nowNs);
       if (nowNs - joining.startNs > timeoutNs) {
@@ -126,6 +132,30 @@ final class Rosters {
   void lost(NodeId node) {
     joinings.values().forEach(joining -> joining.forget(node));
     unacknowledged.forEach(entry -> entry.nodes.remove(node));
+    // It may not have told everyone of its rosters, and a member that never hears is waited for.
+    for (Control.Commit roster : toldBy(node)) {
+      Set<NodeId> others = othersOf(roster.members());
+      others.remove(node);
+      unacknowledged.add(new Unacknowledged(relayed(roster), others, lastTickNs));
+    }
+  }
+
+  private List<Control.Commit> toldBy(NodeId node) {
+    return outcomes.entrySet().stream()
+        .<Control.Commit>mapMulti(
+            (entry, rosters) -> {
+              if (entry.getValue() instanceof Control.Commit commit
+                  && commit.roster() == entry.getKey()
+                  && commit.from().equals(node)) {
+                rosters.accept(commit);
+              }
+            })
+        .toList();
+  }
+
+  /** In this node's name, since nobody listens to a coordinator that was given up. */
+  private Control.Commit relayed(Control.Commit commit) {
+    return new Control.Commit(self, commit.group(), commit.roster(), commit.members());
   }
 
   void failAll(Failure why) {
@@ -135,7 +165,8 @@ final class Rosters {
   private void onBid(@Nullable Joining joining, Control.Bid bid, long nowNs) {
     Control outcome = outcomes.get(bid.ticket());
     if (outcome != null) {
-      surroundings.tell(bid.from(), outcome);
+      surroundings.tell(
+          bid.from(), outcome instanceof Control.Commit commit ? relayed(commit) : outcome);
     } else if (joining != null && !bid.from().equals(self)) {
       if (joining.hear(bid, nowNs)) {
         surroundings.tell(bid.from(), joining.own);
@@ -200,13 +231,15 @@ final class Rosters {
     commit.members().forEach(member -> remember(member.ticket(), commit));
     if (joining != null && joining.own.ticket() == mine.ticket()) {
       end(joining, new Formed(commit));
-    } else {
+    } else if (rosterOfEnded.getOrDefault(mine.ticket(), commit.roster()) != commit.roster()) {
+      // Only on evidence: a roster that is too old to be remembered may be in use.
       surroundings.disown(commit);
     }
   }
 
   private void onRefuse(@Nullable Joining joining, Control.Refuse refusal) {
-    refusal.tickets().forEach(ticket -> remember(ticket, refusal));
+    var relayed = new Control.Refuse(self, refusal.group(), refusal.tickets(), refusal.why());
+    refusal.tickets().forEach(ticket -> remember(ticket, relayed));
     if (joining != null && refusal.tickets().contains(joining.own.ticket())) {
       end(joining, new Failed(Failure.of(refusal.why())));
     }
@@ -214,6 +247,11 @@ final class Rosters {
 
   private void end(Joining joining, Outcome outcome) {
     joinings.remove(joining.own.group());
+    long ticket = joining.own.ticket();
+    rosterOfEnded.put(ticket, outcome instanceof Formed(var roster) ? roster.roster() : ticket);
+    if (rosterOfEnded.size() > REMEMBERED_TICKETS) {
+      rosterOfEnded.pollFirstEntry();
+    }
     joining.onOutcome.accept(outcome);
   }
 

@@ -1,0 +1,62 @@
+package io.parley.internal.cluster;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.parley.internal.job.Contact;
+import io.parley.internal.wire.Header;
+import java.io.IOException;
+import java.io.NotSerializableException;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import org.apache.pekko.actor.Address;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+
+@Timeout(40)
+class ControlCodecTest {
+  static final Contact CONTACT = new Contact(-3, Long.MIN_VALUE, "directory");
+
+  private static final NodeId NODE = new NodeId(new Address("pekko", "test", "127.0.0.1", 1), -7);
+  private static final Control.Bid BID = new Control.Bid(NODE, "größe", 11, 2, -1, CONTACT);
+  private static final List<Control> MESSAGES =
+      List.of(
+          new Control.Hello(NODE, CONTACT, 5),
+          new Control.Welcome(NODE, CONTACT),
+          new Control.Shunned(NODE, "died"),
+          BID,
+          new Control.Propose(NODE, "g", 1, 2),
+          new Control.Accept(NODE, "g", 3),
+          new Control.Commit(NODE, "g", 4, Collections.nCopies(2, BID)),
+          new Control.Acknowledge(NODE, "g", 5),
+          new Control.Refuse(NODE, "g", List.of(6L, -7L), "why"));
+
+  @Test
+  void everyKindSurvivesARoundTrip() throws IOException {
+    for (Control message : MESSAGES) {
+      assertThat(ControlCodec.decode(ControlCodec.encode(message))).isEqualTo(message);
+    }
+  }
+
+  @Test
+  void aMessageThatIsCutShortIsRefused() {
+    for (Control message : MESSAGES) {
+      byte[] whole = ControlCodec.encode(message);
+      for (int length = 0; length < whole.length; length++) {
+        byte[] start = Arrays.copyOf(whole, length);
+        assertThatThrownBy(() -> ControlCodec.decode(start)).isInstanceOf(IOException.class);
+      }
+    }
+  }
+
+  @Test
+  void anotherVersionIsRefusedByName() {
+    byte[] newer = ControlCodec.encode(BID);
+    newer[0]++;
+    var serializer = new ParleySerializer();
+    assertThatThrownBy(() -> serializer.fromBinary(newer, serializer.manifest(BID)))
+        .isInstanceOf(NotSerializableException.class)
+        .hasMessageContaining(Header.contrastVersion(Header.WIRE_VERSION + 1));
+  }
+}
