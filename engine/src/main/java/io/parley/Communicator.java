@@ -69,6 +69,7 @@ public final class Communicator implements AutoCloseable {
   private final Messages messages;
   private final Collectives collectives;
   private final CollectiveCalls calls;
+  private final StreamEnd.Readers streamReaders = new StreamEnd.Readers();
   private final AtomicBoolean closed = new AtomicBoolean();
 
   /** A job's first communicator. */
@@ -535,7 +536,9 @@ public final class Communicator implements AutoCloseable {
         writing ? down : up,
         writing ? up : down,
         Messages.checkRank(group, "target", rank),
-        Messages.checkTag(tag));
+        Messages.checkTag(tag),
+        closed::get,
+        streamReaders);
   }
 
   private static long colourOf(int color) {

@@ -41,14 +41,22 @@ final class StreamReader extends GraphStage<SourceShape<ByteString>> {
         CompletableFuture.completedFuture(new StreamEnd.Item(ByteString.emptyByteString(), null));
     private @Nullable Throwable cause = new IllegalStateException("its materializer stopped");
 
+    private final CompletableFuture<Void> done = new CompletableFuture<>();
+    private CompletionStage<Void> turn = CompletableFuture.completedFuture(null);
+
     Logic() {
       super(shape);
       setHandler(out, this);
     }
 
     @Override
+    public void preStart() {
+      turn = end.takeTurn(done);
+    }
+
+    @Override
     public void onPull() {
-      latest = end.receive();
+      latest = turn.thenCompose(_ -> end.receive());
       CompletionStage<?> _ =
           latest.whenComplete((item, failure) -> inStage.invoke(() -> take(item, failure)));
     }
@@ -61,8 +69,12 @@ final class StreamReader extends GraphStage<SourceShape<ByteString>> {
 
     @Override
     public void postStop() {
-      CompletionStage<?> _ = end.sendLast(cause);
-      drainAfter(latest);
+      CompletionStage<?> _ =
+          turn.thenRun(
+              () -> {
+                CompletionStage<?> _ = end.sendLast(cause);
+                drainAfter(latest);
+              });
     }
 
     private void take(StreamEnd.@Nullable Item item, @Nullable Throwable broken) {
@@ -81,10 +93,12 @@ final class StreamReader extends GraphStage<SourceShape<ByteString>> {
     /** Elements that were on their way must not reach the next stream with this tag. */
     private void drainAfter(CompletionStage<StreamEnd.Item> previous) {
       CompletionStage<?> _ =
-          previous.thenAcceptAsync(
-              item -> {
-                if (item.element() != null) {
+          previous.whenCompleteAsync(
+              (item, _) -> {
+                if (item != null && item.element() != null) {
                   drainAfter(end.receive());
+                } else {
+                  done.complete(null);
                 }
               },
               end.endpoint().driver()::callBack);
