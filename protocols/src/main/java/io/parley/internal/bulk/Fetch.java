@@ -58,7 +58,9 @@ public final class Fetch extends Operation {
   void conclude(@Nullable Failure verdict) {
     if (!concluded) {
       concluded = true;
-      problem = problem == null ? verdict : problem;
+      // Bytes that were freed break the transfer, but the closed offer is the cause.
+      boolean offerClosed = verdict != null && verdict.message().equals(Lending.NO_OFFER.message());
+      problem = problem == null || offerClosed ? verdict : problem;
       boolean _ = verdict != null && receive != null && receive.cancel();
       endIfFree();
     }

@@ -42,7 +42,7 @@ public final class Lending implements Contexts.Owner {
   static final byte CANCEL = 1;
   private static final byte LENT = 2;
   private static final byte REFUSED = 3;
-  private static final Failure NO_OFFER =
+  static final Failure NO_OFFER =
       Failure.of(
           "the offer was closed or has expired, or the reference is not one that its owner made");
 
