@@ -74,6 +74,8 @@ final class Outcomes {
             });
     if (settled) {
       finish.run();
+    } else {
+      endpoint.driver().handOver();
     }
     return future;
   }

@@ -13,11 +13,11 @@ import io.parley.internal.protocol.Group;
 import io.parley.internal.protocol.Membership;
 import io.parley.internal.protocol.Operation;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.WeakHashMap;
 
 /** A node's data plane: one endpoint, shared by all its groups and fetches. Thread-safe. */
 public final class Station {
@@ -26,7 +26,9 @@ public final class Station {
   private final OpenTransport transport;
   private final Lending lending;
   private final Map<NodeId, Integer> peers = new HashMap<>();
-  private final Map<NodeId, Verdicts.Verdict> strangersGone = new WeakHashMap<>();
+
+  /** A roster may name a node that has gone since, and that was never introduced. */
+  private final LinkedHashMap<NodeId, Verdicts.Verdict> strangersGone = new LinkedHashMap<>();
 
   /** Blocks while it starts. */
   Station(NodeId self, ActorHost host, Settings settings, OpenOffers offers) {
@@ -68,6 +70,9 @@ public final class Station {
     Integer peer = peers.get(verdict.node());
     if (peer == null) {
       strangersGone.put(verdict.node(), verdict);
+      if (strangersGone.size() > Verdicts.REMEMBERED) {
+        strangersGone.pollFirstEntry();
+      }
     } else if (peer != OpenTransport.SELF) {
       endpoint.run(() -> transport.declareGone(peer, verdict.dead(), verdict.cause()));
     } else if (verdict.dead()) {

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * for the peer timeout; so no downing provider is needed. A verdict is final.
  */
 final class Verdicts {
-  private static final int REMEMBERED = 4096;
+  static final int REMEMBERED = 4096;
 
   /** {@code cause} follows the node's name in a sentence. */
   record Verdict(NodeId node, boolean dead, String cause) {}

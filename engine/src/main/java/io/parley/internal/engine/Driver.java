@@ -18,6 +18,12 @@ public interface Driver {
   /** Releases it, and sees to whatever the call left in the mailboxes. */
   void leave();
 
+  /**
+   * The caller has started something that it will not wait for, so nobody should expect it to
+   * drive.
+   */
+  default void handOver() {}
+
   /** Makes what progress can be made without waiting. */
   void poll();
 

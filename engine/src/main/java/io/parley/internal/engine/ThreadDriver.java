@@ -146,6 +146,12 @@ public final class ThreadDriver implements Driver {
   }
 
   @Override
+  public void handOver() {
+    callerActive.set(false);
+    LockSupport.unpark(background);
+  }
+
+  @Override
   public boolean isAttended() {
     return parkedCallers > 0 || Thread.currentThread() != background;
   }
