@@ -51,6 +51,16 @@ public record ProtocolTable(Tuning tuning) {
     };
   }
 
+  /**
+   * As {@link #choose}, for a receiver that is sending too. Its peer's core is then likely to be as
+   * busy as its own, so the fewest copies win.
+   */
+  Protocol chooseInExchange(long bytes, @Nullable Backend readable, @Nullable Backend writable) {
+    return readable != null && tuning.rendezvous() == Tuning.Rendezvous.AUTO
+        ? Protocol.GET
+        : choose(bytes, readable, writable);
+  }
+
   private Protocol fastest(long bytes, @Nullable Backend readable, @Nullable Backend writable) {
     if (readable == null) {
       return writable == null ? Protocol.STREAM : Protocol.PUT;

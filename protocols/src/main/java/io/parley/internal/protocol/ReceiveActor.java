@@ -12,6 +12,7 @@ import io.parley.internal.protocol.RequestEvent.Faulted;
 import io.parley.internal.protocol.RequestEvent.ForReceive;
 import io.parley.internal.protocol.RequestEvent.Moved;
 import io.parley.internal.remote.Access;
+import io.parley.internal.remote.Backend;
 import io.parley.internal.remote.RegisteredLayout;
 import io.parley.internal.remote.RemoteMemory;
 import io.parley.internal.remote.RemoteSegments;
@@ -124,10 +125,11 @@ final class ReceiveActor extends RequestActor {
     source = offered == null || channel.routes.by(offered.backend()) == null ? null : offered;
     RemoteMemory writable =
         messenger.oneSided.choose(receive.into.slice(0, bytes), Access.WRITE, channel.routes);
-    return switch (messenger.table.choose(
-        bytes,
-        source == null ? null : source.backend(),
-        writable == null ? null : writable.backend())) {
+    Backend toRead = source == null ? null : source.backend();
+    Backend toWrite = writable == null ? null : writable.backend();
+    return switch (messenger.slots.holdsSends()
+        ? messenger.table.chooseInExchange(bytes, toRead, toWrite)
+        : messenger.table.choose(bytes, toRead, toWrite)) {
       case STREAM -> askForStream(false);
       case STREAM_OR_GET -> askForStream(true);
       case GET -> getRest();

@@ -11,6 +11,7 @@ final class RequestSlots {
   private int[] generations = new int[0];
   private int[] free = new int[0];
   private int freeCount;
+  private int sends;
 
   void add(PeerOperation request) {
     request.messenger.monitor.transferring(request);
@@ -19,6 +20,7 @@ final class RequestSlots {
     }
     int slot = free[--freeCount];
     requests[slot] = request;
+    sends += request instanceof Send ? 1 : 0;
     // Generation 0 is skipped, so that no id is 0.
     generations[slot] = generations[slot] == -1 ? 1 : generations[slot] + 1;
     request.id = (long) generations[slot] << 32 | slot;
@@ -27,6 +29,7 @@ final class RequestSlots {
   void remove(PeerOperation request) {
     int slot = (int) request.id;
     requests[slot] = null;
+    sends -= request instanceof Send ? 1 : 0;
     free[freeCount++] = slot;
   }
 
@@ -35,6 +38,10 @@ final class RequestSlots {
     int slot = (int) id;
     PeerOperation request = slot >= 0 && slot < requests.length ? requests[slot] : null;
     return request != null && request.id == id && request.peer == peer ? request : null;
+  }
+
+  boolean holdsSends() {
+    return sends > 0;
   }
 
   int inUse() {
