@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.parley.internal.collective.Collectives;
 import io.parley.internal.collective.Founding;
 import io.parley.internal.collective.Kind;
+import io.parley.internal.engine.Driver;
 import io.parley.internal.engine.Endpoint;
 import io.parley.internal.protocol.Failure;
 import io.parley.internal.protocol.Group;
@@ -218,10 +219,13 @@ public final class Communicator implements AutoCloseable {
 
   /** Starts a {@link #send}. */
   public Request isend(Buffer data, int to, int tag) {
-    return request(messages.send(data, to, tag, false));
+    Operation send = messages.send(data, to, tag, false);
+    checkOpen();
+    return new Request(
+        endpoint, endpoint.start(send, to == NO_PEER ? Driver.NO_BURST : group.peerOf(to)));
   }
-
   /** Starts a {@link #sendSync}. */
+
   public Request isendSync(Buffer data, int to, int tag) {
     return request(messages.send(data, to, tag, true));
   }

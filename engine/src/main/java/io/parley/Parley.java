@@ -37,7 +37,7 @@ public final class Parley implements Extension {
 
   private Parley(ActorSystem<?> system) {
     this.system = system;
-    this.node = new ClusterNode(system);
+    this.node = ClusterNode.embeddedIn(system);
   }
 
   /**
@@ -152,8 +152,9 @@ public final class Parley implements Extension {
   }
 
   /**
-   * Joins the job that started this process, as one of its ranks. A process started by itself is
-   * rank 0 of 1. Does not wait for the other ranks.
+   * Joins the job that this process is a rank of, as the launcher, a scheduler or the {@code
+   * PARLEY_} variables say. A process started by itself is rank 0 of 1. Across hosts, it waits for
+   * the other ranks to start, for up to {@code parley.join-timeout}.
    *
    * @return the communicator of all ranks; closing it leaves the job
    * @throws IllegalArgumentException if a {@code parley} setting is unknown or wrong

@@ -31,6 +31,7 @@ public final class Request {
     var statuses = new ArrayList<Status>(requests.size());
     ParleyException first = null;
     for (Request request : requests) {
+      request.endpoint.driver().endBurst();
       try {
         Outcomes.complete(request.endpoint, request.operation);
         statuses.add(Outcomes.status(request.operation));
@@ -67,6 +68,7 @@ public final class Request {
     if (requests.stream().anyMatch(request -> request.endpoint != endpoint)) {
       throw new IllegalArgumentException("awaitAny takes the requests of one rank");
     }
+    endpoint.driver().endBurst();
     List<Operation> operations = requests.stream().map(request -> request.operation).toList();
     if (operations.stream().noneMatch(Operation::isSettled)) {
       AnyOf any = endpoint.start(new AnyOf(operations));
@@ -110,6 +112,7 @@ public final class Request {
 
   /** Whether it has ended, well or badly. Makes progress, but never blocks. */
   public boolean isDone() {
+    endpoint.driver().endBurst();
     if (!operation.hasEnded()) {
       endpoint.driver().poll();
     }
@@ -138,6 +141,7 @@ public final class Request {
   }
 
   private Status awaitNanos(long timeoutNs) {
+    endpoint.driver().endBurst();
     while (!operation.hasEnded()) {
       if (!Outcomes.await(endpoint, operation, timeoutNs)) {
         throw new DeadlineException(

@@ -55,6 +55,7 @@ class ModuleRulesTest {
               "io.parley",
               "io.parley.internal.engine..",
               "io.parley.internal.job..",
+              "io.parley.internal.net..",
               "io.parley.internal.cluster..",
               "io.parley.internal.cli..",
               "io.parley.internal.doctor.."),

@@ -1,6 +1,8 @@
 package io.parley.internal.aeron;
 
 import io.aeron.Aeron;
+import io.aeron.driver.MediaDriver;
+import io.aeron.driver.ThreadingMode;
 import java.nio.file.Path;
 import java.time.Duration;
 import org.agrona.concurrent.Agent;
@@ -41,6 +43,18 @@ final class Conductors {
         .useConductorAgentInvoker(true)
         .clientLock(NoOpLock.INSTANCE)
         .driverTimeoutMs(DRIVER_TIMEOUT.toMillis())
+        .errorHandler(Conductors::report);
+  }
+
+  static MediaDriver.Context driverContext(Path directory) {
+    return new MediaDriver.Context()
+        .aeronDirectoryName(directory.toString())
+        .threadingMode(ThreadingMode.INVOKER)
+        .asyncTaskExecutorThreads(0)
+        .termBufferSparseFile(false)
+        .lowStorageWarningThreshold(0)
+        .clientLivenessTimeoutNs(CLIENT_TIMEOUT.toNanos())
+        .publicationUnblockTimeoutNs(CLIENT_TIMEOUT.plusDays(1).toNanos())
         .errorHandler(Conductors::report);
   }
 

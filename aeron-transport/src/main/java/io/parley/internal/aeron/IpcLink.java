@@ -7,40 +7,29 @@ import io.aeron.Aeron;
 import io.aeron.CncFileDescriptor;
 import io.aeron.ExclusivePublication;
 import io.aeron.Image;
-import io.aeron.Publication;
 import io.aeron.exceptions.AeronException;
-import io.aeron.logbuffer.BufferClaim;
-import io.aeron.logbuffer.FragmentHandler;
 import io.parley.internal.link.Doorbell;
-import io.parley.internal.link.Link;
 import io.parley.internal.link.LinkException;
 import io.parley.internal.wire.Frame;
-import io.parley.internal.wire.Header;
-import java.lang.foreign.MemorySegment;
 import java.nio.file.Files;
 import org.agrona.BitUtil;
 import org.agrona.CloseHelper;
-import org.agrona.DirectBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** A publication in the neighbour's driver, and the image of its publication in ours. */
-final class IpcLink implements Link, FragmentHandler {
+final class IpcLink extends AeronLink {
   private static final int MTU = 65504;
   private static final int MAX_PAYLOAD_BYTES = 32 * 1024;
-  private static final int FRAMES_PER_READ = 16;
 
   private final IpcNode node;
   private final IpcNode.Neighbour neighbour;
   private final Doorbell doorbell;
-  private final BufferClaim claim = new BufferClaim();
-  private final LogView outbound = new LogView();
-  private final LogView inbound = new LogView();
+
   private @Nullable Aeron client;
   private long registration;
   private @Nullable ExclusivePublication publication;
   private @Nullable Image image;
-  private Reader reader = (_, _, _) -> {};
-  private long unreleasedBytes;
+  private long releasedBytes;
 
   IpcLink(IpcNode node, IpcNode.Neighbour neighbour) {
     this.node = node;
@@ -82,23 +71,9 @@ final class IpcLink implements Link, FragmentHandler {
     int bytes = frame.bytes();
     // Whole cache lines, so that a small frame crosses between cores in one.
     int padded = BitUtil.align(bytes + HEADER_LENGTH, BitUtil.CACHE_LINE_LENGTH) - HEADER_LENGTH;
-    long result = out.tryClaim(padded, claim);
-    if (result == Publication.ADMIN_ACTION) {
-      result = out.tryClaim(padded, claim);
-    }
-    if (result < 0) {
-      return refused(result);
-    }
-    try {
-      DirectBuffer claimed = claim.buffer();
-      frame.copyTo(outbound.logOf(claimed), outbound.startOf(claimed) + claim.offset());
-    } catch (RuntimeException | Error failure) {
-      claim.abort();
-      throw failure;
-    }
-    claim.commit();
+    boolean taken = publish(out, frame, padded);
     doorbell.ring();
-    return bytes;
+    return taken ? bytes : 0;
   }
 
   @Override
@@ -106,29 +81,17 @@ final class IpcLink implements Link, FragmentHandler {
     if (image == null) {
       return 0;
     }
-    if (reader != frames) {
-      reader = frames;
-    }
-    int count = image.poll(this, FRAMES_PER_READ);
+    int count = poll(image, frames);
     if (count == 0 && image.isClosed()) {
       throw new LinkException("it closed the link");
     }
     // Releasing zeroes what was read, which is best done while there is nothing else to do.
-    if (unreleasedBytes >= node.termBytes / (count == 0 ? 16 : 4)) {
-      unreleasedBytes = 0;
+    if (readBytes - releasedBytes >= node.termBytes / (count == 0 ? 16 : 4)) {
+      releasedBytes = readBytes;
       node.releaseConsumed();
       doorbell.ring();
     }
     return count;
-  }
-
-  @Override
-  public void onFragment(
-      DirectBuffer buffer, int offset, int length, io.aeron.logbuffer.Header header) {
-    unreleasedBytes += length + Header.MAX_BYTES;
-    MemorySegment log = inbound.logOf(buffer);
-    long start = inbound.startOf(buffer) + offset;
-    reader.onFrame(log, start, Math.min(length, Header.frameBytes(log, start)));
   }
 
   @Override
@@ -155,13 +118,5 @@ final class IpcLink implements Link, FragmentHandler {
       throw new LinkException("its directory " + neighbour.directory() + " was removed");
     }
     return Uninterrupted.get(() -> Aeron.connect(Conductors.clientContext(neighbour.directory())));
-  }
-
-  private int refused(long result) throws LinkException {
-    if (result == Publication.CLOSED || result == Publication.MAX_POSITION_EXCEEDED) {
-      throw new LinkException("its Aeron publication ended: " + Publication.errorString(result));
-    }
-    doorbell.ring();
-    return 0;
   }
 }

@@ -4,7 +4,6 @@ import io.aeron.Aeron;
 import io.aeron.CommonContext;
 import io.aeron.Image;
 import io.aeron.driver.MediaDriver;
-import io.aeron.driver.ThreadingMode;
 import io.parley.internal.link.Doorbell;
 import io.parley.internal.link.Link;
 import java.nio.file.Path;
@@ -51,7 +50,7 @@ public final class IpcNode implements AutoCloseable {
     this.termBytes = termBytes;
     // First, since it checks the libraries' versions, and a wrong driver fails without saying why.
     Aeron.Context context = Conductors.clientContext(directory);
-    this.driver = Uninterrupted.get(() -> MediaDriver.launch(driverContext(directory)));
+    this.driver = Uninterrupted.get(() -> MediaDriver.launch(Conductors.driverContext(directory)));
     this.driverAgent = driver.sharedAgentInvoker().agent();
     try {
 
@@ -118,17 +117,5 @@ public final class IpcNode implements AutoCloseable {
   private void onImage(Image image) {
     images.put(image.sessionId(), image);
     arrivals.add(image.sessionId());
-  }
-
-  private static MediaDriver.Context driverContext(Path directory) {
-    return new MediaDriver.Context()
-        .aeronDirectoryName(directory.toString())
-        .threadingMode(ThreadingMode.INVOKER)
-        .asyncTaskExecutorThreads(0)
-        .termBufferSparseFile(false)
-        .lowStorageWarningThreshold(0)
-        .clientLivenessTimeoutNs(Conductors.CLIENT_TIMEOUT.toNanos())
-        .publicationUnblockTimeoutNs(Conductors.CLIENT_TIMEOUT.plusDays(1).toNanos())
-        .errorHandler(Conductors::report);
   }
 }

@@ -17,7 +17,9 @@ final class JobOptions {
 
   enum Link {
     AUTO,
-    IPC;
+    IPC,
+    UDP,
+    TCP;
 
     @Override
     public String toString() {

@@ -4,6 +4,7 @@ import io.parley.internal.engine.ActorHost;
 import io.parley.internal.engine.Endpoint;
 import io.parley.internal.engine.Settings;
 import io.parley.internal.layout.Layout;
+import io.parley.internal.net.Network;
 import io.parley.internal.protocol.Contexts;
 import io.parley.internal.protocol.Failure;
 import io.parley.internal.protocol.Group;
@@ -14,6 +15,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
@@ -57,19 +59,28 @@ public final class ClusterNode {
   final NodeId id;
   final Settings settings;
   private final ActorSystem<?> system;
+  private final Supplier<Network.Options> network;
   private final ActorRef<ControlActor.Command> control;
   private final CompletableFuture<Station> station = new CompletableFuture<>();
   private final AtomicBoolean claimed = new AtomicBoolean();
   private final NodeBean bean = new NodeBean(this);
 
-  public ClusterNode(ActorSystem<?> system) {
+  /** In an application's actor system. */
+  public static ClusterNode embeddedIn(ActorSystem<?> system) {
     if (!system.settings().classicSettings().HasCluster()) {
       throw new IllegalStateException(
           "Parley.get needs a cluster; set pekko.actor.provider = cluster, or use Parley.run for"
               + " ranks in one JVM");
     }
+    Settings settings = Settings.of(system.settings().config());
+    return new ClusterNode(
+        system, settings, () -> ArteryNetwork.optionsOf(system, settings.network));
+  }
+
+  ClusterNode(ActorSystem<?> system, Settings settings, Supplier<Network.Options> network) {
     this.system = system;
-    this.settings = Settings.of(system.settings().config());
+    this.settings = settings;
+    this.network = network;
     this.id = NodeId.of(Cluster.get(system).selfUniqueAddress());
     this.offers = new OpenOffers(id);
     this.control =
@@ -169,7 +180,11 @@ public final class ClusterNode {
     try {
       var started =
           new Station(
-              id, new ActorHost(Adapter.toClassic(system), ActorHost.THROUGHPUT), settings, offers);
+              id,
+              new ActorHost(Adapter.toClassic(system), ActorHost.THROUGHPUT),
+              settings,
+              network.get(),
+              offers);
       bean.register();
       station.complete(started);
     } catch (RuntimeException | LinkageError failure) {
@@ -179,7 +194,16 @@ public final class ClusterNode {
     }
   }
 
-  private CompletableFuture<Done> stop(Consumer<Endpoint> how) {
+  /**
+   * Tells every node that this one has closed in good order, since few may have a channel to it.
+   */
+  CompletableFuture<Done> announceLeaving() {
+    var told = new CompletableFuture<Done>();
+    control.tell(new ControlActor.Leave(told));
+    return told.completeOnTimeout(Done.done(), 1, TimeUnit.SECONDS);
+  }
+
+  CompletableFuture<Done> stop(Consumer<Endpoint> how) {
     control.tell(new ControlActor.Stop());
     if (!claimed.getAndSet(true)) {
       station.completeExceptionally(new Refusal(STOPPING));

@@ -19,6 +19,9 @@ public sealed interface Control extends ControlActor.Command, DeadLetterSuppress
   /** The sender has given this node up for dead, and will not talk to it again. */
   record Shunned(NodeId from, String cause) implements Control {}
 
+  /** The sender has closed in good order. */
+  record Leaving(NodeId from) implements Control {}
+
   /** What nodes say while they form a group. */
   sealed interface AboutGroup extends Control {
     String group();

@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import org.apache.pekko.Done;
 import org.apache.pekko.actor.typed.Behavior;
 import org.apache.pekko.actor.typed.SupervisorStrategy;
 import org.apache.pekko.actor.typed.javadsl.ActorContext;
@@ -24,7 +25,7 @@ public final class ControlActor implements Rosters.Surroundings {
   static final String NAME = "parley";
 
   /** What it can be told. */
-  public sealed interface Command permits Control, Join, Meet, Event, Tick, Stop {}
+  public sealed interface Command permits Control, Join, Meet, Event, Tick, Stop, Leave {}
 
   record Join(Station station, Control.Bid bid, Consumer<Rosters.Outcome> onOutcome)
       implements Command {}
@@ -34,6 +35,8 @@ public final class ControlActor implements Rosters.Surroundings {
       implements Command {}
 
   record Stop() implements Command {}
+
+  record Leave(CompletableFuture<Done> told) implements Command {}
 
   private record Event(ClusterEvent.ClusterDomainEvent event) implements Command {}
 
@@ -128,6 +131,10 @@ public final class ControlActor implements Rosters.Surroundings {
         rosters.tick(nowNs);
         meetings.removeIf(meeting -> pursue(meeting, nowNs));
       }
+      case Leave(var told) -> {
+        tellAll(new Control.Leaving(node.id));
+        told.complete(Done.done());
+      }
       case Stop _ -> stopping = true;
     }
     if (stopping) {
@@ -147,6 +154,8 @@ public final class ControlActor implements Rosters.Surroundings {
     }
     switch (message) {
       case Control.AboutGroup about -> rosters.receive(about, nowNs);
+      case Control.Leaving _ ->
+          verdicts.give(new Verdicts.Verdict(from, false, "has closed its communicator"));
       case Control.Shunned shunned ->
           verdicts.give(
               new Verdicts.Verdict(from, true, "has given this node up, which " + shunned.cause()));

@@ -45,6 +45,7 @@ final class ControlCodec {
       }
       case Control.Welcome welcome -> welcome.contact().write(begin(out, 1, message));
       case Control.Shunned shunned -> begin(out, 2, message).writeUTF(shunned.cause());
+      case Control.Leaving _ -> begin(out, 9, message);
       case Control.Bid bid -> {
         begin(out, 3, message).writeLong(bid.ticket());
         out.writeInt(bid.size());
@@ -99,6 +100,7 @@ final class ControlCodec {
       case 6 -> new Control.Commit(from, in.readUTF(), in.readLong(), readBids(in));
       case 7 -> new Control.Acknowledge(from, in.readUTF(), in.readLong());
       case 8 -> new Control.Refuse(from, in.readUTF(), readTickets(in), in.readUTF());
+      case 9 -> new Control.Leaving(from);
       default -> throw new IOException("no control message is of kind " + kind);
     };
   }

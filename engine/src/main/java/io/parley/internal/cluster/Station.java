@@ -9,6 +9,7 @@ import io.parley.internal.engine.Settings;
 import io.parley.internal.job.Contact;
 import io.parley.internal.job.OpenTransport;
 import io.parley.internal.layout.Layout;
+import io.parley.internal.net.Network;
 import io.parley.internal.protocol.Group;
 import io.parley.internal.protocol.Membership;
 import io.parley.internal.protocol.Operation;
@@ -31,9 +32,10 @@ public final class Station {
   private final LinkedHashMap<NodeId, Verdicts.Verdict> strangersGone = new LinkedHashMap<>();
 
   /** Blocks while it starts. */
-  Station(NodeId self, ActorHost host, Settings settings, OpenOffers offers) {
+  Station(
+      NodeId self, ActorHost host, Settings settings, Network.Options network, OpenOffers offers) {
     this.self = self;
-    this.transport = new OpenTransport(settings, self.toString());
+    this.transport = new OpenTransport(settings, network, self.toString());
     this.endpoint = Endpoint.embedded(host, settings, transport);
     this.lending =
         endpoint.locked(

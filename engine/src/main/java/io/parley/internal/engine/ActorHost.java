@@ -4,7 +4,6 @@ import com.typesafe.config.Config;
 import com.typesafe.config.ConfigFactory;
 import io.parley.internal.protocol.RootActor;
 import java.util.Queue;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
@@ -93,6 +92,12 @@ public final class ActorHost {
     return Standalone.host().system;
   }
 
+  /** For an actor system of Parley's own: silent, and no hindrance to the JVM's exit. */
+  public static Config quietConfig() {
+    return ConfigFactory.parseString(Standalone.CONFIG)
+        .withFallback(ConfigFactory.defaultReference(ActorHost.class.getClassLoader()));
+  }
+
   public Tenancy admit() {
     CallerDrivenDispatcher dispatcher = idle.poll();
     if (dispatcher == null) {
@@ -127,19 +132,16 @@ public final class ActorHost {
 
     static synchronized ActorHost host() {
       if (host == null) {
-        // On a thread of its own, since an interrupt would leave Pekko half started.
-        host =
-            CompletableFuture.supplyAsync(Standalone::start, Thread.ofPlatform().daemon()::start)
-                .join();
+        // An interrupt would leave Pekko half started.
+        host = Threads.uninterrupted(Standalone::start);
       }
       return host;
     }
 
     private static ActorHost start() {
       ClassLoader loader = ActorHost.class.getClassLoader();
-      Config config =
-          ConfigFactory.parseString(CONFIG).withFallback(ConfigFactory.defaultReference(loader));
-      return new ActorHost(ActorSystem.create("parley", config, loader), THROUGHPUT);
+
+      return new ActorHost(ActorSystem.create("parley", quietConfig(), loader), THROUGHPUT);
     }
   }
 }

@@ -23,7 +23,8 @@ public final class Api {
         });
   }
 
-  private static Communicator newWorld(Endpoint endpoint, Group group) {
+  /** As {@link #world}, under the lock of an endpoint that was not made for it. */
+  public static Communicator newWorld(Endpoint endpoint, Group group) {
     try {
       return (Communicator) NEW_WORLD.invokeExact(endpoint, group);
     } catch (Throwable thrown) {

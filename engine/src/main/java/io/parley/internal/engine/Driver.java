@@ -8,6 +8,7 @@ import java.util.function.BooleanSupplier;
 /** Decides which thread drives an endpoint and when: real threads, or a simulator's schedule. */
 public interface Driver {
   long FOREVER = Long.MAX_VALUE;
+  int NO_BURST = -1;
 
   /** Called once, before anything else. */
   void start(Messenger messenger, Mailboxes mailboxes);
@@ -23,6 +24,15 @@ public interface Driver {
    * drive.
    */
   default void handOver() {}
+
+  /**
+   * Under the lock: this call is a non-blocking send to that peer. If the last call was one too,
+   * its bytes may wait for the next, so that a burst takes few system calls.
+   */
+  default void noteBurst(int peer) {}
+
+  /** Sends what a burst has left waiting. */
+  default void endBurst() {}
 
   /** Makes what progress can be made without waiting. */
   void poll();

@@ -47,6 +47,7 @@ public final class Endpoint {
   private final Scratch scratch = new Scratch();
   private final AtomicBoolean closing = new AtomicBoolean();
   private final AtomicBoolean disposed = new AtomicBoolean();
+  private volatile Runnable afterClosing = () -> {};
 
   public Endpoint(Parts parts) {
     this.parts = parts;
@@ -142,9 +143,20 @@ public final class Endpoint {
     return closing.get();
   }
 
+  /** Sets what the closing thread does last. */
+  public void afterClosing(Runnable task) {
+    afterClosing = task;
+  }
+
   public <T extends Operation> T start(T operation) {
+    return start(operation, Driver.NO_BURST);
+  }
+
+  /** {@code burst} is as for {@link Driver#noteBurst}. */
+  public <T extends Operation> T start(T operation, int burst) {
     driver.enter();
     try {
+      driver.noteBurst(burst);
       operation.start();
     } catch (RuntimeException | Error bug) {
       messenger.crash(bug);
@@ -260,6 +272,7 @@ public final class Endpoint {
     if (bug != null) {
       LOG.error("This rank's engine had failed", bug);
     }
+    afterClosing.run();
   }
 
   public void run(Runnable action) {

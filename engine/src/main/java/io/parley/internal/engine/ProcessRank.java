@@ -1,6 +1,10 @@
 package io.parley.internal.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import io.parley.Communicator;
+import io.parley.internal.cluster.Assignment;
+import io.parley.internal.cluster.ClusterRank;
 import io.parley.internal.job.HostTransport;
 import io.parley.internal.job.InJvmHub;
 import io.parley.internal.protocol.Group;
@@ -16,7 +20,9 @@ public final class ProcessRank {
   public static Communicator init() {
     Settings settings = Settings.load(Map.of());
     Settings.Placement placement = settings.placement;
-    if (placement == null) {
+    Assignment assignment =
+        placement != null ? null : Assignment.find(settings.assigned, System.getenv()).orElse(null);
+    if (placement == null && assignment == null) {
       Group alone = Group.world(0, 1);
       return Api.world(
           Endpoint.open(
@@ -30,6 +36,9 @@ public final class ProcessRank {
       throw new IllegalStateException(
           "Parley.init() was called before; a process joins its job once, so pass that communicator"
               + " on");
+    }
+    if (placement == null) {
+      return ClusterRank.join(requireNonNull(assignment), settings);
     }
     Group world = Group.world(placement.rank(), placement.size());
     Endpoint endpoint =

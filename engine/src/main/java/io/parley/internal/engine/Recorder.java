@@ -72,7 +72,7 @@ final class Recorder implements Monitor {
   @Override
   public void departed(Departure departure) {
     LOG.atLevel(departure.dead() ? deathLevel : Level.DEBUG)
-        .log("Peer {} {}", departure.peer(), departure.cause());
+        .log("Lost {}, which {}", transport.nameOf(departure.peer()), departure.cause());
     if (departure.dead() && FlightRecorder.isInitialized()) {
       var event = new FailureEvent();
       event.peer = transport.nameOf(departure.peer());

@@ -3,13 +3,17 @@ package io.parley.internal.engine;
 import com.typesafe.config.Config;
 import com.typesafe.config.ConfigException;
 import com.typesafe.config.ConfigFactory;
+import com.typesafe.config.ConfigResolveOptions;
+import io.parley.internal.net.Addresses;
+import io.parley.internal.net.Network;
 import io.parley.internal.protocol.Tuning;
 import io.parley.internal.remote.OneSided;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.List;
 import java.util.Map;
 import java.util.Properties;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,7 +24,9 @@ public final class Settings {
   /** The values of {@code parley.link}. */
   public enum LinkChoice {
     AUTO,
-    IPC
+    IPC,
+    UDP,
+    TCP
   }
 
   /** The values of {@code parley.remote-memory}. */
@@ -38,7 +44,9 @@ public final class Settings {
   public static final int MAX_RANKS = 1 << 16;
   private static final long GIB = 1L << 30;
   private static final Config REFERENCE =
-      ConfigFactory.parseResources(Settings.class.getClassLoader(), "reference.conf");
+      ConfigFactory.parseResources(Settings.class.getClassLoader(), "reference.conf")
+          .withOnlyPath("parley")
+          .resolve();
 
   public final LinkChoice link;
   public final MemoryChoice remoteMemory;
@@ -48,7 +56,12 @@ public final class Settings {
   public final Duration closeTimeout;
   public final int termBytes;
   public final OneSided.Limits transfers;
+  public final NetworkSettings network;
   public final @Nullable Placement placement;
+
+  /** The rank, size and coordinator of a job across hosts, as text, by full key. */
+  public final Map<String, String> assigned;
+
   private final Tuning.Rendezvous rendezvous;
   private final Tuning.Algorithms algorithms;
   private final long eagerLimit;
@@ -83,7 +96,31 @@ public final class Settings {
             reader.number("transfers.tokens", 1, 1024),
             reader.size("transfers.staging", 1, GIB),
             reader.size("transfers.min-segment", 0, GIB));
+    network =
+        new NetworkSettings(
+            switch (link) {
+              case AUTO, IPC -> Network.Carrier.AUTO;
+              case UDP -> Network.Carrier.UDP;
+              case TCP -> Network.Carrier.TCP;
+            },
+            reader.text("bind-address"),
+            reader.text("advertised-address"),
+            reader.read(
+                "port-range",
+                "a port or a range such as 7400-7499",
+                key -> Addresses.PortRange.parse(config.getString(key)),
+                _ -> true),
+            reader.flag("tls"),
+            peerTimeout,
+            termBytes);
+    if (network.tls() && link == LinkChoice.UDP) {
+      throw new IllegalArgumentException(
+          "parley.tls is on, and TLS runs over TCP; set parley.link to tcp or auto");
+    }
     placement = placement(reader);
+    assigned =
+        Stream.of("rank", "size", "coordinator")
+            .collect(Collectors.toMap(key -> "parley." + key, reader::text));
   }
 
   /**
@@ -99,7 +136,10 @@ public final class Settings {
                   ConfigFactory.parseProperties((Properties) System.getProperties().clone()))
               .withFallback(ConfigFactory.defaultApplication())
               .withFallback(REFERENCE);
-      return new Settings(all.getConfig("parley").resolveWith(all));
+      // What the application leaves unresolved elsewhere is no concern of Parley's.
+      return new Settings(
+          all.resolve(ConfigResolveOptions.defaults().setAllowUnresolved(true))
+              .getConfig("parley"));
     } catch (ConfigException unreadable) {
       throw new IllegalArgumentException(
           "Parley's settings cannot be read: " + unreadable.getMessage(), unreadable);
@@ -108,8 +148,7 @@ public final class Settings {
 
   /** Reads an actor system's configuration. Throws as {@link #load}. */
   public static Settings of(Config application) {
-    return new Settings(
-        application.withFallback(REFERENCE.withOnlyPath("parley")).getConfig("parley"));
+    return new Settings(application.withFallback(REFERENCE).getConfig("parley"));
   }
 
   /** For a job with so many ranks on this host. */
@@ -125,17 +164,8 @@ public final class Settings {
   }
 
   private static @Nullable Placement placement(SettingsReader reader) {
-    List<String> keys = List.of("rank", "size", "job-directory");
-    List<String> missing = keys.stream().filter(key -> !reader.isSet(key)).toList();
-    if (missing.size() == keys.size()) {
+    if (!reader.isSet("job-directory")) {
       return null;
-    }
-    if (!missing.isEmpty()) {
-      throw new IllegalArgumentException(
-          "parley."
-              + missing.getFirst()
-              + " is not set, though parley.rank, parley.size and parley.job-directory go together;"
-              + " start the job with bin/parley run, which sets them");
     }
     int size = reader.number("size", 1, MAX_RANKS);
     return new Placement(

@@ -40,6 +40,14 @@ public final class ThreadDriver implements Driver {
   private volatile boolean stopped;
   private int parkedCallers;
 
+  /** Whom this call, and the one before it, started a send to. */
+  private int burstPeer = NO_BURST;
+
+  private int lastBurstPeer = NO_BURST;
+
+  /** Read without the lock: only the thread that began a burst must see it. */
+  private boolean holding;
+
   @SuppressWarnings("NullAway.Init") // By start.
   private Messenger messenger;
 
@@ -72,10 +80,24 @@ public final class ThreadDriver implements Driver {
       if (!stopped) {
         drive(serviceDue);
         noteCaller();
+        burstPeer = NO_BURST;
       }
     } finally {
       interrupts.dropStray();
       lock.unlock();
+    }
+  }
+
+  @Override
+  public void noteBurst(int peer) {
+    burstPeer = peer;
+  }
+
+  @Override
+  public void endBurst() {
+    if (holding) {
+      enter();
+      leave();
     }
   }
 
@@ -212,8 +234,19 @@ public final class ThreadDriver implements Driver {
       do {
         mailboxes.drain();
       } while (messenger.runDeferred());
+      if (messenger.holdsBytes() || lastBurstPeer != NO_BURST) {
+        push();
+      }
     } catch (RuntimeException | Error bug) {
       messenger.crash(bug);
+    }
+  }
+
+  private void push() {
+    holding = burstPeer != NO_BURST && burstPeer == lastBurstPeer;
+    lastBurstPeer = burstPeer;
+    if (!holding) {
+      messenger.push();
     }
   }
 

@@ -1,8 +1,21 @@
 package io.parley.internal.engine;
 
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.function.Supplier;
+
 /** Waits that an interrupt must not cut short. The interrupt is kept for the caller. */
 public final class Threads {
   private Threads() {}
+
+  /** Runs the work on a thread of its own, which nobody interrupts. */
+  public static <T> T uninterrupted(Supplier<T> work) {
+    try {
+      return CompletableFuture.supplyAsync(work, Thread.ofPlatform().daemon()::start).join();
+    } catch (CompletionException wrapped) {
+      throw wrapped.getCause() instanceof RuntimeException cause ? cause : wrapped;
+    }
+  }
 
   public static void joinUninterruptibly(Thread thread) {
     boolean interrupted = false;

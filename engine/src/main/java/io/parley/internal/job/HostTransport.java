@@ -1,22 +1,29 @@
 package io.parley.internal.job;
 
+import static java.util.Objects.requireNonNull;
+
 import io.parley.internal.aeron.IpcNode;
 import io.parley.internal.engine.Settings;
 import io.parley.internal.link.Departure;
 import io.parley.internal.link.Doorbell;
 import io.parley.internal.link.Link;
+import io.parley.internal.net.Network;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Connects the ranks of a job on one host by Aeron IPC. No port is opened. */
+/**
+ * Connects the ranks of a job on one host by Aeron IPC, with no port open; or, if told to, over
+ * loopback.
+ */
 public final class HostTransport implements WakingTransport {
   private final Settings.Placement placement;
   private final JobBoard board;
   private final Doorbell doorbell;
-  private final IpcNode node;
+  private final @Nullable IpcNode node;
+  private final @Nullable Network network;
   private final Watchman watchman;
   private final BitSet reported = new BitSet();
 
@@ -27,9 +34,11 @@ public final class HostTransport implements WakingTransport {
     this.doorbell = board.doorbell(rank);
     this.watchman = new Watchman(board, rank, placement.size(), settings.peerTimeout);
     try {
-      this.node = new IpcNode(rank, directoryOf(rank), settings.termBytes);
+      boolean ipc = settings.network.carrier() == Network.Carrier.AUTO;
+      this.node = ipc ? new IpcNode(rank, directoryOf(rank), settings.termBytes) : null;
+      this.network = ipc ? null : LoopbackDoors.open(placement, settings.network, doorbell);
     } catch (RuntimeException failure) {
-      board.declareDead(rank, "could not start its Aeron driver: " + failure);
+      board.declareDead(rank, "could not start its links: " + failure);
       board.close();
       throw failure;
     }
@@ -38,7 +47,12 @@ public final class HostTransport implements WakingTransport {
 
   @Override
   public Doorbell doorbell() {
-    return doorbell;
+    return network == null ? doorbell : network.doorbell();
+  }
+
+  @Override
+  public @Nullable Network network() {
+    return network;
   }
 
   @Override
@@ -46,9 +60,13 @@ public final class HostTransport implements WakingTransport {
     if (peer == placement.rank()) {
       return RingLink.toSelf(doorbell);
     }
-    return node.connect(
-        new IpcNode.Neighbour(
-            peer, directoryOf(peer), () -> board.isRunning(peer), board.doorbell(peer)));
+    if (network != null) {
+      return network.connect(peer, () -> LoopbackDoors.find(placement, peer));
+    }
+    return requireNonNull(node)
+        .connect(
+            new IpcNode.Neighbour(
+                peer, directoryOf(peer), () -> board.isRunning(peer), board.doorbell(peer)));
   }
 
   @Override
@@ -70,7 +88,11 @@ public final class HostTransport implements WakingTransport {
         departures.add(departure);
       }
     }
-    node.service(listener::arrived);
+    if (network != null) {
+      network.service(listener::arrived);
+    } else {
+      requireNonNull(node).service(listener::arrived);
+    }
     departures.forEach(listener::departed);
   }
 
@@ -82,7 +104,8 @@ public final class HostTransport implements WakingTransport {
   @Override
   public void close() {
     try (board;
-        node) {
+        node;
+        network) {
       board.leave(placement.rank());
     }
   }

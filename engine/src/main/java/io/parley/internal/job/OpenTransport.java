@@ -7,17 +7,21 @@ import io.parley.internal.engine.Settings;
 import io.parley.internal.link.Departure;
 import io.parley.internal.link.Doorbell;
 import io.parley.internal.link.Link;
-import io.parley.internal.link.LinkException;
+import io.parley.internal.net.Network;
 import io.parley.internal.rdma.Secrets;
+import io.parley.internal.remote.Backend;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.agrona.CloseHelper;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,8 +48,8 @@ public final class OpenTransport implements WakingTransport {
 
   private final Settings settings;
   private final JobDirectory directory = JobDirectory.create();
-  private final Contact contact =
-      new Contact((int) Secrets.one(), ThisHost.id(), directory.path().toString());
+  private final Contact contact;
+  private final Network network;
   private final JobBoard board;
   private final Doorbell doorbell;
   private final IpcNode node;
@@ -55,16 +59,28 @@ public final class OpenTransport implements WakingTransport {
   /** Ids that have made a link, and were not yet introduced. */
   private final Set<Integer> callers = new HashSet<>();
 
-  public OpenTransport(Settings settings, String name) {
+  public OpenTransport(Settings settings, Network.Options options, String name) {
     this.settings = settings;
+    int id = (int) Secrets.one();
+    var opened = new ArrayDeque<AutoCloseable>(List.of(directory));
     try {
       this.board = JobBoard.open(directory.path(), 1);
-      this.node = new IpcNode(contact.id(), driverOf(contact), settings.termBytes);
+      opened.push(board);
+      this.network = new Network(options, id, directory.path().resolve("udp"), board.doorbell(0));
+      opened.push(network);
+      this.contact =
+          new Contact(
+              id,
+              ThisHost.id(),
+              directory.path().toString(),
+              options.carrier() == Network.Carrier.AUTO,
+              network.door());
+      this.node = new IpcNode(id, driverOf(contact), settings.termBytes);
     } catch (RuntimeException failure) {
-      directory.close();
+      CloseHelper.quietCloseAll(opened);
       throw failure;
     }
-    this.doorbell = board.doorbell(0);
+    this.doorbell = network.doorbell();
     board.join(0);
     peers.add(new Peer(name, contact));
   }
@@ -105,6 +121,18 @@ public final class OpenTransport implements WakingTransport {
   }
 
   @Override
+  public Network network() {
+    return network;
+  }
+
+  /** RDMA would pass TLS by. */
+  @Override
+  public boolean allows(int peer, Backend backend) {
+    return peers.get(peer).contact.host() == contact.host()
+        || (backend == Backend.LIBFABRIC && !contact.door().tls());
+  }
+
+  @Override
   public long hostId() {
     return contact.host();
   }
@@ -115,14 +143,14 @@ public final class OpenTransport implements WakingTransport {
   }
 
   @Override
-  public Link connect(int number) throws LinkException {
+  public Link connect(int number) {
     if (number == SELF) {
       return RingLink.toSelf(doorbell);
     }
     Peer peer = peers.get(number);
     JobBoard theirs = peer.board;
-    if (theirs == null) {
-      throw new LinkException("it is on another host");
+    if (theirs == null || !contact.sharesMemory() || !peer.contact.sharesMemory()) {
+      return network.connect(peer.contact.id(), () -> Optional.of(peer.contact.door()));
     }
     return node.connect(
         new IpcNode.Neighbour(
@@ -163,6 +191,7 @@ public final class OpenTransport implements WakingTransport {
       }
     }
     node.service(callers::add);
+    network.service(callers::add);
     for (int id : callers.isEmpty() ? List.<Integer>of() : List.copyOf(callers)) {
       Integer number = numbers.get(id);
       if (number != null && callers.remove(id)) {
@@ -184,7 +213,8 @@ public final class OpenTransport implements WakingTransport {
   public void close() {
     try (directory;
         board;
-        node) {
+        node;
+        network) {
       board.leave(0);
     } finally {
       peers.stream().flatMap(peer -> Stream.ofNullable(peer.board)).forEach(JobBoard::close);

@@ -2,9 +2,30 @@ package io.parley.internal.job;
 
 import io.parley.internal.link.Doorbell;
 import io.parley.internal.link.Transport;
+import io.parley.internal.net.Network;
+import org.jspecify.annotations.Nullable;
 
 /** A transport whose peers can wake its endpoint. */
 public interface WakingTransport extends Transport {
   /** This endpoint's own. */
   Doorbell doorbell();
+
+  /** Its links to other hosts, if it can have any. */
+  default @Nullable Network network() {
+    return null;
+  }
+
+  @Override
+  default boolean holdsBytes() {
+    Network network = network();
+    return network != null && network.holdsBytes();
+  }
+
+  @Override
+  default void push() {
+    Network network = network();
+    if (network != null) {
+      network.push();
+    }
+  }
 }

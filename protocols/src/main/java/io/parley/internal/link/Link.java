@@ -37,6 +37,14 @@ public interface Link extends AutoCloseable {
    */
   int write(Frame frame, int skip) throws LinkException;
 
+  /** Whether it has taken bytes that leave only at a {@link #push}. */
+  default boolean holdsBytes() {
+    return false;
+  }
+
+  /** Sends on what it has collected, as far as it can. A failure shows in a later call. */
+  default void push() {}
+
   /**
    * Passes on a bounded number of whole frames.
    *

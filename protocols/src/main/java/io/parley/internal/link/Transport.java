@@ -1,5 +1,6 @@
 package io.parley.internal.link;
 
+import io.parley.internal.remote.Backend;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,6 +20,19 @@ public interface Transport extends AutoCloseable {
 
   /** How the peer went, if it is known to have gone. */
   @Nullable Departure departureOf(int peer);
+
+  /** Whether {@link #push} may have something to do. */
+  default boolean holdsBytes() {
+    return false;
+  }
+
+  /** Pushes every link. */
+  default void push() {}
+
+  /** Whether data may pass between this endpoint and the peer by that back end. */
+  default boolean allows(int peer, Backend backend) {
+    return true;
+  }
 
   /** For logs. */
   default String nameOf(int peer) {

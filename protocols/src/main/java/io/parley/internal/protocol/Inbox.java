@@ -150,7 +150,8 @@ final class Inbox implements Link.Reader {
     }
     greeted = true;
     channel.credit.peerDeclares(header.total);
-    channel.routes.learnAddresses(addresses.toArray(JAVA_BYTE));
+    channel.routes.learnAddresses(
+        addresses.toArray(JAVA_BYTE), backend -> messenger.transport.allows(channel.peer, backend));
   }
 
   private void onMore(MemorySegment memory, long offset, int length)

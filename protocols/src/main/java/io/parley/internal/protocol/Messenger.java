@@ -103,6 +103,15 @@ public final class Messenger implements Transport.Listener {
     }
   }
 
+  /** Whether a link has collected bytes, which leave at the next {@link #push}. */
+  public boolean holdsBytes() {
+    return transport.holdsBytes();
+  }
+
+  public void push() {
+    transport.push();
+  }
+
   /** Does the transport's periodic work. */
   public void service(long nowNs) {
     if (terminal == null) {
@@ -139,7 +148,7 @@ public final class Messenger implements Transport.Listener {
         return true;
       }
     }
-    return !retries.isEmpty() || oneSided.needsPolling();
+    return holdsBytes() || !retries.isEmpty() || oneSided.needsPolling();
   }
 
   public Map<String, Long> counters() {

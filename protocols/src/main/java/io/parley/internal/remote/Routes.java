@@ -8,6 +8,7 @@ import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The ways to one peer's memory, opened at first use from the addresses in its greeting. */
@@ -31,14 +32,17 @@ public final class Routes implements AutoCloseable {
     return Arrays.copyOf(out.array(), out.position());
   }
 
-  public void learnAddresses(byte[] encoded) throws MalformedFrameException {
+  public void learnAddresses(byte[] encoded, Predicate<Backend> allowed)
+      throws MalformedFrameException {
     greeted = true;
     try {
       for (ByteBuffer in = ByteBuffer.wrap(encoded); in.hasRemaining(); ) {
         Backend backend = Backend.ofCode(in.get());
         var address = new byte[Byte.toUnsignedInt(in.get())];
         in.get(address);
-        untried.put(backend, address);
+        if (allowed.test(backend)) {
+          untried.put(backend, address);
+        }
       }
     } catch (BufferUnderflowException _) {
       throw new MalformedFrameException("a greeting ends inside an address");

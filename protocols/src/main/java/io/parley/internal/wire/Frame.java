@@ -1,7 +1,9 @@
 package io.parley.internal.wire;
 
+import io.parley.internal.layout.Cursor;
 import io.parley.internal.layout.Layout;
 import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
 
 /** A frame on its way out: a header, and a range of a layout that is copied only into the link. */
 public final class Frame extends Header {
@@ -32,6 +34,14 @@ public final class Frame extends Header {
 
   public int payloadBytes() {
     return payloadBytes;
+  }
+
+  /** The payload, if it is one run of native memory. */
+  public @Nullable MemorySegment nativePayload() {
+    var run = new Cursor(payload, payloadPosition);
+    return run.length() >= payloadBytes && run.memory().isNative()
+        ? run.memory().asSlice(run.offset(), payloadBytes)
+        : null;
   }
 
   public int bytes() {

@@ -1,0 +1,117 @@
+package io.parley.internal.aeron;
+
+import static java.util.Objects.requireNonNull;
+
+import io.aeron.ExclusivePublication;
+import io.aeron.Image;
+import io.aeron.Subscription;
+import io.aeron.protocol.DataHeaderFlyweight;
+import io.parley.internal.link.LinkException;
+import io.parley.internal.wire.Frame;
+import io.parley.internal.wire.Header;
+import org.agrona.CloseHelper;
+import org.jspecify.annotations.Nullable;
+
+/** A publication to the neighbour's port, and the image of its publication to ours. */
+final class UdpLink extends AeronLink {
+  /** How long the last datagrams may trail the news that the neighbour has closed. */
+  private static final long LINGER_NS = 200_000_000;
+
+  private static final int CYCLES_PER_PUSH = 16;
+
+  private final UdpNode node;
+  private final UdpNode.Route route;
+  private final Subscription subscription;
+  private final ExclusivePublication publication;
+  private @Nullable Image image;
+  private int unsentBytes;
+  private long quietSinceNs;
+  private boolean lingering;
+  private boolean closed;
+
+  UdpLink(
+      UdpNode node,
+      UdpNode.Route route,
+      Subscription subscription,
+      ExclusivePublication publication) {
+    this.node = node;
+    this.route = route;
+    this.subscription = subscription;
+    this.publication = publication;
+  }
+
+  @Override
+  public boolean finishConnect() {
+    if (!publication.isConnected()) {
+      node.service();
+    }
+    return publication.isConnected();
+  }
+
+  @Override
+  public int maxPayloadBytes() {
+    return publication.maxPayloadLength() - Header.MAX_BYTES;
+  }
+
+  @Override
+  public int write(Frame frame, int skip) throws LinkException {
+    int bytes = frame.bytes();
+    if (!publish(publication, frame, bytes)) {
+      node.run(1);
+      return 0;
+    }
+    unsentBytes += bytes + DataHeaderFlyweight.HEADER_LENGTH;
+    if (unsentBytes >= publication.maxPayloadLength()) {
+      push();
+    }
+    return bytes;
+  }
+
+  @Override
+  public boolean holdsBytes() {
+    return unsentBytes > 0;
+  }
+
+  @Override
+  public void push() {
+    node.run(Math.min(CYCLES_PER_PUSH, Math.ceilDiv(unsentBytes, publication.maxPayloadLength())));
+    unsentBytes = 0;
+  }
+
+  @Override
+  public int read(Reader frames) throws LinkException {
+    if (node.isRunBy(this)) {
+      node.run(1);
+    }
+    int count = hasImage() ? poll(requireNonNull(image), frames) : 0;
+    if (count > 0) {
+      lingering = false;
+    } else if (route.hasEnded().getAsBoolean()) {
+      quietSinceNs = lingering ? quietSinceNs : System.nanoTime();
+      lingering = true;
+      if (System.nanoTime() - quietSinceNs > LINGER_NS) {
+        throw new LinkException("it closed the link");
+      }
+    } else if (image != null && image.isClosed()) {
+      throw new LinkException("its stream of datagrams was lost");
+    }
+    return count;
+  }
+
+  @Override
+  public void close() {
+    if (!closed) {
+      closed = true;
+      node.run(CYCLES_PER_PUSH);
+      node.forget(this);
+      CloseHelper.closeAll(Conductors::report, publication, subscription);
+    }
+  }
+
+  boolean hasImage() {
+    if (image == null && subscription.imageCount() > 0) {
+      image = subscription.imageAtIndex(0);
+    }
+    return image != null;
+  }
+}

@@ -1,0 +1,125 @@
+package io.parley.internal.cluster;
+
+import java.net.InetSocketAddress;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.StringJoiner;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * This process's place in a job across hosts, as settings or a scheduler's variables give it.
+ *
+ * @param coordinator where rank 0 listens, not yet resolved
+ */
+public record Assignment(int rank, int size, InetSocketAddress coordinator, String secret) {
+  private static final Pattern HOST_AND_PORT = Pattern.compile("(\\[[^]]+]|[^:\\s]+):(\\d{1,5})");
+
+  /** The start of Slurm's host list: {@code node[007-010,12],other}. */
+  private static final Pattern FIRST_NODE = Pattern.compile("([^,\\[]|\\[[^]]*])+");
+
+  private static final int FIRST_SLURM_PORT = 20_000;
+  private static final int SLURM_PORTS = 10_000;
+
+  private record Found(String source, String value) {}
+
+  /**
+   * Reads {@code settings} (rank, size and coordinator, by full key) before the environment.
+   *
+   * @return empty if the process is by itself
+   * @throws IllegalArgumentException naming whatever is missing or wrong
+   */
+  public static Optional<Assignment> find(
+      Map<String, String> settings, Map<String, String> environment) {
+    var all = new HashMap<>(environment);
+    all.putAll(settings);
+    Found rank = first(all, "parley.rank", "PARLEY_RANK", "SLURM_PROCID", "JOB_COMPLETION_INDEX");
+    Found size = first(all, "parley.size", "PARLEY_SIZE", "SLURM_STEP_NUM_TASKS", "SLURM_NTASKS");
+    Found coordinator = first(all, "parley.coordinator", "PARLEY_COORDINATOR");
+    Found secret = first(all, "PARLEY_SECRET");
+    Found sign =
+        rank != null ? rank : size != null && !size.source.startsWith("SLURM") ? size : coordinator;
+    if (sign == null
+        || (size != null
+            && number(size, 1, ClusterNode.MAX_GROUP_SIZE) == 1
+            && (rank == null || number(rank, 0, 0) == 0))) {
+      return Optional.empty();
+    }
+    coordinator = coordinator == null ? slurmCoordinator(all) : coordinator;
+    if (rank == null || size == null || coordinator == null || secret == null) {
+      var missing = new StringJoiner("; ");
+      missing(missing, rank, "PARLEY_RANK, from 0");
+      missing(missing, size, "PARLEY_SIZE, the number of ranks");
+      missing(missing, coordinator, "PARLEY_COORDINATOR, a host:port at which rank 0 can listen");
+      missing(missing, secret, "PARLEY_SECRET, a long random text that is the same for every rank");
+      throw new IllegalArgumentException(
+          sign.source
+              + " says that this process is part of a job, but these are not set: "
+              + missing);
+    }
+    int ranks = number(size, 1, ClusterNode.MAX_GROUP_SIZE);
+    return Optional.of(
+        new Assignment(number(rank, 0, ranks - 1), ranks, address(coordinator), secret.value));
+  }
+
+  @Override
+  public String toString() {
+    return "rank " + rank + " of " + size;
+  }
+
+  /** Slurm puts task 0 on the step's first node. The port follows from the job and the step. */
+  private static @Nullable Found slurmCoordinator(Map<String, String> all) {
+    Found nodes = first(all, "SLURM_STEP_NODELIST", "SLURM_JOB_NODELIST");
+    Found job = first(all, "SLURM_JOB_ID");
+    var firstNode = FIRST_NODE.matcher(nodes == null ? "" : nodes.value);
+    if (nodes == null || job == null || !firstNode.lookingAt()) {
+      return null;
+    }
+    int port =
+        FIRST_SLURM_PORT
+            + Math.floorMod((job.value + "." + all.get("SLURM_STEP_ID")).hashCode(), SLURM_PORTS);
+    return new Found(
+        nodes.source, firstNode.group().replaceAll("\\[(\\d+)[^]]*]", "$1") + ":" + port);
+  }
+
+  private static InetSocketAddress address(Found found) {
+    var parts = HOST_AND_PORT.matcher(found.value);
+    int port = parts.matches() ? Integer.parseInt(parts.group(2)) : 0;
+    if (port < 1 || port > 0xffff) {
+      throw new IllegalArgumentException(
+          found.source + " is \"" + found.value + "\", but must be host:port, such as node1:7355");
+    }
+    return InetSocketAddress.createUnresolved(parts.group(1), port);
+  }
+
+  private static int number(Found found, int least, int most) {
+    int value = found.value.matches("\\d{1,9}") ? Integer.parseInt(found.value) : -1;
+    if (value < least || value > most) {
+      throw new IllegalArgumentException(
+          found.source
+              + " is \""
+              + found.value
+              + "\", but must be a whole number from "
+              + least
+              + " to "
+              + most);
+    }
+    return value;
+  }
+
+  private static void missing(StringJoiner list, @Nullable Found found, String description) {
+    if (found == null) {
+      list.add(description);
+    }
+  }
+
+  private static @Nullable Found first(Map<String, String> all, String... names) {
+    return Arrays.stream(names)
+        .map(name -> new Found(name, all.getOrDefault(name, "").strip()))
+        .filter(found -> !found.value.isEmpty())
+        .findFirst()
+        .orElse(null);
+  }
+}

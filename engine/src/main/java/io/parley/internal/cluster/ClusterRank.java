@@ -1,0 +1,197 @@
+package io.parley.internal.cluster;
+
+import com.typesafe.config.Config;
+import com.typesafe.config.ConfigFactory;
+import io.parley.Communicator;
+import io.parley.ParleyException;
+import io.parley.internal.engine.ActorHost;
+import io.parley.internal.engine.Api;
+import io.parley.internal.engine.Endpoint;
+import io.parley.internal.engine.Settings;
+import io.parley.internal.engine.Threads;
+import io.parley.internal.net.Addresses;
+import io.parley.internal.net.JobKeys;
+import io.parley.internal.net.Network;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import org.apache.pekko.Done;
+import org.apache.pekko.actor.Address;
+import org.apache.pekko.actor.BootstrapSetup;
+import org.apache.pekko.actor.setup.ActorSystemSetup;
+import org.apache.pekko.actor.typed.ActorSystem;
+import org.apache.pekko.actor.typed.javadsl.Adapter;
+import org.apache.pekko.cluster.Cluster;
+import org.apache.pekko.remote.artery.tcp.SSLEngineProviderSetup;
+
+/**
+ * This process as a rank of a job across hosts. The ranks form a Pekko cluster of their own around
+ * rank 0, and join one group in it. Its Artery always uses TLS, with keys that follow from the
+ * job's secret, so nobody else can join or be heard.
+ */
+public final class ClusterRank {
+  private static final String SYSTEM = "parley";
+  private static final Duration LOOKUP_PAUSE = Duration.ofMillis(200);
+  private static final String CONFIG =
+      """
+      pekko {
+        actor.provider = cluster
+        scheduler.tick-duration = 20ms
+        coordinated-shutdown {
+          run-by-jvm-shutdown-hook = off
+          run-by-actor-system-terminate = off
+          terminate-actor-system = off
+        }
+        remote.artery {
+          transport = tls-tcp
+          bind.bind-timeout = 60s
+          advanced.outbound-restart-backoff = 300ms
+          advanced.outbound-max-restarts = 1000
+          advanced.tcp.connection-timeout = 20s
+        }
+        cluster {
+          jmx.enabled = off
+          configuration-compatibility-check.enforce-on-join = off
+          run-coordinated-shutdown-when-down = off
+          periodic-tasks-initial-delay = 100ms
+          gossip-interval = 300ms
+          leader-actions-interval = 300ms
+          seed-node-timeout = 1s
+          retry-unsuccessful-join-after = 2s
+        }
+      }
+      """;
+
+  private ClusterRank() {}
+
+  /**
+   * Blocks until all ranks have come, in whatever order, or {@code parley.join-timeout} is over.
+   */
+  public static Communicator join(Assignment assignment, Settings settings) {
+    var keys = new JobKeys(assignment.secret());
+    InetSocketAddress coordinator = assignment.coordinator();
+    InetAddress found = lookUp(coordinator.getHostString(), settings.joinTimeout);
+    try {
+      String own = (assignment.rank() == 0 ? found : Addresses.facing(found)).getHostAddress();
+      Network.Options network =
+          settings.network.options(
+              own, own, assignment.secret(), settings.network.tls() ? keys : null);
+      ActorSystem<?> system = Threads.uninterrupted(() -> start(assignment, network, keys));
+      try {
+        Cluster.get(system)
+            .joinSeedNodes(
+                List.of(
+                    new Address(
+                        "pekko", SYSTEM, coordinator.getHostString(), coordinator.getPort())));
+        return join(assignment, system, new ClusterNode(system, settings, () -> network));
+      } catch (RuntimeException failure) {
+        system.terminate();
+        throw failure;
+      }
+    } catch (IOException | UncheckedIOException failure) {
+      throw new ParleyException(assignment + " cannot start: " + failure.getMessage(), failure);
+    }
+  }
+
+  private static Communicator join(Assignment assignment, ActorSystem<?> system, ClusterNode node) {
+    try {
+      return node.join(
+              "world",
+              assignment.size(),
+              assignment.rank(),
+              (endpoint, world) -> {
+                endpoint.afterClosing(() -> leave(node, system));
+                Runtime.getRuntime()
+                    .addShutdownHook(
+                        Thread.ofPlatform().name("parley-close").unstarted(endpoint::close));
+                return Api.newWorld(endpoint, world);
+              })
+          .toCompletableFuture()
+          .join();
+    } catch (CompletionException failure) {
+      node.stop(Endpoint::close).join();
+      InetSocketAddress coordinator = assignment.coordinator();
+      String hint =
+          assignment.rank() > 0 && Cluster.get(system).state().members().size() <= 1
+              ? ". Rank 0 never answered at "
+                  + coordinator.getHostString()
+                  + ":"
+                  + coordinator.getPort()
+                  + "; check that it runs, that it can be reached there, and that it has the same"
+                  + " PARLEY_SECRET"
+              : "";
+      throw new ParleyException(
+          assignment + " could not join its job: " + failure.getCause().getMessage() + hint,
+          failure.getCause());
+    }
+  }
+
+  /** Artery flushes as it ends, so the others hear that this rank left in good order. */
+  private static void leave(ClusterNode node, ActorSystem<?> system) {
+    node.announceLeaving().join();
+    system.terminate();
+    system
+        .getWhenTerminated()
+        .toCompletableFuture()
+        .completeOnTimeout(Done.done(), 3, TimeUnit.SECONDS)
+        .join();
+  }
+
+  private static ActorSystem<?> start(
+      Assignment assignment, Network.Options network, JobKeys keys) {
+    boolean coordinates = assignment.rank() == 0;
+    InetSocketAddress coordinator = assignment.coordinator();
+    int port;
+    // Bound once first, since Artery's own failure would name neither cause nor fix.
+    try (Addresses.Port free =
+        Addresses.bind(
+            network.bindAddress(),
+            coordinates
+                ? new Addresses.PortRange(coordinator.getPort(), coordinator.getPort())
+                : network.ports())) {
+      port = !coordinates && network.ports().first() == 0 ? 0 : free.number();
+    } catch (IOException failure) {
+      throw new UncheckedIOException(
+          failure.getMessage() + (coordinates ? ", and PARLEY_COORDINATOR" : ""), failure);
+    }
+    String host = coordinates ? coordinator.getHostString() : network.advertisedHost();
+    Config own =
+        ConfigFactory.parseMap(
+            Map.of(
+                "pekko.remote.artery.canonical.hostname",
+                host.contains(":") && !host.startsWith("[") ? "[" + host + "]" : host,
+                "pekko.remote.artery.canonical.port",
+                port,
+                "pekko.remote.artery.bind.hostname",
+                network.bindAddress().getHostAddress()));
+    ClassLoader loader = ClusterRank.class.getClassLoader();
+    Config config =
+        own.withFallback(ConfigFactory.parseString(CONFIG)).withFallback(ActorHost.quietConfig());
+    var setup =
+        ActorSystemSetup.create(
+            BootstrapSetup.create(Optional.of(loader), Optional.of(config), Optional.empty()),
+            SSLEngineProviderSetup.create(_ -> keys));
+    return Adapter.toTyped(org.apache.pekko.actor.ActorSystem.create(SYSTEM, setup));
+  }
+
+  /** A pod's name appears only once the pod has started. */
+  private static InetAddress lookUp(String host, Duration limit) {
+    for (long startNs = System.nanoTime(); ; LockSupport.parkNanos(LOOKUP_PAUSE.toNanos())) {
+      try {
+        return Addresses.resolve(host, "the coordinator's host");
+      } catch (IllegalArgumentException unknown) {
+        if (System.nanoTime() - startNs > limit.toNanos()) {
+          throw unknown;
+        }
+      }
+    }
+  }
+}

@@ -1,0 +1,77 @@
+package io.parley.internal.job;
+
+import io.parley.internal.engine.NetworkSettings;
+import io.parley.internal.engine.Settings;
+import io.parley.internal.link.Doorbell;
+import io.parley.internal.net.Door;
+import io.parley.internal.net.JobKeys;
+import io.parley.internal.net.Network;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.Optional;
+
+/**
+ * The network links of a job on one host. Ranks find each other's doors in its private directory.
+ */
+final class LoopbackDoors {
+  private LoopbackDoors() {}
+
+  /** Listens on loopback, and says where. */
+  static Network open(Settings.Placement placement, NetworkSettings settings, Doorbell doorbell) {
+    String loopback = InetAddress.getLoopbackAddress().getHostAddress();
+    Path file = fileOf(placement, placement.rank());
+    Path draft = file.resolveSibling(file.getFileName() + ".draft");
+    JobKeys keys = settings.tls() ? new JobKeys(sharedSecret(placement.jobDirectory())) : null;
+    var network =
+        new Network(
+            settings.options(loopback, loopback, "", keys),
+            placement.rank(),
+            file.resolveSibling("udp-" + placement.rank()),
+            doorbell);
+    try {
+      try (var out = new DataOutputStream(Files.newOutputStream(draft))) {
+        network.door().write(out);
+      }
+      Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+      return network;
+    } catch (IOException failure) {
+      network.close();
+      throw new UncheckedIOException("cannot write " + file, failure);
+    }
+  }
+
+  static Optional<Door> find(Settings.Placement placement, int rank) throws IOException {
+    try (var in = new DataInputStream(Files.newInputStream(fileOf(placement, rank)))) {
+      return Optional.of(Door.read(in));
+    } catch (NoSuchFileException _) {
+      return Optional.empty();
+    }
+  }
+
+  /** The first rank to come makes it. A link appears whole or not at all. */
+  private static String sharedSecret(Path jobDirectory) {
+    Path link = jobDirectory.resolve("secret");
+    try {
+      try {
+        Files.createSymbolicLink(link, Path.of(Hmac.newKey()));
+      } catch (FileAlreadyExistsException _) {
+        // Another rank was first.
+      }
+      return Files.readSymbolicLink(link).toString();
+    } catch (IOException failure) {
+      throw new UncheckedIOException("cannot make the job's keys in " + jobDirectory, failure);
+    }
+  }
+
+  private static Path fileOf(Settings.Placement placement, int rank) {
+    return placement.jobDirectory().resolve("door-" + rank);
+  }
+}

@@ -1,0 +1,28 @@
+package io.parley.internal.net;
+
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
+
+/**
+ * Where an endpoint listens, by TCP and UDP alike.
+ *
+ * @param token what a caller must prove that it knows, along with the job's secret if there is one
+ */
+public record Door(String host, int port, String token, boolean tls) {
+  public static Door read(DataInput in) throws IOException {
+    return new Door(in.readUTF(), in.readUnsignedShort(), in.readUTF(), in.readBoolean());
+  }
+
+  public void write(DataOutput out) throws IOException {
+    out.writeUTF(host);
+    out.writeShort(port);
+    out.writeUTF(token);
+    out.writeBoolean(tls);
+  }
+
+  @Override
+  public String toString() {
+    return host + ":" + port;
+  }
+}

@@ -1,0 +1,169 @@
+package io.parley.internal.net;
+
+import io.parley.internal.aeron.UdpNode;
+import io.parley.internal.job.Hmac;
+import io.parley.internal.link.Doorbell;
+import io.parley.internal.link.Link;
+import io.parley.internal.link.LinkException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.channels.SelectableChannel;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.function.IntConsumer;
+import java.util.stream.Stream;
+import org.agrona.CloseHelper;
+import org.apache.pekko.remote.artery.tcp.SSLEngineProvider;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An endpoint's links to other hosts. It listens on one port of one address. One thread at a time.
+ */
+public final class Network implements AutoCloseable {
+  /** What carries frames. Where two ends differ, the later one here wins. */
+  public enum Carrier {
+    AUTO(0),
+    UDP(1),
+    TCP(2);
+
+    final int code;
+
+    Carrier(int code) {
+      this.code = code;
+    }
+  }
+
+  /**
+   * How to listen and connect.
+   *
+   * @param secret what all ranks of a job know, or nothing
+   * @param tls if not null, every link is TLS over TCP
+   * @param timeout how long to try to reach a peer
+   */
+  public record Options(
+      InetAddress bindAddress,
+      String advertisedHost,
+      Addresses.PortRange ports,
+      Carrier carrier,
+      String secret,
+      @Nullable SSLEngineProvider tls,
+      Duration timeout,
+      int termBytes) {
+    @Override
+    public String toString() {
+      return carrier + " at " + bindAddress;
+    }
+  }
+
+  private final Options options;
+  private final Path directory;
+  private final Addresses.Port port;
+  private final Door door;
+  private final SocketBell doorbell;
+  private final Switchboard switchboard;
+  private final List<NetworkLink> links = new ArrayList<>();
+  private @Nullable UdpNode udp;
+  private boolean written;
+
+  /** {@code directory} must not exist; a driver for UDP may create it. */
+  public Network(Options options, int id, Path directory, Doorbell bell) {
+    this.options = options;
+    this.directory = directory;
+    try {
+      this.port = Addresses.bind(options.bindAddress, options.ports);
+      this.doorbell = new SocketBell(bell, this::sockets);
+    } catch (IOException failure) {
+      throw new UncheckedIOException(failure.getMessage(), failure);
+    }
+    this.door = new Door(options.advertisedHost, port.number(), Hmac.newKey(), options.tls != null);
+    this.switchboard = new Switchboard(options, id, door, port.tcp(), bell);
+  }
+
+  /** Any thread may ask. */
+  public Door door() {
+    return door;
+  }
+
+  /** The endpoint's, now rung by its sockets too. */
+  public Doorbell doorbell() {
+    return doorbell;
+  }
+
+  /** {@code theirs} is empty until the peer listens, and is asked on another thread. */
+  public Link connect(int peer, Callable<Optional<Door>> theirs) {
+    var link = new NetworkLink(this, switchboard.lineTo(peer, theirs));
+    links.add(link);
+    return link;
+  }
+
+  /** Whether {@link #push} may have something to do. */
+  public boolean holdsBytes() {
+    return written;
+  }
+
+  /** Sends what the links have collected, as far as their sockets take it. */
+  public void push() {
+    written = false;
+    for (int i = 0; i < links.size(); i++) {
+      NetworkLink link = links.get(i);
+      if (link.holdsBytes()) {
+        link.push();
+        written |= link.holdsBytes();
+      }
+    }
+  }
+
+  /** Does periodic work, and reports the ids of peers that have connected. */
+  public void service(IntConsumer arrived) {
+    links.forEach(NetworkLink::service);
+    if (udp != null) {
+      udp.service();
+    }
+    for (Integer peer; (peer = switchboard.pollArrival()) != null; ) {
+      arrived.accept(peer);
+    }
+  }
+
+  @Override
+  public void close() {
+    List.copyOf(links).forEach(NetworkLink::close);
+    CloseHelper.closeAll(switchboard, doorbell, port, udp);
+  }
+
+  void noteWrite() {
+    written = true;
+  }
+
+  void forget(NetworkLink link) {
+    links.remove(link);
+  }
+
+  UdpNode udp() throws LinkException {
+    if (udp == null) {
+      try {
+        udp =
+            new UdpNode(
+                new InetSocketAddress(options.bindAddress, port.number()),
+                directory,
+                options.termBytes);
+      } catch (RuntimeException failure) {
+        throw new LinkException("this rank cannot start an Aeron driver for UDP", failure);
+      }
+      CloseHelper.quietClose(port.udp());
+    }
+    return udp;
+  }
+
+  private List<SelectableChannel> sockets() {
+    return Stream.concat(
+            links.stream().flatMap(NetworkLink::sockets),
+            udp == null ? Stream.empty() : udp.sockets().stream())
+        .toList();
+  }
+}

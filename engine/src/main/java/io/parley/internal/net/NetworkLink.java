@@ -1,0 +1,121 @@
+package io.parley.internal.net;
+
+import static java.util.Objects.requireNonNull;
+
+import io.parley.internal.aeron.UdpNode;
+import io.parley.internal.link.Link;
+import io.parley.internal.link.LinkException;
+import io.parley.internal.wire.Frame;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.SelectableChannel;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A link to another host: nothing until its line is open, and then TCP or UDP, as was agreed. */
+final class NetworkLink implements Link {
+  private final Network network;
+  private final CompletableFuture<Line> line;
+  private final ByteBuffer probe = ByteBuffer.allocate(1);
+  private @Nullable Link carrier;
+  private @Nullable Pipe pipe;
+
+  /** Beside UDP, the pipe only shows whether the other end is still there. */
+  private boolean pipeIsIdle;
+
+  private boolean pipeHasEnded;
+
+  NetworkLink(Network network, CompletableFuture<Line> line) {
+    this.network = network;
+    this.line = line;
+  }
+
+  @Override
+  public boolean finishConnect() throws LinkException {
+    Link open = carrier();
+    return open != null && open.finishConnect();
+  }
+
+  @Override
+  public int maxPayloadBytes() {
+    return requireNonNull(carrier).maxPayloadBytes();
+  }
+
+  @Override
+  public int write(Frame frame, int skip) throws LinkException {
+    Link open = requireNonNull(carrier);
+    int taken = open.write(frame, skip);
+    network.noteWrite();
+    return taken;
+  }
+
+  @Override
+  public boolean holdsBytes() {
+    return carrier != null && carrier.holdsBytes();
+  }
+
+  @Override
+  public void push() {
+    if (carrier != null) {
+      carrier.push();
+    }
+  }
+
+  @Override
+  public int read(Reader frames) throws LinkException {
+    Link open = carrier();
+    return open == null ? 0 : open.read(frames);
+  }
+
+  @Override
+  public void close() {
+    network.forget(this);
+    if (carrier != null) {
+      carrier.close();
+    }
+    if (!line.cancel(false) && !line.isCompletedExceptionally()) {
+      line.resultNow().pipe().close();
+    }
+  }
+
+  void service() {
+    if (pipe != null && pipeIsIdle && !pipeHasEnded) {
+      try {
+        pipeHasEnded = pipe.read(probe.clear()) < 0;
+      } catch (IOException _) {
+        pipeHasEnded = true;
+      }
+    }
+  }
+
+  Stream<SelectableChannel> sockets() {
+    return pipe == null || pipeHasEnded ? Stream.empty() : Stream.of(pipe.socket());
+  }
+
+  private @Nullable Link carrier() throws LinkException {
+    if (carrier == null && line.isDone()) {
+      if (line.isCompletedExceptionally()) {
+        throw !line.isCancelled() && line.exceptionNow() instanceof LinkException failure
+            ? failure
+            : new LinkException("this end was closed");
+      }
+      pipe = line.resultNow().pipe();
+      Line.Datagrams udp = line.resultNow().udp();
+      pipeIsIdle = udp != null;
+      carrier =
+          udp == null
+              ? new TcpLink(pipe)
+              : network
+                  .udp()
+                  .connect(
+                      new UdpNode.Route(
+                          udp.address(),
+                          udp.pathMtu(),
+                          udp.outbound(),
+                          udp.inbound(),
+                          () -> pipeHasEnded));
+    }
+    return carrier;
+  }
+}

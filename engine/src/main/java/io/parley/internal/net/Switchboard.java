@@ -1,0 +1,230 @@
+package io.parley.internal.net;
+
+import io.parley.internal.link.Doorbell;
+import io.parley.internal.link.LinkException;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import org.agrona.CloseHelper;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Makes at most one line to each peer, whichever end calls. Handshakes block, so each has a virtual
+ * thread. If both ends call at once, the call from the lower id stands. Thread-safe.
+ */
+final class Switchboard implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Switchboard.class);
+
+  /** Callers that have yet to prove themselves. One more drops the oldest. */
+  private static final int MAX_STRANGERS = 256;
+
+  private static final Duration HANDSHAKE_LIMIT = Duration.ofSeconds(20);
+  private static final int CONNECT_LIMIT_MS = 3000;
+  private static final Duration REDIAL = Duration.ofMillis(100);
+
+  private final Network.Options options;
+  private final int self;
+  private final Door door;
+  private final ServerSocketChannel listener;
+  private final Doorbell doorbell;
+  private final Map<Integer, CompletableFuture<Line>> lines = new HashMap<>();
+  private final Queue<Integer> arrivals = new ConcurrentLinkedQueue<>();
+  private final Set<Integer> calling = new HashSet<>();
+  private final Set<Integer> answering = new HashSet<>();
+
+  /** Sockets in a handshake, oldest first, with whether the other end called. */
+  private final LinkedHashMap<SocketChannel, Boolean> unproven = new LinkedHashMap<>();
+
+  private boolean closed;
+
+  Switchboard(
+      Network.Options options,
+      int self,
+      Door door,
+      ServerSocketChannel listener,
+      Doorbell doorbell) {
+    this.options = options;
+    this.self = self;
+    this.door = door;
+    this.listener = listener;
+    this.doorbell = doorbell;
+    Thread.ofVirtual().name("parley-listen").start(this::listen);
+  }
+
+  /** Cancel the result to stop trying. {@code theirs} is empty until the peer listens. */
+  synchronized CompletableFuture<Line> lineTo(int peer, Callable<Optional<Door>> theirs) {
+    CompletableFuture<Line> line = lineOf(peer);
+    if (!line.isDone()) {
+      Thread.ofVirtual().name("parley-call").start(() -> keepCalling(peer, theirs, line));
+    }
+    return line;
+  }
+
+  /** The next peer whose line has come about, if any. */
+  @Nullable Integer pollArrival() {
+    return arrivals.poll();
+  }
+
+  /** Whether to take a line that the peer has opened. If so, {@link #release} must follow. */
+  synchronized boolean reserve(int peer) {
+    return !closed
+        && !lineOf(peer).isDone()
+        && !(calling.contains(peer) && self < peer)
+        && answering.add(peer);
+  }
+
+  synchronized void release(int peer) {
+    answering.remove(peer);
+  }
+
+  synchronized void establish(Line line) {
+    unproven.remove(line.pipe().socket());
+    if (!closed && lineOf(line.peer()).complete(line)) {
+      arrivals.add(line.peer());
+      doorbell.ring();
+    } else {
+      line.pipe().close();
+    }
+  }
+
+  @Override
+  public synchronized void close() {
+    closed = true;
+    CloseHelper.quietClose(listener);
+    unproven.keySet().forEach(CloseHelper::quietClose);
+    for (CompletableFuture<Line> line : lines.values()) {
+      if (!line.cancel(false) && !line.isCompletedExceptionally()) {
+        line.resultNow().pipe().close();
+      }
+    }
+  }
+
+  private CompletableFuture<Line> lineOf(int peer) {
+    return lines.computeIfAbsent(peer, _ -> new CompletableFuture<>());
+  }
+
+  private void listen() {
+    while (listener.isOpen()) {
+      try {
+        SocketChannel socket = listener.accept();
+        watch(socket, true);
+        Thread.ofVirtual().name("parley-answer").start(() -> answer(socket));
+      } catch (IOException failure) {
+        LOG.debug("Cannot accept a connection", failure);
+        LockSupport.parkNanos(listener.isOpen() ? REDIAL.toNanos() : 0);
+      }
+    }
+  }
+
+  private void answer(SocketChannel socket) {
+    try {
+      new Handshake(options, self, door, socket).answer(this);
+    } catch (IOException | RuntimeException failure) {
+      LOG.debug("Dropped a connection from {}", socket.socket().getRemoteSocketAddress(), failure);
+    } finally {
+      dropIfUnproven(socket);
+    }
+  }
+
+  private void keepCalling(
+      int peer, Callable<Optional<Door>> theirs, CompletableFuture<Line> line) {
+    long triedNs = 0;
+    while (!line.isDone()) {
+      long startNs = System.nanoTime();
+      Door target = null;
+      try {
+        target = theirs.call().orElse(null);
+        if (target != null) {
+          call(peer, target);
+        }
+      } catch (Exception failure) {
+        triedNs += System.nanoTime() - startNs + REDIAL.toNanos();
+        if (failure instanceof Handshake.Incompatible || triedNs > options.timeout().toNanos()) {
+          giveUp(
+              peer,
+              line,
+              new LinkException(
+                  "no connection to " + target + " from " + door.host() + " could be made",
+                  failure));
+        }
+      }
+      LockSupport.parkNanos(
+          line.isDone() ? 0 : (target == null ? REDIAL.dividedBy(20) : REDIAL).toNanos());
+    }
+  }
+
+  private void call(int peer, Door target) throws IOException {
+    if (target.tls() != door.tls()) {
+      throw new Handshake.Incompatible(
+          "only one of the two uses TLS, and Parley never falls back to clear text");
+    }
+    SocketChannel socket = SocketChannel.open();
+    try {
+      watch(socket, false);
+      // From the listening address, to which the other end will send its datagrams.
+      socket.bind(new InetSocketAddress(options.bindAddress(), 0));
+      socket
+          .socket()
+          .connect(new InetSocketAddress(target.host(), target.port()), CONNECT_LIMIT_MS);
+      if (startCalling(peer)) {
+        Line line = new Handshake(options, self, door, socket).call(peer, target);
+        if (line != null) {
+          establish(line);
+        }
+      }
+    } finally {
+      stopCalling(peer);
+      dropIfUnproven(socket);
+    }
+  }
+
+  private synchronized boolean startCalling(int peer) {
+    return !lineOf(peer).isDone() && !answering.contains(peer) && calling.add(peer);
+  }
+
+  private synchronized void stopCalling(int peer) {
+    calling.remove(peer);
+  }
+
+  private synchronized void giveUp(int peer, CompletableFuture<Line> line, LinkException why) {
+    if (!closed && !answering.contains(peer) && line.completeExceptionally(why)) {
+      doorbell.ring();
+    }
+  }
+
+  private synchronized void watch(SocketChannel socket, boolean stranger) {
+    unproven.put(socket, stranger);
+    List<SocketChannel> strangers =
+        unproven.entrySet().stream().filter(Map.Entry::getValue).map(Map.Entry::getKey).toList();
+    if (closed || strangers.size() > MAX_STRANGERS) {
+      dropIfUnproven(closed ? socket : strangers.getFirst());
+    }
+    var limit =
+        new CompletableFuture<SocketChannel>()
+            .completeOnTimeout(socket, HANDSHAKE_LIMIT.toSeconds(), TimeUnit.SECONDS);
+    CompletableFuture<?> _ = limit.thenAccept(this::dropIfUnproven);
+  }
+
+  private synchronized void dropIfUnproven(SocketChannel socket) {
+    if (unproven.remove(socket) != null) {
+      CloseHelper.quietClose(socket);
+    }
+  }
+}

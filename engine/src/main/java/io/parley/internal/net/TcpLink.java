@@ -1,0 +1,167 @@
+package io.parley.internal.net;
+
+import io.parley.internal.link.Link;
+import io.parley.internal.link.LinkException;
+import io.parley.internal.wire.Frame;
+import io.parley.internal.wire.Header;
+import java.io.IOException;
+import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Frames on a pipe that never blocks. Small ones collect in a buffer until they are pushed; a large
+ * payload in native memory is gathered straight from where it lies.
+ */
+final class TcpLink implements Link {
+  private static final int MAX_PAYLOAD_BYTES = 256 * 1024;
+  private static final int MAX_FRAME_BYTES = MAX_PAYLOAD_BYTES + Header.MAX_BYTES;
+
+  /** So much is worth a system call of its own. */
+  private static final int PUSH_BYTES = 96 * 1024;
+
+  private static final int GATHER_BYTES = 32 * 1024;
+  private static final int FRAMES_PER_READ = 64;
+
+  private final Pipe pipe;
+
+  /** Holds unsent bytes from its position to its limit. */
+  private final ByteBuffer out = ByteBuffer.allocateDirect(MAX_FRAME_BYTES).limit(0);
+
+  private final MemorySegment outMemory = MemorySegment.ofBuffer(out.duplicate().clear());
+
+  /** Holds unread bytes from {@link #readAt} to its position. */
+  private final ByteBuffer in = ByteBuffer.allocateDirect(2 * MAX_FRAME_BYTES);
+
+  private final MemorySegment inMemory = MemorySegment.ofBuffer(in);
+  private int readAt;
+  private @Nullable IOException writeFailure;
+  private @Nullable LinkException readFailure;
+
+  TcpLink(Pipe pipe) {
+    this.pipe = pipe;
+  }
+
+  @Override
+  public boolean finishConnect() {
+    return true;
+  }
+
+  @Override
+  public int maxPayloadBytes() {
+    return MAX_PAYLOAD_BYTES;
+  }
+
+  @Override
+  public int write(Frame frame, int skip) throws LinkException {
+    int rest = frame.bytes() - skip;
+    MemorySegment payload = rest < GATHER_BYTES ? null : frame.nativePayload();
+    int wanted = payload == null ? rest : Math.max(0, frame.headerBytes() - skip);
+    if (wanted > out.capacity() - out.limit()) {
+      push();
+    }
+    if (writeFailure != null) {
+      throw new LinkException("its connection broke", writeFailure);
+    }
+    int end = out.limit();
+    int taken = Math.min(wanted, out.capacity() - end);
+    if (taken == frame.bytes()) {
+      frame.copyTo(outMemory, end);
+    } else {
+      frame.copyPartTo(skip, taken, outMemory, end);
+    }
+    out.limit(end + taken);
+    if (payload != null && taken == wanted) {
+      try {
+        ByteBuffer gathered = payload.asSlice(skip + taken - frame.headerBytes()).asByteBuffer();
+        send(gathered);
+        taken += gathered.position();
+      } catch (IllegalStateException closedArena) {
+        out.limit(Math.max(end, out.position()));
+        throw closedArena;
+      }
+    } else if (out.remaining() >= PUSH_BYTES) {
+      push();
+    }
+    return taken;
+  }
+
+  @Override
+  public boolean holdsBytes() {
+    return writeFailure == null && (out.hasRemaining() || pipe.holdsBytes());
+  }
+
+  @Override
+  public void push() {
+    if (holdsBytes()) {
+      send(null);
+    }
+  }
+
+  @Override
+  public int read(Reader frames) throws LinkException {
+    if (readFailure != null) {
+      throw readFailure;
+    }
+    int count = deliver(frames);
+    if (count == 0) {
+      receive();
+      count = deliver(frames);
+    }
+    return count;
+  }
+
+  @Override
+  public void close() {
+    push();
+    pipe.close();
+  }
+
+  private void send(@Nullable ByteBuffer following) {
+    try {
+      pipe.write(out, following);
+    } catch (IOException failure) {
+      writeFailure = failure;
+    }
+    if (!out.hasRemaining()) {
+      out.limit(0);
+    }
+  }
+
+  private void receive() throws LinkException {
+    if (readAt == in.position()) {
+      in.clear();
+      readAt = 0;
+    } else if (readAt >= MAX_FRAME_BYTES) {
+      in.flip().position(readAt).compact();
+      readAt = 0;
+    }
+    try {
+      if (pipe.read(in) < 0) {
+        throw ended(new LinkException("it closed the link"));
+      }
+    } catch (IOException failure) {
+      throw ended(new LinkException("its connection broke", failure));
+    }
+  }
+
+  private int deliver(Reader frames) throws LinkException {
+    int count = 0;
+    for (; count < FRAMES_PER_READ && in.position() - readAt >= Header.PREFIX_BYTES; count++) {
+      int bytes = Header.frameBytes(inMemory, readAt);
+      if (bytes < Header.PREFIX_BYTES || bytes > MAX_FRAME_BYTES) {
+        throw ended(new LinkException("it sent a frame of " + bytes + " bytes"));
+      } else if (bytes > in.position() - readAt) {
+        break;
+      }
+      readAt += bytes;
+      frames.onFrame(inMemory, readAt - bytes, bytes);
+    }
+    return count;
+  }
+
+  private LinkException ended(LinkException why) {
+    readFailure = why;
+    return why;
+  }
+}
