@@ -8,7 +8,7 @@ import java.io.OutputStream;
 import java.util.function.Consumer;
 
 /** One of the launcher's output streams, shared by all ranks so that no two share a line. */
-final class Console {
+final class Console implements Ranks.Output {
   private static final int NOBODY = -1;
 
   /** Common to all consoles, since standard output and error often are the same pipe. */
@@ -28,7 +28,8 @@ final class Console {
   }
 
   /** Writes a rank's bytes. If they end in mid-line, another rank's output starts a new line. */
-  void write(int rank, byte[] bytes, int length) {
+  @Override
+  public void write(int rank, byte[] bytes, int length) {
     synchronized (WRITING) {
       if (broken) {
         return;

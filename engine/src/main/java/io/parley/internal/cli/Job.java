@@ -1,10 +1,9 @@
 package io.parley.internal.cli;
 
-import io.parley.internal.job.JobBoard;
-import io.parley.internal.job.JobDirectory;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -12,12 +11,13 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
 
 /**
- * Runs the ranks of one job on this host, and decides how it ended. Other threads only post events;
- * one thread starts, stops and cleans up, so every ending takes the same way out.
+ * Runs the ranks of one job, and decides how it ended. Other threads only post events; one thread
+ * starts, stops and cleans up, so every ending takes the same way out.
  */
-final class Job {
+final class Job implements Ranks.Listener {
   /**
    * A rank that throws closes its communicator before it exits, so ranks that fail for the loss of
    * it may exit first. After such an exit, this is how long the cause has to show itself.
@@ -32,7 +32,7 @@ final class Job {
 
   private sealed interface Event {}
 
-  private record Exited(int rank, int status) implements Event {}
+  private record Exited(RankExit exit) implements Event {}
 
   /** An ending with a message: a reason to stop that is no rank's exit, or the final verdict. */
   private record Abort(String message, int status) implements Event {}
@@ -44,12 +44,12 @@ final class Job {
   private final BlockingQueue<Event> events = new LinkedBlockingQueue<>();
   private final CountDownLatch finished = new CountDownLatch(1);
   private final Console err;
-  private final RankProcesses ranks;
+  private final Console out;
 
   private Job(JobSpec spec) {
     this.spec = spec;
     this.err = console(FileDescriptor.err, "standard error");
-    this.ranks = new RankProcesses(console(FileDescriptor.out, "standard output"), err);
+    this.out = console(FileDescriptor.out, "standard output");
   }
 
   /** Returns the launcher's exit status: 0 if every rank's was, else that of the rank to blame. */
@@ -64,34 +64,31 @@ final class Job {
     }
   }
 
+  @Override
+  public void exited(RankExit exit) {
+    events.add(new Exited(exit));
+  }
+
+  @Override
+  public void lost(String why) {
+    events.add(new Abort(why, 1));
+  }
+
   private Optional<Abort> execute(Executable executable, List<String> arguments)
       throws IOException, InterruptedException {
-    try (JobDirectory directory = JobDirectory.create();
-        JobBoard board = JobBoard.open(directory.path(), spec.ranks())) {
-      var command = new RankCommand(spec, executable, arguments, directory.path());
-      try {
-        for (int rank = 0; rank < spec.ranks(); rank++) {
-          start(rank, command);
-        }
-        return supervise(board, command);
-      } finally {
-        ranks.stop();
-        JobDirectory.reclaimAbandoned(); // Of cluster nodes among the processes just killed.
-      }
+    var launch = new Launch(spec, executable, arguments, Path.of("").toAbsolutePath());
+    try (Ranks ranks =
+        spec.hosts().isPresent()
+            ? new RemoteRanks(launch, spec.hosts().get(), out, err)
+            : new LocalRanks(
+                launch, IntStream.range(0, spec.ranks()).boxed().toList(), null, out, err)) {
+      ranks.start(this);
+      return supervise();
     }
   }
 
-  private void start(int rank, RankCommand command) throws IOException {
-    var _ =
-        ranks
-            .start(rank, command.forRank(rank))
-            .onExit()
-            .thenAccept(process -> events.add(new Exited(rank, process.exitValue())));
-  }
-
   /** Waits until all ranks have ended well, or it is clear why the job failed. */
-  private Optional<Abort> supervise(JobBoard board, RankCommand command)
-      throws IOException, InterruptedException {
+  private Optional<Abort> supervise() throws InterruptedException {
     Optional<Abort> firstEffect = Optional.empty();
     long deadlineNs = 0;
     for (int running = spec.ranks(); running > 0; running--) {
@@ -106,9 +103,8 @@ final class Job {
         case Abort abort -> {
           return Optional.of(abort);
         }
-        case Exited(int rank, int status) -> {
-          board.reportExit(rank, status);
-          var exit = new RankExit(rank, status, RankFailure.readFrom(command.failureFile(rank)));
+        case Exited(RankExit exit) -> {
+          int status = exit.status();
           if (exit.failed() && !exit.lostPeer()) {
             return Optional.of(new Abort(exit.describe(), status));
           }
@@ -124,7 +120,7 @@ final class Job {
 
   /** Speaks after the ranks' last output, so that the cause is the last thing on the screen. */
   private int report(Optional<Abort> verdict) throws InterruptedException {
-    ranks.awaitOutput();
+
     if (verdict.isPresent() && verdict.get().status() == INTERRUPTED.status()) {
       Thread.sleep(SIGNAL_GRACE);
     }

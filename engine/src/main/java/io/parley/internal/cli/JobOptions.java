@@ -1,11 +1,14 @@
 package io.parley.internal.cli;
 
+import io.parley.internal.cluster.ClusterNode;
 import io.parley.internal.engine.Settings;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -13,7 +16,7 @@ import picocli.CommandLine.Option;
 /** The options of every command that starts ranks. */
 final class JobOptions {
   private static final Set<String> SET_BY_LAUNCHER =
-      Set.of("parley.rank", "parley.size", "parley.job-directory");
+      Set.of("parley.rank", "parley.size", "parley.coordinator", "parley.job-directory");
 
   enum Link {
     AUTO,
@@ -32,6 +35,16 @@ final class JobOptions {
       paramLabel = "LINK",
       description = "What carries messages: ${COMPLETION-CANDIDATES}.")
   @Nullable Link link;
+
+  @Option(
+      names = "--hostfile",
+      paramLabel = "FILE",
+      description =
+          "Run on these hosts, over ssh. Each line is 'host', 'host slots=2' or 'host:2'.")
+  @Nullable Path hostfile;
+
+  @Option(names = "--tls", description = "Encrypt the network links, with keys made for this job.")
+  boolean tls;
 
   @Option(
       names = "-D",
@@ -63,14 +76,25 @@ final class JobOptions {
     if (link != null) {
       allProperties.put("parley.link", link.toString());
     }
-    checkSettings(allProperties);
+    if (tls) {
+      allProperties.put("parley.tls", "on");
+    }
+    Settings settings = checkSettings(allProperties);
+    if (hostfile != null && ranks > ClusterNode.MAX_GROUP_SIZE) {
+      throw new LaunchException(
+          "a job across hosts has at most " + ClusterNode.MAX_GROUP_SIZE + " ranks, not " + ranks);
+    }
+    Optional<JobSpec.Hosts> hosts =
+        hostfile == null
+            ? Optional.empty()
+            : Optional.of(new JobSpec.Hosts(Hostfile.read(hostfile).place(ranks), settings));
 
     var jvmOptions = new ArrayList<>(jvmFlags);
     allProperties.forEach((key, value) -> jvmOptions.add("-D" + key + "=" + value));
-    return new JobSpec(ranks, List.copyOf(jvmOptions), tagOutput);
+    return new JobSpec(ranks, List.copyOf(jvmOptions), tagOutput, hosts);
   }
 
-  private static void checkSettings(Map<String, String> properties) throws LaunchException {
+  private static Settings checkSettings(Map<String, String> properties) throws LaunchException {
     var settings = new LinkedHashMap<>(properties);
     settings.keySet().removeIf(key -> !key.startsWith("parley."));
     for (String key : settings.keySet()) {
@@ -79,7 +103,7 @@ final class JobOptions {
       }
     }
     try {
-      Settings.load(settings);
+      return Settings.load(settings);
     } catch (IllegalArgumentException e) {
       throw new LaunchException(String.valueOf(e.getMessage()));
     }

@@ -13,20 +13,20 @@ final class LinePump {
   private static final Duration QUIET = Duration.ofMillis(500);
 
   private final InputStream source;
-  private final Console console;
+  private final Ranks.Output console;
   private final int rank;
   private final Thread thread;
   private volatile boolean reading;
   private volatile long readBeganNs;
 
-  private LinePump(InputStream source, Console console, int rank) {
+  private LinePump(InputStream source, Ranks.Output console, int rank) {
     this.source = source;
     this.console = console;
     this.rank = rank;
     this.thread = Thread.ofPlatform().name("parley-output-" + rank).daemon().unstarted(this::pump);
   }
 
-  static LinePump start(InputStream source, Console console, int rank) {
+  static LinePump start(InputStream source, Ranks.Output console, int rank) {
     var pump = new LinePump(source, console, rank);
     pump.thread.start();
     return pump;

@@ -22,18 +22,22 @@ final class RankCommand {
   private final JobSpec spec;
   private final String mainClass;
   private final List<String> arguments;
-  private final Path jobDirectory;
+  private final String meetingPlace;
   private final Path launcherFiles;
   private final ClassPath classPath;
   private final List<String> compilerFlags;
 
-  /** Puts into the job directory what the ranks need to start. */
-  RankCommand(JobSpec spec, Executable executable, List<String> arguments, Path jobDirectory)
-      throws IOException {
-    this.spec = spec;
+  /**
+   * Puts into the job directory what the ranks need to start.
+   *
+   * @param meetingPlace the JVM option by which they find each other
+   */
+  RankCommand(Launch launch, String meetingPlace, Path jobDirectory) throws IOException {
+    Executable executable = launch.executable();
+    this.spec = launch.spec();
     this.mainClass = executable.mainClass();
-    this.arguments = arguments;
-    this.jobDirectory = jobDirectory;
+    this.arguments = launch.arguments();
+    this.meetingPlace = meetingPlace;
     this.launcherFiles = Files.createDirectory(jobDirectory.resolve("launcher"));
     this.classPath = executable.installIn(launcherFiles.resolve("classes"));
     this.compilerFlags = CompilerDirectives.installIn(launcherFiles);
@@ -59,7 +63,7 @@ final class RankCommand {
     command.addAll(spec.jvmOptions());
     command.add("-Dparley.rank=" + rank);
     command.add("-Dparley.size=" + spec.ranks());
-    command.add("-Dparley.job-directory=" + jobDirectory);
+    command.add(meetingPlace);
     command.addAll(List.of("-cp", classPath.toString(), RankMain.class.getName()));
     command.add(String.valueOf(ProcessHandle.current().pid()));
     command.add(failureFile(rank).toString());
@@ -84,6 +88,10 @@ final class RankCommand {
             .filter(Objects::nonNull);
     return Stream.concat(spec.jvmOptions().stream(), environment)
         .anyMatch(Pattern.compile(optionPattern).asPredicate());
+  }
+
+  static Path jobDirectoryOf(Path failureFile) {
+    return failureFile.resolve("../..").normalize();
   }
 
   Path failureFile(int rank) {

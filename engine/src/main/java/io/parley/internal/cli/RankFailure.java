@@ -46,16 +46,27 @@ record RankFailure(Kind kind, String description) {
   /** The file appears whole or not at all, even if the rank is killed meanwhile. */
   void writeTo(Path file) throws IOException {
     Path draft = file.resolveSibling(file.getFileName() + ".draft");
-    Files.write(draft, (kind + "\n" + description).getBytes(UTF_8));
+    Files.write(draft, encode().getBytes(UTF_8));
     Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
   }
 
-  static Optional<RankFailure> readFrom(Path file) throws IOException {
-    if (!Files.exists(file)) {
-      return Optional.empty();
+  static Optional<RankFailure> readFrom(Path file) {
+    try {
+      return decode(Files.readString(file));
+    } catch (IOException _) {
+      return Optional.empty(); // It threw nothing.
     }
-    String[] parts = Files.readString(file).split("\n", 2);
-    return Optional.of(new RankFailure(Kind.valueOf(parts[0]), parts[1]));
+  }
+
+  String encode() {
+    return kind + "\n" + description;
+  }
+
+  static Optional<RankFailure> decode(String text) {
+    String[] parts = text.split("\n", 2);
+    return text.isEmpty()
+        ? Optional.empty()
+        : Optional.of(new RankFailure(Kind.valueOf(parts[0]), parts[1]));
   }
 
   /** Makes the trace end at the program's main method, as it would under plain {@code java}. */

@@ -15,7 +15,7 @@ public final class RankMain {
   private RankMain() {}
 
   public static void main(String[] args) {
-    OrphanWatch.start(Long.parseLong(args[0]), Path.of(System.getProperty("parley.job-directory")));
+    OrphanWatch.start(Long.parseLong(args[0]), RankCommand.jobDirectoryOf(Path.of(args[1])));
     try {
       MainMethod.of(args[2]).invoke(Arrays.copyOfRange(args, 3, args.length));
     } catch (Throwable thrown) {

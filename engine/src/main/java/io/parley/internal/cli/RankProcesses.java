@@ -1,7 +1,6 @@
 package io.parley.internal.cli;
 
 import java.io.IOException;
-import java.lang.ProcessBuilder.Redirect;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,30 +12,30 @@ final class RankProcesses {
   /** How long a rank has for its shutdown hooks before it is killed. */
   private static final Duration STOP_GRACE = Duration.ofSeconds(2);
 
-  private final Console out;
-  private final Console err;
+  private final Ranks.Output out;
+  private final Ranks.Output err;
   private final List<Process> processes = new CopyOnWriteArrayList<>();
   private final List<LinePump> pumps = new CopyOnWriteArrayList<>();
 
-  RankProcesses(Console out, Console err) {
+  RankProcesses(Ranks.Output out, Ranks.Output err) {
     this.out = out;
     this.err = err;
   }
 
-  Process start(int rank, List<String> command) throws IOException {
-    Process process =
-        new ProcessBuilder(command)
-            .redirectInput(rank == 0 ? Redirect.INHERIT : Redirect.PIPE)
-            .start();
+  Process first() {
+    return processes.getFirst();
+  }
+
+  Process start(int rank, ProcessBuilder builder) throws IOException {
+    Process process = builder.start();
     processes.add(process);
-    process.getOutputStream().close();
     pumps.add(LinePump.start(process.getInputStream(), out, rank));
     pumps.add(LinePump.start(process.getErrorStream(), err, rank));
     return process;
   }
 
   /** Ends the ranks that still run, and whatever they started: first by asking, then by force. */
-  void stop() throws InterruptedException {
+  void stop() {
     // Handles, because Process.destroy would close the pipes and lose a rank's last words.
     var doomed = new ArrayList<ProcessHandle>();
     for (Process process : processes) {
@@ -48,17 +47,24 @@ final class RankProcesses {
     doomed.forEach(ProcessHandle::destroy);
     long deadlineNs = System.nanoTime() + STOP_GRACE.toNanos();
     for (Process process : processes) {
-      process.waitFor(deadlineNs - System.nanoTime(), TimeUnit.NANOSECONDS);
+      process
+          .onExit()
+          .completeOnTimeout(process, deadlineNs - System.nanoTime(), TimeUnit.NANOSECONDS)
+          .join();
     }
     doomed.forEach(ProcessHandle::destroyForcibly);
     for (Process process : processes) {
-      process.waitFor();
+      process.onExit().join();
     }
   }
 
-  void awaitOutput() throws InterruptedException {
-    for (LinePump pump : pumps) {
-      pump.awaitDrained();
+  void awaitOutput() {
+    try {
+      for (LinePump pump : pumps) {
+        pump.awaitDrained();
+      }
+    } catch (InterruptedException _) {
+      Thread.currentThread().interrupt();
     }
   }
 }

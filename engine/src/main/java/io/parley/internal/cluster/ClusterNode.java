@@ -113,7 +113,7 @@ public final class ClusterNode {
                             case Rosters.Failed(var failure) -> throw new Refusal(failure);
                             case Rosters.Formed(var roster) -> {
                               Group formed = running.groupOf(roster);
-                              LOG.info(
+                              LOG.debug(
                                   "Joined group {} as rank {} of {}", group, formed.rank(), size);
                               yield endpoint.locked(() -> founder.apply(endpoint, formed));
                             }

@@ -1,5 +1,7 @@
 package io.parley.internal.cluster;
 
+import static java.util.Objects.requireNonNull;
+
 import com.typesafe.config.Config;
 import com.typesafe.config.ConfigFactory;
 import io.parley.Communicator;
@@ -117,6 +119,7 @@ public final class ClusterRank {
           .toCompletableFuture()
           .join();
     } catch (CompletionException failure) {
+      Throwable cause = requireNonNull(failure.getCause());
       node.stop(Endpoint::close).join();
       InetSocketAddress coordinator = assignment.coordinator();
       String hint =
@@ -129,8 +132,7 @@ public final class ClusterRank {
                   + " PARLEY_SECRET"
               : "";
       throw new ParleyException(
-          assignment + " could not join its job: " + failure.getCause().getMessage() + hint,
-          failure.getCause());
+          assignment + " could not join its job: " + cause.getMessage() + hint, cause);
     }
   }
 

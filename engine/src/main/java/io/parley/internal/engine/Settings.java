@@ -51,6 +51,7 @@ public final class Settings {
   public final LinkChoice link;
   public final MemoryChoice remoteMemory;
   public final String libfabricProvider;
+  public final String remoteShell;
   public final Duration peerTimeout;
   public final Duration joinTimeout;
   public final Duration closeTimeout;
@@ -80,6 +81,7 @@ public final class Settings {
     credit = reader.size("credit", 0, GIB);
     shortcut = reader.flag("shortcut");
     maxRequests = reader.number("max-requests", 1, 1 << 30);
+    remoteShell = reader.text("remote-shell");
     peerTimeout = reader.duration("peer-timeout");
     joinTimeout = reader.duration("join-timeout");
     closeTimeout = reader.duration("close-timeout");

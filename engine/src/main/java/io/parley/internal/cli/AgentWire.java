@@ -1,0 +1,130 @@
+package io.parley.internal.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.BufferedOutputStream;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.locks.LockSupport;
+
+/**
+ * What the launcher and a {@link HostAgent} say over the remote shell's standard streams. The job
+ * and its secret travel here, so nothing of the user's meets a shell, and no secret a command line.
+ */
+final class AgentWire {
+  /** The agent's first line, after whatever a login script prints. The wire version follows. */
+  static final String GREETING = "parley-agent ";
+
+  /** To the agent: start the ranks, with this coordinator. */
+  static final byte START = 0;
+
+  /** To the agent: bytes for rank 0's standard input; none at its end. */
+  static final byte INPUT = 1;
+
+  /** Either way: the sender is still there. */
+  static final byte HEARTBEAT = 2;
+
+  /** From rank 0's agent: the host:port at which that rank will listen. */
+  static final byte COORDINATOR = 3;
+
+  /** From the agent: a rank, and bytes of its standard output. */
+  static final byte OUTPUT = 4;
+
+  static final byte ERROR_OUTPUT = 5;
+
+  /** From the agent: a rank, its exit status, and what it threw, if anything. */
+  static final byte EXITED = 6;
+
+  /** From the agent: a piece of input has been passed on. */
+  static final byte INPUT_TAKEN = 7;
+
+  static final Duration HEARTBEAT_INTERVAL = Duration.ofSeconds(1);
+
+  /** Writes one message. */
+  @FunctionalInterface
+  interface Message {
+    void write(DataOutput out) throws IOException;
+  }
+
+  private final DataOutputStream out;
+
+  AgentWire(OutputStream out) {
+    this.out = new DataOutputStream(new BufferedOutputStream(out));
+  }
+
+  /** Returns false if the other end is gone, which its reader notices too. */
+  synchronized boolean send(Message message) {
+    try {
+      message.write(out);
+      out.flush();
+      return true;
+    } catch (IOException _) {
+      return false;
+    }
+  }
+
+  boolean send(byte kind, Message rest) {
+    return send(
+        stream -> {
+          stream.writeByte(kind);
+          rest.write(stream);
+        });
+  }
+
+  void startHeartbeat() {
+    Thread.ofPlatform()
+        .name("parley-heartbeat")
+        .daemon()
+        .start(
+            () -> {
+              while (send(HEARTBEAT, _ -> {})) {
+                LockSupport.parkNanos(HEARTBEAT_INTERVAL.toNanos());
+              }
+            });
+  }
+
+  static void writeBytes(DataOutput out, byte[] bytes, int length) throws IOException {
+    out.writeInt(length);
+    out.write(bytes, 0, length);
+  }
+
+  static byte[] readBytes(DataInput in) throws IOException {
+    int length = in.readInt();
+    if (length < 0 || length > LinePump.MAX_LINE_BYTES) {
+      throw new IOException("something else has written to the remote shell's stream");
+    }
+    var bytes = new byte[length];
+    in.readFully(bytes);
+    return bytes;
+  }
+
+  static void writeText(DataOutput out, String text) throws IOException {
+    byte[] bytes = text.getBytes(UTF_8);
+    writeBytes(out, bytes, bytes.length);
+  }
+
+  static String readText(DataInput in) throws IOException {
+    return new String(readBytes(in), UTF_8);
+  }
+
+  static void writeTexts(DataOutput out, List<String> texts) throws IOException {
+    out.writeInt(texts.size());
+    for (String text : texts) {
+      writeText(out, text);
+    }
+  }
+
+  static List<String> readTexts(DataInput in) throws IOException {
+    var texts = new ArrayList<String>();
+    for (int left = in.readInt(); left > 0; left--) {
+      texts.add(readText(in));
+    }
+    return texts;
+  }
+}

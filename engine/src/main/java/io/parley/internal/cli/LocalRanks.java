@@ -1,0 +1,84 @@
+package io.parley.internal.cli;
+
+import io.parley.internal.job.JobBoard;
+import io.parley.internal.job.JobDirectory;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.agrona.CloseHelper;
+import org.jspecify.annotations.Nullable;
+
+/** Ranks on this host: a whole job, or this host's share of one. */
+final class LocalRanks implements Ranks {
+  /** How the ranks of a job across hosts find and know each other. */
+  record Meeting(String coordinator, String secret) {}
+
+  private final Launch launch;
+  private final List<Integer> ranks;
+  private final @Nullable Meeting meeting;
+  private final RankProcesses processes;
+  private final JobDirectory directory = JobDirectory.create();
+  private @Nullable JobBoard board;
+
+  /** {@code meeting} is null for a whole job. */
+  LocalRanks(
+      Launch launch, List<Integer> ranks, @Nullable Meeting meeting, Output out, Output err) {
+    this.launch = launch;
+    this.ranks = ranks;
+    this.meeting = meeting;
+    this.processes = new RankProcesses(out, err);
+  }
+
+  @Override
+  public void start(Listener listener) throws IOException {
+    String place =
+        meeting == null
+            ? "job-directory=" + directory.path()
+            : "coordinator=" + meeting.coordinator;
+    var command = new RankCommand(launch, "-Dparley." + place, directory.path());
+    board = meeting == null ? JobBoard.open(directory.path(), ranks.size()) : null;
+    for (int rank : ranks) {
+      var builder = new ProcessBuilder(command.forRank(rank));
+      if (meeting != null) {
+        builder.environment().put("PARLEY_SECRET", meeting.secret);
+        builder.directory(
+            Files.isDirectory(launch.directory()) ? launch.directory().toFile() : null);
+      } else if (rank == 0) {
+        builder.redirectInput(ProcessBuilder.Redirect.INHERIT);
+      }
+      Process process = processes.start(rank, builder);
+      if (rank > 0) {
+        process.getOutputStream().close();
+      }
+      CompletableFuture<?> _ =
+          process.onExit().thenAccept(ended -> exited(listener, rank, ended.exitValue(), command));
+    }
+  }
+
+  /** The standard input of the first rank here. */
+  OutputStream input() {
+    return processes.first().getOutputStream();
+  }
+
+  @Override
+  public void close() {
+    try (directory) {
+      processes.stop();
+      JobDirectory.reclaimAbandoned(); // Of cluster nodes among the processes just killed.
+      synchronized (this) {
+        CloseHelper.close(board);
+        board = null;
+      }
+    }
+    processes.awaitOutput();
+  }
+
+  private synchronized void exited(Listener listener, int rank, int status, RankCommand command) {
+    if (board != null) {
+      board.reportExit(rank, status);
+    }
+    listener.exited(new RankExit(rank, status, RankFailure.readFrom(command.failureFile(rank))));
+  }
+}
