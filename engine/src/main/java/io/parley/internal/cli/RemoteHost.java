@@ -106,10 +106,11 @@ final class RemoteHost {
       return agent;
     }
     // Without a UTF-8 locale, the agent could not pass other than ASCII in the ranks' arguments.
+    // LC_CTYPE would not do: it is ignored if ssh brings along a LANG that the host lacks.
     String line =
         agent.stream()
             .map(word -> "'" + word.replace("'", "'\\''") + "'")
-            .collect(Collectors.joining(" ", "exec env LC_CTYPE=C.UTF-8 ", ""));
+            .collect(Collectors.joining(" ", "exec env LC_ALL=C.UTF-8 ", ""));
     return List.of("sh", "-c", "exec " + remoteShell + " \"$@\"", "parley", host, line);
   }
 
