@@ -140,11 +140,18 @@ public final class HostAgent implements Ranks.Listener {
   }
 
   /**
-   * The address that faces the first of these that is not loopback: this host's name, another
-   * host's, the launcher. A name may be known only to ssh, and Debian maps a host's own to
-   * loopback.
+   * The address that the ranks here are told to bind, or else the one that faces the first of these
+   * that is not loopback: this host's name, another host's, the launcher. A name may be known only
+   * to ssh, and Debian maps a host's own to loopback.
    */
   private static InetAddress ownAddress(List<String> hosts) {
+    String told = System.getenv().getOrDefault("PARLEY_BIND_ADDRESS", "").strip();
+    if (!told.isEmpty()) {
+      InetAddress bound = Addresses.resolve(told, "PARLEY_BIND_ADDRESS");
+      if (!bound.isAnyLocalAddress()) {
+        return bound;
+      }
+    }
     String launcherHost =
         System.getenv().getOrDefault("SSH_CONNECTION", "").replaceFirst(" .*", "");
     for (String host : Stream.concat(hosts.stream().limit(4), Stream.of(launcherHost)).toList()) {
