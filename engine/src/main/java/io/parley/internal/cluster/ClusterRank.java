@@ -93,7 +93,7 @@ public final class ClusterRank {
                 List.of(
                     new Address(
                         "pekko", SYSTEM, coordinator.getHostString(), coordinator.getPort())));
-        return join(assignment, system, new ClusterNode(system, settings, () -> network));
+        return join(assignment, found, system, new ClusterNode(system, settings, () -> network));
       } catch (RuntimeException failure) {
         system.terminate();
         throw failure;
@@ -103,7 +103,8 @@ public final class ClusterRank {
     }
   }
 
-  private static Communicator join(Assignment assignment, ActorSystem<?> system, ClusterNode node) {
+  private static Communicator join(
+      Assignment assignment, InetAddress found, ActorSystem<?> system, ClusterNode node) {
     try {
       return node.join(
               "world",
@@ -121,19 +122,35 @@ public final class ClusterRank {
     } catch (CompletionException failure) {
       Throwable cause = requireNonNull(failure.getCause());
       node.stop(Endpoint::close).join();
-      InetSocketAddress coordinator = assignment.coordinator();
-      String hint =
-          assignment.rank() > 0 && Cluster.get(system).state().members().size() <= 1
-              ? ". Rank 0 never answered at "
-                  + coordinator.getHostString()
-                  + ":"
-                  + coordinator.getPort()
-                  + "; check that it runs, that it can be reached there, and that it has the same"
-                  + " PARLEY_SECRET"
-              : "";
+      String hint = hint(assignment, found, Cluster.get(system).state().members().size() <= 1);
       throw new ParleyException(
           assignment + " could not join its job: " + cause.getMessage() + hint, cause);
     }
+  }
+
+  private static String hint(Assignment assignment, InetAddress found, boolean alone) {
+    String host = assignment.coordinator().getHostString();
+    String hint = "";
+    if (assignment.rank() > 0 && alone) {
+      hint +=
+          ". Rank 0 never answered at "
+              + host
+              + ":"
+              + assignment.coordinator().getPort()
+              + "; check that it runs, that it can be reached there, and that it has the same"
+              + " PARLEY_SECRET";
+    }
+    // Debian maps a host's own name to loopback.
+    if (found.isLoopbackAddress() && !host.equals(found.getHostAddress())) {
+      hint +=
+          ". Here "
+              + host
+              + " is "
+              + found.getHostAddress()
+              + ", which no other host can reach; if the job has several, put an address of rank"
+              + " 0's host in PARLEY_COORDINATOR";
+    }
+    return hint;
   }
 
   /** Artery flushes as it ends, so the others hear that this rank left in good order. */
