@@ -93,10 +93,15 @@ public final class Launch implements AutoCloseable {
     return family;
   }
 
-  Outcome finish(String input) throws Exception {
+  /** The whole of its standard input. */
+  void give(String input) throws IOException {
     try (OutputStream in = process.getOutputStream()) {
       in.write(input.getBytes(StandardCharsets.UTF_8));
     }
+  }
+
+  Outcome finish(String input) throws Exception {
+    give(input);
     assertThat(process.waitFor(LIMIT)).as("ended; it said: " + Files.readString(err)).isTrue();
     return new Outcome(process.exitValue(), Files.readString(out), Files.readString(err));
   }
