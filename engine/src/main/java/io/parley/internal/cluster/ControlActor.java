@@ -127,7 +127,8 @@ public final class ControlActor implements Rosters.Surroundings {
         }
       }
       case Tick _ -> {
-        verdicts.tick(Rosters.TICK_NS);
+        var detector = cluster.failureDetector();
+        verdicts.tick(Rosters.TICK_NS, at -> detector.isMonitoring(at) && detector.isAvailable(at));
         rosters.tick(nowNs);
         meetings.removeIf(meeting -> pursue(meeting, nowNs));
       }
