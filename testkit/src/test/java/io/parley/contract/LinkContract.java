@@ -164,6 +164,23 @@ abstract class LinkContract {
     assertThat(far.received).hasSize(3);
   }
 
+  /** A link may send so much from where it lies, without a copy. */
+  @Test
+  void aLargeWriteFromAClosedArenaLeavesTheLinkWhole() throws Exception {
+    int bytes = near.link.maxPayloadBytes();
+    Frame frame = frame(0);
+    try (Arena arena = Arena.ofShared()) {
+      frame.carry(Layout.of(arena.allocate(bytes)), 0, bytes);
+    }
+    near.enqueue(frame(10));
+    near.enqueue(frame);
+    assertThatThrownBy(this::flushNear).isInstanceOf(IllegalStateException.class);
+
+    frame.carry(Noise.of(bytes, 3));
+    exchange();
+    assertThat(far.received).hasSize(2);
+  }
+
   @ParameterizedTest(name = "{0} frames")
   @ValueSource(ints = {0, 40})
   void whatWasWrittenBeforeACloseIsReadAndThenTheLinkEnds(int frames) throws Exception {

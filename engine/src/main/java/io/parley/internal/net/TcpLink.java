@@ -55,7 +55,9 @@ final class TcpLink implements Link {
   @Override
   public int write(Frame frame, int skip) throws LinkException {
     int rest = frame.bytes() - skip;
-    MemorySegment payload = rest < GATHER_BYTES ? null : frame.nativePayload();
+    // An SSL engine that meets a closed arena ends its session, so it gets only copies.
+    MemorySegment payload =
+        rest < GATHER_BYTES || pipe instanceof TlsPipe ? null : frame.nativePayload();
     int wanted = payload == null ? rest : Math.max(0, frame.headerBytes() - skip);
     if (wanted > out.capacity() - out.limit()) {
       push();
