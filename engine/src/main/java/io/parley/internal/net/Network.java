@@ -97,7 +97,7 @@ public final class Network implements AutoCloseable {
 
   /** {@code theirs} is empty until the peer listens, and is asked on another thread. */
   public Link connect(int peer, Callable<Optional<Door>> theirs) {
-    var link = new NetworkLink(this, switchboard.lineTo(peer, theirs));
+    var link = new NetworkLink(this, switchboard.lineTo(peer, theirs), options.timeout);
     links.add(link);
     return link;
   }

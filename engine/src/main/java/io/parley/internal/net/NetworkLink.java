@@ -7,8 +7,10 @@ import io.parley.internal.link.Link;
 import io.parley.internal.link.LinkException;
 import io.parley.internal.wire.Frame;
 import java.io.IOException;
+import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.channels.SelectableChannel;
+import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -17,24 +19,41 @@ import org.jspecify.annotations.Nullable;
 final class NetworkLink implements Link {
   private final Network network;
   private final CompletableFuture<Line> line;
+  private final Duration timeout;
   private final ByteBuffer probe = ByteBuffer.allocate(1);
   private @Nullable Link carrier;
   private @Nullable Pipe pipe;
+  private long openedNs;
+  private boolean hasConnected;
 
   /** Beside UDP, the pipe only shows whether the other end is still there. */
   private boolean pipeIsIdle;
 
   private boolean pipeHasEnded;
 
-  NetworkLink(Network network, CompletableFuture<Line> line) {
+  NetworkLink(Network network, CompletableFuture<Line> line, Duration timeout) {
     this.network = network;
     this.line = line;
+    this.timeout = timeout;
   }
 
   @Override
   public boolean finishConnect() throws LinkException {
     Link open = carrier();
-    return open != null && open.finishConnect();
+    if (open == null) {
+      return false;
+    } else if (open.finishConnect()) {
+      hasConnected = true;
+      return true;
+    } else if (!hasConnected && System.nanoTime() - openedNs > timeout.toNanos()) {
+      InetSocketAddress address = requireNonNull(line.resultNow().udp()).address();
+      throw new LinkException(
+          address.getHostString()
+              + ":"
+              + address.getPort()
+              + " answers by TCP but not by UDP; let UDP through, or set parley.link = tcp");
+    }
+    return false;
   }
 
   @Override
@@ -103,6 +122,7 @@ final class NetworkLink implements Link {
       pipe = line.resultNow().pipe();
       Line.Datagrams udp = line.resultNow().udp();
       pipeIsIdle = udp != null;
+      openedNs = System.nanoTime();
       carrier =
           udp == null
               ? new TcpLink(pipe)
