@@ -1,9 +1,12 @@
 package io.parley.internal.net;
 
+import io.parley.internal.engine.Threads;
 import io.parley.internal.link.Doorbell;
 import io.parley.internal.link.LinkException;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.net.SocketTimeoutException;
+import java.nio.channels.ClosedChannelException;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.time.Duration;
@@ -44,6 +47,7 @@ final class Switchboard implements AutoCloseable {
   private final Door door;
   private final ServerSocketChannel listener;
   private final Doorbell doorbell;
+  private final Thread listening;
   private final Map<Integer, CompletableFuture<Line>> lines = new HashMap<>();
   private final Queue<Integer> arrivals = new ConcurrentLinkedQueue<>();
   private final Set<Integer> calling = new HashSet<>();
@@ -65,7 +69,7 @@ final class Switchboard implements AutoCloseable {
     this.door = door;
     this.listener = listener;
     this.doorbell = doorbell;
-    Thread.ofVirtual().name("parley-listen").start(this::listen);
+    this.listening = Thread.ofVirtual().name("parley-listen").start(this::listen);
   }
 
   /** Cancel the result to stop trying. {@code theirs} is empty until the peer listens. */
@@ -105,7 +109,13 @@ final class Switchboard implements AutoCloseable {
   }
 
   @Override
-  public synchronized void close() {
+  public void close() {
+    hangUp();
+    // The port stays taken until the thread has left its accept.
+    Threads.joinUninterruptibly(listening);
+  }
+
+  private synchronized void hangUp() {
     closed = true;
     CloseHelper.quietClose(listener);
     unproven.keySet().forEach(CloseHelper::quietClose);
@@ -189,6 +199,8 @@ final class Switchboard implements AutoCloseable {
           establish(line);
         }
       }
+    } catch (ClosedChannelException _) {
+      throw new SocketTimeoutException("it did not answer");
     } finally {
       stopCalling(peer);
       dropIfUnproven(socket);
@@ -216,9 +228,14 @@ final class Switchboard implements AutoCloseable {
     if (closed || strangers.size() > MAX_STRANGERS) {
       dropIfUnproven(closed ? socket : strangers.getFirst());
     }
+    long limitMs =
+        stranger
+            ? HANDSHAKE_LIMIT.toMillis()
+            : Math.clamp(
+                options.timeout().toMillis(), CONNECT_LIMIT_MS, HANDSHAKE_LIMIT.toMillis());
     var limit =
         new CompletableFuture<SocketChannel>()
-            .completeOnTimeout(socket, HANDSHAKE_LIMIT.toSeconds(), TimeUnit.SECONDS);
+            .completeOnTimeout(socket, limitMs, TimeUnit.MILLISECONDS);
     CompletableFuture<?> _ = limit.thenAccept(this::dropIfUnproven);
   }
 
