@@ -42,10 +42,13 @@ final class ArteryNetwork {
     }
     String name = artery.getString("ssl.ssl-engine-provider");
     try {
-      return Class.forName(name, true, classic.dynamicAccess().classLoader())
-          .asSubclass(SSLEngineProvider.class)
-          .getConstructor(org.apache.pekko.actor.ActorSystem.class)
-          .newInstance(classic);
+      var constructor =
+          Class.forName(name, true, classic.dynamicAccess().classLoader())
+              .asSubclass(SSLEngineProvider.class)
+              .getDeclaredConstructor(org.apache.pekko.actor.ActorSystem.class);
+      // As Artery does, so the class need not be public.
+      constructor.setAccessible(true);
+      return constructor.newInstance(classic);
     } catch (ReflectiveOperationException failure) {
       throw new IllegalStateException("cannot make Artery's SSL engine provider, " + name, failure);
     }
