@@ -29,7 +29,7 @@ final class LoopbackDoors {
     String loopback = InetAddress.getLoopbackAddress().getHostAddress();
     Path file = fileOf(placement, placement.rank());
     Path draft = file.resolveSibling(file.getFileName() + ".draft");
-    JobKeys keys = settings.tls() ? new JobKeys(sharedSecret(placement.jobDirectory())) : null;
+    JobKeys keys = settings.tls() ? new JobKeys(sharedSecret(placement)) : null;
     var network =
         new Network(
             settings.options(loopback, loopback, "", keys),
@@ -56,16 +56,18 @@ final class LoopbackDoors {
     }
   }
 
-  /** The first rank to come makes it. A link appears whole or not at all. */
-  private static String sharedSecret(Path jobDirectory) {
+  /** The first rank to come makes it. A hard link appears whole or not at all. */
+  private static String sharedSecret(Settings.Placement placement) {
+    Path jobDirectory = placement.jobDirectory();
+    Path draft = jobDirectory.resolve("secret-" + placement.rank() + ".draft");
     Path link = jobDirectory.resolve("secret");
     try {
       try {
-        Files.createSymbolicLink(link, Path.of(Hmac.newKey()));
+        Files.createLink(link, Files.writeString(draft, Hmac.newKey()));
       } catch (FileAlreadyExistsException _) {
         // Another rank was first.
       }
-      return Files.readSymbolicLink(link).toString();
+      return Files.readString(link);
     } catch (IOException failure) {
       throw new UncheckedIOException("cannot make the job's keys in " + jobDirectory, failure);
     }
