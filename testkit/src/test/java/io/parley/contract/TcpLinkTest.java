@@ -1,0 +1,7 @@
+package io.parley.contract;
+
+class TcpLinkTest extends NetworkLinkContract {
+  TcpLinkTest() {
+    super(Wire.TCP);
+  }
+}

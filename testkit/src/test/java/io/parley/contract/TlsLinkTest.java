@@ -1,0 +1,7 @@
+package io.parley.contract;
+
+class TlsLinkTest extends NetworkLinkContract {
+  TlsLinkTest() {
+    super(Wire.TLS);
+  }
+}

@@ -1,0 +1,7 @@
+package io.parley.contract;
+
+class UdpLinkTest extends NetworkLinkContract {
+  UdpLinkTest() {
+    super(Wire.UDP);
+  }
+}

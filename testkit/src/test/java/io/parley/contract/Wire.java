@@ -1,0 +1,39 @@
+package io.parley.contract;
+
+import io.parley.internal.net.Addresses;
+import io.parley.internal.net.JobKeys;
+import io.parley.internal.net.Network;
+import java.net.InetAddress;
+import java.time.Duration;
+
+/** The kinds of link between hosts. */
+enum Wire {
+  UDP,
+  TCP,
+  TLS;
+
+  static final InetAddress LOOPBACK = InetAddress.ofLiteral("127.0.0.1");
+  static final String SECRET = "what the ranks of this job know";
+
+  /** Longer than any test may run, so that a failure never comes from giving up. */
+  static final Duration FOREVER = Duration.ofHours(1);
+
+  /** Small, so that the tests go round the log many times. */
+  private static final int TERM_BYTES = 64 * 1024;
+
+  Network.Options options() {
+    return options(SECRET, "", FOREVER);
+  }
+
+  Network.Options options(String secret, String ports, Duration timeout) {
+    return new Network.Options(
+        LOOPBACK,
+        LOOPBACK.getHostAddress(),
+        Addresses.PortRange.parse(ports),
+        this == UDP ? Network.Carrier.UDP : Network.Carrier.TCP,
+        secret,
+        this == TLS ? new JobKeys(secret) : null,
+        timeout,
+        TERM_BYTES);
+  }
+}
