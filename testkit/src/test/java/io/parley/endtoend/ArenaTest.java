@@ -192,13 +192,15 @@ class ArenaTest {
   }
 
   static Stream<Job> everyWayToMove() {
-    return Job.variants()
-        .flatMap(
-            job ->
-                Stream.of(
-                    job,
-                    job.with("rendezvous", "stream"),
-                    job.with("remote-memory", "cma").with("rendezvous", "get")));
+    return Stream.concat(
+        Job.hostVariants()
+            .flatMap(
+                job ->
+                    Stream.of(
+                        job,
+                        job.with("rendezvous", "stream"),
+                        job.with("remote-memory", "cma").with("rendezvous", "get"))),
+        Job.networkVariants());
   }
 
   private static void assertFailsForTheArena(ThrowingCallable call) {

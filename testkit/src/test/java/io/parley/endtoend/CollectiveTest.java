@@ -29,8 +29,11 @@ class CollectiveTest {
   private static final int[] COUNTS = {0, 1, 7, 2 * E + 1};
 
   static Stream<Arguments> everyVariantAndSize() {
-    return Job.variants()
-        .flatMap(job -> Stream.of(1, 2, 3, 5, 8).map(ranks -> Arguments.of(job, ranks)));
+    // Every pair of ranks on a network costs a handshake, and no algorithm depends on the link.
+    return Stream.concat(
+        Job.hostVariants()
+            .flatMap(job -> Stream.of(1, 2, 3, 5, 8).map(ranks -> Arguments.of(job, ranks))),
+        Job.networkVariants().map(job -> Arguments.of(job, 3)));
   }
 
   @ParameterizedTest(name = "{0} on {1}")

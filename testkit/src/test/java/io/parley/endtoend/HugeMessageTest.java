@@ -18,6 +18,9 @@ import java.lang.invoke.MethodHandle;
 import java.lang.management.ManagementFactory;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** Sizes and offsets that do not fit in 32 bits. */
 class HugeMessageTest {
@@ -50,19 +53,28 @@ class HugeMessageTest {
     }
   }
 
-  @OnEveryVariant
+  @ParameterizedTest(name = "{0}")
+  @MethodSource("io.parley.endtoend.Job#hostVariants")
   void s17PastTwoGibibytes(Job job) {
     transfer(job, 2 * GIB + 8);
   }
 
   /** One shortcut setting gets and the other streams, since a run of each costs seconds. */
-  @OnEveryVariant
+  @ParameterizedTest(name = "{0}")
+  @MethodSource("io.parley.endtoend.Job#hostVariants")
   void s17PastFourGibibytes(Job job) {
     transfer(
         job.has("shortcut", "on")
             ? job.with("remote-memory", "cma").with("rendezvous", "get")
             : job.with("rendezvous", "stream"),
         4 * GIB + 8);
+  }
+
+  /** Of the links between hosts, only Aeron's counts the bytes that it has carried. */
+  @Test
+  void s17PastTwoGibibytesOverUdp() {
+    Job udp = Job.networkVariants().filter(job -> job.has("link", "udp")).findFirst().orElseThrow();
+    transfer(udp, 2 * GIB + 8);
   }
 
   @OnEveryVariant

@@ -25,6 +25,19 @@ final class Job {
 
   /** What every end-to-end test runs on. A new link or mode is added here. */
   static Stream<Job> variants() {
+    return Stream.concat(hostVariants(), networkVariants());
+  }
+
+  /** The links between hosts, on loopback, carrying every byte themselves. */
+  static Stream<Job> networkVariants() {
+    Job plain = new Job(Map.of("remote-memory", "none", "shortcut", "on"));
+    return Stream.concat(
+        plain.withEach("link", "udp", "tcp"),
+        Stream.of(plain.with("link", "tcp").with("tls", "on")));
+  }
+
+  /** The links within a host. */
+  static Stream<Job> hostVariants() {
     return Stream.of(new Job(Map.of()))
         .flatMap(job -> job.withEach("link", "auto", "ipc"))
         .flatMap(job -> job.withEach("shortcut", "on", "off"));
@@ -64,6 +77,10 @@ final class Job {
 
   boolean has(String key, String value) {
     return value.equals(settings.get(key));
+  }
+
+  boolean isOnNetwork() {
+    return has("link", "udp") || has("link", "tcp");
   }
 
   /** Rank r runs the r-th program. */

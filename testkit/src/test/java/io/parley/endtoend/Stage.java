@@ -5,8 +5,9 @@ import io.parley.testkit.Simulation;
 import java.util.stream.Stream;
 
 /** Where a program that starts no threads can run: on a job's threads, or in the simulator. */
-record Stage(String name, Runner runner) {
+record Stage(String name, Runner runner, int mostRounds) {
   private static final int SEEDS = 30;
+  private static final int NETWORK_ROUNDS = 200;
 
   @FunctionalInterface
   interface Runner {
@@ -16,8 +17,13 @@ record Stage(String name, Runner runner) {
   static Stream<Stage> all() {
     Runner simulator = (ranks, program) -> Simulation.ranks(ranks).explore(SEEDS, program);
     return Stream.concat(
-        Job.variants().map(job -> new Stage(job.toString(), job::run)),
-        Stream.of(new Stage("simulated", simulator)));
+        Job.variants().map(Stage::of),
+        Stream.of(new Stage("simulated", simulator, 5)));
+  }
+
+  private static Stage of(Job job) {
+    return new Stage(
+        job.toString(), job::run, job.isOnNetwork() ? NETWORK_ROUNDS : Integer.MAX_VALUE);
   }
 
   void run(int ranks, Program program) {
@@ -26,7 +32,7 @@ record Stage(String name, Runner runner) {
 
   /** Seeds, and not repetition, give a simulation its variety. */
   int rounds(int onThreads) {
-    return name.equals("simulated") ? 5 : onThreads;
+    return Math.min(onThreads, mostRounds);
   }
 
   @Override
