@@ -11,6 +11,7 @@ import io.parley.internal.wire.Frame;
 import io.parley.internal.wire.FrameKind;
 import io.parley.internal.wire.Header;
 import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.SplittableRandom;
 import org.junit.jupiter.api.AfterEach;
@@ -164,7 +165,19 @@ abstract class LinkContract {
     assertThat(far.received).hasSize(3);
   }
 
-  /** A link may send so much from where it lies, without a copy. */
+  /** A link may send these from where they lie, without a copy. */
+  @Test
+  void largePayloadsInGlobalMemoryArriveWhole() throws Exception {
+    int bytes = near.link.maxPayloadBytes();
+    MemorySegment memory = Arena.global().allocate(bytes + 40L);
+    memory.copyFrom(MemorySegment.ofArray(Noise.of(bytes + 40, 4)));
+    for (int position = 0; position < 40; position++) {
+      near.enqueue(frame(0).carry(Layout.of(memory), position, bytes));
+    }
+    exchange();
+    assertThat(far.received).hasSize(40);
+  }
+
   @Test
   void aLargeWriteFromAClosedArenaLeavesTheLinkWhole() throws Exception {
     int bytes = near.link.maxPayloadBytes();

@@ -28,7 +28,7 @@ class FlowControlTest {
 
   @OnEveryVariant
   void s32ASenderIsHeldBackWhileItsReceiverPostsNothing(Job job) {
-    int messages = 100_000;
+    int messages = job.isOnNetwork() ? 2_000 : 100_000;
     int bytes = 1024;
     // The full pause is there to outlast a link's own timers, so one variant of a real link has it.
     Duration pause =

@@ -5,13 +5,14 @@ import io.parley.internal.link.LinkException;
 import io.parley.internal.wire.Frame;
 import io.parley.internal.wire.Header;
 import java.io.IOException;
+import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Frames on a pipe that never blocks. Small ones collect in a buffer until they are pushed; a large
- * payload in native memory is gathered straight from where it lies.
+ * payload in global native memory is gathered straight from where it lies.
  */
 final class TcpLink implements Link {
   private static final int MAX_PAYLOAD_BYTES = 256 * 1024;
@@ -55,9 +56,7 @@ final class TcpLink implements Link {
   @Override
   public int write(Frame frame, int skip) throws LinkException {
     int rest = frame.bytes() - skip;
-    // An SSL engine that meets a closed arena ends its session, so it gets only copies.
-    MemorySegment payload =
-        rest < GATHER_BYTES || pipe instanceof TlsPipe ? null : frame.nativePayload();
+    MemorySegment payload = rest < GATHER_BYTES ? null : lastingPayloadOf(frame);
     int wanted = payload == null ? rest : Math.max(0, frame.headerBytes() - skip);
     if (wanted > out.capacity() - out.limit()) {
       push();
@@ -66,22 +65,20 @@ final class TcpLink implements Link {
       throw new LinkException("its connection broke", writeFailure);
     }
     int end = out.limit();
-    int taken = Math.min(wanted, out.capacity() - end);
+    if (wanted > out.capacity() - end) {
+      return 0;
+    }
+    int taken = wanted;
     if (taken == frame.bytes()) {
       frame.copyTo(outMemory, end);
     } else {
       frame.copyPartTo(skip, taken, outMemory, end);
     }
     out.limit(end + taken);
-    if (payload != null && taken == wanted) {
-      try {
-        ByteBuffer gathered = payload.asSlice(skip + taken - frame.headerBytes()).asByteBuffer();
-        send(gathered);
-        taken += gathered.position();
-      } catch (IllegalStateException closedArena) {
-        out.limit(Math.max(end, out.position()));
-        throw closedArena;
-      }
+    if (payload != null) {
+      ByteBuffer gathered = payload.asSlice(skip + taken - frame.headerBytes()).asByteBuffer();
+      send(gathered);
+      taken += gathered.position();
     } else if (out.remaining() >= PUSH_BYTES) {
       push();
     }
@@ -117,6 +114,15 @@ final class TcpLink implements Link {
   public void close() {
     push();
     pipe.close();
+  }
+
+  /**
+   * Null unless it is native and cannot be closed. Half a frame cannot be taken back, so any other
+   * is copied whole before a byte of it leaves.
+   */
+  private static @Nullable MemorySegment lastingPayloadOf(Frame frame) {
+    MemorySegment payload = frame.nativePayload();
+    return payload != null && payload.scope().equals(Arena.global().scope()) ? payload : null;
   }
 
   private void send(@Nullable ByteBuffer following) {
