@@ -17,8 +17,7 @@ record Stage(String name, Runner runner, int mostRounds) {
   static Stream<Stage> all() {
     Runner simulator = (ranks, program) -> Simulation.ranks(ranks).explore(SEEDS, program);
     return Stream.concat(
-        Job.variants().map(Stage::of),
-        Stream.of(new Stage("simulated", simulator, 5)));
+        Job.variants().map(Stage::of), Stream.of(new Stage("simulated", simulator, 5)));
   }
 
   private static Stage of(Job job) {
