@@ -261,19 +261,18 @@ abstract class LinkContract {
 
   /** Moves all that is queued, and checks that each side got exactly what the other wrote. */
   private void exchange() throws Exception {
-    until(
-        "every frame has arrived",
-        () -> {
-          advance();
-          near.write();
-          far.write();
-          near.read();
-          far.read();
-          return near.isFlushed()
-              && far.isFlushed()
-              && far.received.size() >= near.sent.size()
-              && near.received.size() >= far.sent.size();
-        });
+    // Patience is for a stall, and not for the whole: TLS is slow until it has been compiled.
+    while (!near.isFlushed()
+        || !far.isFlushed()
+        || far.received.size() < near.sent.size()
+        || near.received.size() < far.sent.size()) {
+      until(
+          "something moves",
+          () -> {
+            advance();
+            return near.write() + far.write() + near.read() + far.read() > 0;
+          });
+    }
     assertNothingMoreArrives();
     assertThat(far.received).isEqualTo(near.sent);
     assertThat(near.received).isEqualTo(far.sent);
