@@ -24,8 +24,8 @@ abstract sealed class AeronLink implements Link, FragmentHandler permits IpcLink
   private final LogView inbound = new LogView();
   private Reader reader = (_, _, _) -> {};
 
-  /** Writes the frame into a fragment of this length. Returns false under back-pressure. */
-  final boolean publish(ExclusivePublication out, Frame frame, int length) throws LinkException {
+  /** Writes the frame after so many bytes of a fragment of this length. False under back-pressure. */
+final boolean publish(ExclusivePublication out, Frame frame, int indent, int length) throws LinkException {
     long result = out.tryClaim(length, claim);
     if (result == Publication.ADMIN_ACTION) {
       result = out.tryClaim(length, claim);
@@ -37,7 +37,8 @@ abstract sealed class AeronLink implements Link, FragmentHandler permits IpcLink
     }
     try {
       DirectBuffer claimed = claim.buffer();
-      frame.copyTo(outbound.logOf(claimed), outbound.startOf(claimed) + claim.offset());
+      frame.copyTo(outbound.logOf(claimed), outbound.startOf(claimed) + claim.offset() + indent);
+claim.reservedValue(indent);
     } catch (RuntimeException | Error failure) {
       claim.abort();
       throw failure;
@@ -58,10 +59,9 @@ abstract sealed class AeronLink implements Link, FragmentHandler permits IpcLink
       DirectBuffer buffer, int offset, int length, io.aeron.logbuffer.Header header) {
     readBytes += length + Header.MAX_BYTES;
     MemorySegment log = inbound.logOf(buffer);
-    long start = inbound.startOf(buffer) + offset;
-    reader.onFrame(
-        log,
-        start,
-        length < Header.PREFIX_BYTES ? length : Math.min(length, Header.frameBytes(log, start)));
+    int indent = Math.clamp(header.reservedValue(), 0, length);
+long start = inbound.startOf(buffer) + offset + indent;
+int room = length - indent;
+reader.onFrame(log, start, room < Header.PREFIX_BYTES ? room : Math.min(room, Header.frameBytes(log, start)));
   }
 }

@@ -19,7 +19,8 @@ import org.jspecify.annotations.Nullable;
 /** A publication in the neighbour's driver, and the image of its publication in ours. */
 final class IpcLink extends AeronLink {
   private static final int MTU = 65504;
-  private static final int MAX_PAYLOAD_BYTES = 32 * 1024;
+  private static final int ALIGNED_FROM_BYTES = 2048;
+private static final int MAX_PAYLOAD_BYTES = 32 * 1024;
 
   private final IpcNode node;
   private final IpcNode.Neighbour neighbour;
@@ -69,9 +70,11 @@ final class IpcLink extends AeronLink {
   public int write(Frame frame, int skip) throws LinkException {
     ExclusivePublication out = requireNonNull(publication);
     int bytes = frame.bytes();
-    // Whole cache lines, so that a small frame crosses between cores in one.
-    int padded = BitUtil.align(bytes + HEADER_LENGTH, BitUtil.CACHE_LINE_LENGTH) - HEADER_LENGTH;
-    boolean taken = publish(out, frame, padded);
+    // A long payload starts on a cache line, so that no store of its copy straddles two.
+int indent = bytes < ALIGNED_FROM_BYTES ? 0 : -(HEADER_LENGTH + frame.headerBytes()) & (BitUtil.CACHE_LINE_LENGTH - 1);
+// Whole cache lines, so that a small frame crosses between cores in one.
+    int padded = BitUtil.align(indent + bytes + HEADER_LENGTH, BitUtil.CACHE_LINE_LENGTH) - HEADER_LENGTH;
+    boolean taken = publish(out, frame, indent, padded);
     doorbell.ring();
     return taken ? bytes : 0;
   }

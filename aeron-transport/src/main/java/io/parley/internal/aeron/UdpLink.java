@@ -56,7 +56,7 @@ final class UdpLink extends AeronLink {
   @Override
   public int write(Frame frame, int skip) throws LinkException {
     int bytes = frame.bytes();
-    if (!publish(publication, frame, bytes)) {
+    if (!publish(publication, frame, 0, bytes)) {
       node.run(1);
       return 0;
     }
