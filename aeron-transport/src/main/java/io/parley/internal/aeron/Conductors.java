@@ -58,7 +58,17 @@ final class Conductors {
         .errorHandler(Conductors::report);
   }
 
-  static void run(Aeron client) {
+  /** One cycle. Returns how much it did, which for a receiver is about its bytes. */
+static int step(Agent agent) {
+  try {
+    return agent.doWork();
+  } catch (Exception error) {
+    report(error);
+    return 0;
+  }
+}
+
+static void run(Aeron client) {
     run(client.conductorAgentInvoker().agent(), MAX_CYCLES);
   }
 

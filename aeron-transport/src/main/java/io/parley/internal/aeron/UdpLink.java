@@ -74,14 +74,13 @@ final class UdpLink extends AeronLink {
 
   @Override
   public void push() {
-    node.run(Math.min(CYCLES_PER_PUSH, Math.ceilDiv(unsentBytes, publication.maxPayloadLength())));
+    node.send(Math.min(CYCLES_PER_PUSH, Math.ceilDiv(unsentBytes, publication.maxPayloadLength())));
     unsentBytes = 0;
   }
 
   @Override
   public int read(Reader frames) throws LinkException {
-    if (node.isRunBy(this)) {
-      node.run(1);
+    if (node.isRunBy(this)) { node.receive();
     }
     int count = hasImage() ? poll(requireNonNull(image), frames) : 0;
     if (count > 0) {

@@ -1,5 +1,7 @@
 package io.parley.internal.aeron;
 
+import org.agrona.concurrent.AgentInvoker;
+
 import io.aeron.Aeron;
 import io.aeron.driver.MediaDriver;
 import io.aeron.driver.media.NetworkUtil;
@@ -34,6 +36,7 @@ public final class UdpNode implements AutoCloseable {
   private static final int IP_AND_UDP_HEADER_BYTES = 48;
   private static final int LARGEST_SOCKET_BUFFER = 4 << 20;
   private static final int DEFAULT_SOCKET_BUFFER = 128 << 10;
+private static final int POLLS_PER_CHORES = 8;
 
   /**
    * The way to a neighbour.
@@ -55,21 +58,27 @@ public final class UdpNode implements AutoCloseable {
   private final List<UdpLink> links = new ArrayList<>();
   private final MediaDriver driver;
   private final Agent agent;
-  private final Aeron client;
+private final Agent sender;
+private final Agent receiver;
+private final Agent conductor;
+private final Aeron client;
+private int polls;
+private int unacknowledgedBytes;
 
   /** Starts a driver in a new directory. The address is bound when the first link is made. */
   public UdpNode(InetSocketAddress local, Path directory, int termBytes) {
     this.local = local;
     this.termBytes = termBytes;
-    this.driver = Uninterrupted.get(() -> MediaDriver.launch(context(directory)));
-    this.agent = driver.sharedAgentInvoker().agent();
-    try {
-      this.client =
-          Uninterrupted.get(
-              () ->
-                  Aeron.connect(
-                      Conductors.clientContext(directory)
-                          .driverAgentInvoker(driver.sharedAgentInvoker())));
+    Aeron.Context clientContext = Conductors.clientContext(directory);
+var agents = new DriverAgents();
+this.driver = Uninterrupted.get(() -> MediaDriver.launch(agents.takeFrom(context(directory))));
+AgentInvoker all = agents.start();
+this.agent = all.agent();
+this.sender = agents.sender();
+this.receiver = agents.receiver();
+this.conductor = agents.conductor();
+try {
+this.client = Uninterrupted.get(() -> Aeron.connect(clientContext.driverAgentInvoker(all)));
     } catch (RuntimeException failure) {
       driver.close();
       throw failure;
@@ -139,7 +148,27 @@ public final class UdpNode implements AutoCloseable {
     }
   }
 
-  /** One cycle serves all links, so one of them runs it for each poll. */
+  /** Sends so many datagrams for each link. */
+void send(int datagrams) {
+  Conductors.run(sender, datagrams);
+}
+
+/** Takes a datagram if one has come, and now and then sees to acknowledgements and windows. */
+void receive() {
+  int bytes = Conductors.step(receiver);
+  unacknowledgedBytes += bytes;
+  if (unacknowledgedBytes >= windowBytes() / 8 || (bytes == 0 && ++polls % POLLS_PER_CHORES == 0)) {
+    unacknowledgedBytes = 0;
+    Conductors.step(sender);
+    if (isSettled()) {
+      Conductors.step(conductor);
+    } else {
+      service();
+    }
+  }
+}
+
+/** One cycle serves all links, so one of them runs it for each poll. */
   boolean isRunBy(UdpLink link) {
     return links.getFirst() == link;
   }
