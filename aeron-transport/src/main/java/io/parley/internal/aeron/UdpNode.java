@@ -36,7 +36,7 @@ public final class UdpNode implements AutoCloseable {
   private static final int IP_AND_UDP_HEADER_BYTES = 48;
   private static final int LARGEST_SOCKET_BUFFER = 4 << 20;
   private static final int DEFAULT_SOCKET_BUFFER = 128 << 10;
-private static final int POLLS_PER_CHORES = 8;
+private static final int POLLS_PER_CHORES = 32;
 
   /**
    * The way to a neighbour.
