@@ -2,6 +2,8 @@ package io.parley;
 
 import static java.util.Objects.requireNonNull;
 
+import io.parley.internal.agreement.Agreement;
+import io.parley.internal.agreement.Agreements;
 import io.parley.internal.collective.Collectives;
 import io.parley.internal.collective.Founding;
 import io.parley.internal.collective.Kind;
@@ -13,9 +15,11 @@ import io.parley.internal.protocol.Membership;
 import io.parley.internal.protocol.Operation;
 import io.parley.internal.rdma.SharedArena;
 import java.lang.foreign.Arena;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiFunction;
@@ -67,6 +71,7 @@ public final class Communicator implements AutoCloseable {
   private final Group group;
   private final Source source;
   private final Membership membership;
+  private final Agreements agreements;
   private final Messages messages;
   private final Collectives collectives;
   private final CollectiveCalls calls;
@@ -86,7 +91,8 @@ public final class Communicator implements AutoCloseable {
     this.messages = new Messages(endpoint.messenger(), group);
     this.collectives = new Collectives(endpoint.messenger(), group, endpoint.scratch());
     this.calls = new CollectiveCalls(collectives, group);
-    this.membership = new Membership(endpoint.messenger(), group);
+    this.membership = new Membership(endpoint.messenger(), group, collectives::failAll);
+    this.agreements = new Agreements(endpoint.messenger(), group);
   }
 
   /** This rank, from 0. */
@@ -224,8 +230,8 @@ public final class Communicator implements AutoCloseable {
     return new Request(
         endpoint, endpoint.start(send, to == NO_PEER ? Driver.NO_BURST : group.peerOf(to)));
   }
-  /** Starts a {@link #sendSync}. */
 
+  /** Starts a {@link #sendSync}. */
   public Request isendSync(Buffer data, int to, int tag) {
     return request(messages.send(data, to, tag, true));
   }
@@ -502,6 +508,66 @@ public final class Communicator implements AutoCloseable {
   }
 
   /**
+   * The ranks that this one knows to have died. One that closed in good order is not among them.
+   */
+  public Set<Integer> failedRanks() {
+    endpoint.driver().poll();
+    return Collections.unmodifiableSet(endpoint.locked(membership::failedRanks));
+  }
+
+  /**
+   * From now on, the deaths that are known so far no longer fail a receive from {@link
+   * #ANY_SOURCE}.
+   */
+  public void acknowledgeFailures() {
+    endpoint.run(membership::acknowledgeFailures);
+  }
+
+  /**
+   * Fails this communicator's pending and later operations at every rank, with {@link
+   * RevokedException}, so that all can turn to recovery. One rank is enough to call it, and it
+   * never blocks. {@link #agree}, {@link #shrink}, and messages that were already matched still
+   * succeed.
+   */
+  public void revoke() {
+    checkOpen();
+    endpoint.run(() -> membership.revoke(rank()));
+  }
+
+  /**
+   * Blocks until every rank that lives has called it, and gives them all the same bitwise AND of
+   * their flags, whoever dies meanwhile. Ranks must make their calls of this and {@link #shrink} in
+   * the same order, but may have stopped at different collectives.
+   */
+  public int agree(int flags) {
+    Agreement<?> agreement = recovery().agree(flags);
+    run(agreement);
+    return agreement.agreedFlags();
+  }
+
+  /** Starts an {@link #agree}. */
+  public CompletionStage<Integer> iagree(int flags) {
+    Agreement<?> agreement = recovery().agree(flags);
+    return Outcomes.stage(endpoint, start(agreement), agreement::agreedFlags);
+  }
+
+  /**
+   * As {@link #agree}, but gives the survivors a communicator of their own, in their old order. A
+   * rank that dies during the call may be in it; shrink again when it is missed.
+   */
+  public Communicator shrink() {
+    Agreement<Communicator> agreement = recovery().shrink(this::derived);
+    run(agreement);
+    return agreement.founded();
+  }
+
+  /** Starts a {@link #shrink}. */
+  public CompletionStage<Communicator> ishrink() {
+    Agreement<Communicator> agreement = recovery().shrink(this::derived);
+    return Outcomes.stage(endpoint, start(agreement), agreement::founded);
+  }
+
+  /**
    * Refuses new calls, and never waits for peers to close. On a communicator made from another,
    * pending operations go on. On the one that a rank began with, it leaves the job: unmatched
    * receives are cancelled, and sends and matched receives get {@code parley.close-timeout} to
@@ -518,6 +584,7 @@ public final class Communicator implements AutoCloseable {
     endpoint.run(
         () -> {
           membership.close();
+          agreements.close();
           if (source == Source.JOIN) {
             membership.stopReceiving();
             collectives.close(membership::announceLeaving);
@@ -554,13 +621,19 @@ public final class Communicator implements AutoCloseable {
   }
 
   private Founding<Communicator> founding(Kind kind, long colour, int key) {
-    return new Founding<>(
-        collectives,
-        kind,
-        colour,
-        key,
-        0,
-        (members, _) -> new Communicator(endpoint, members, Source.PARENT));
+    return new Founding<>(collectives, kind, colour, key, 0, (members, _) -> derived(members));
+  }
+
+  private Communicator derived(Group members) {
+    return new Communicator(endpoint, members, Source.PARENT);
+  }
+
+  private Agreements recovery() {
+    if (size() > Agreements.MAX_RANKS) {
+      throw new IllegalArgumentException(
+          "at most " + Agreements.MAX_RANKS + " ranks can agree or shrink, not " + size());
+    }
+    return agreements;
   }
 
   private @Nullable Communicator found(Founding<Communicator> founding) {

@@ -2,6 +2,7 @@ package io.parley;
 
 import io.parley.internal.engine.Driver;
 import io.parley.internal.engine.Endpoint;
+import io.parley.internal.hang.HangWatch;
 import io.parley.internal.protocol.Failure;
 import io.parley.internal.protocol.Operation;
 import io.parley.internal.protocol.Probe;
@@ -36,6 +37,9 @@ final class Outcomes {
   static boolean await(Endpoint endpoint, Operation operation, long timeoutNs) {
     try {
       return endpoint.driver().await(operation, timeoutNs);
+    } catch (HangWatch.Deadlock deadlock) {
+      endpoint.abandon(operation);
+      throw new DeadlockException(String.valueOf(deadlock.getMessage()));
     } catch (InterruptedException _) {
       endpoint.abandon(operation);
       Thread.currentThread().interrupt();
@@ -119,6 +123,7 @@ final class Outcomes {
     String message = call + " failed: " + failure.message();
     return switch (failure.kind()) {
       case PEER_FAILED -> new PeerFailedException(message, failure.rank());
+      case REVOKED -> new RevokedException(message);
       case DEADLINE -> new DeadlineException(message);
       case TYPE_MISMATCH -> new TypeMismatchException(message);
       case CANCELLED -> new CancelledException(message);

@@ -9,6 +9,8 @@ public sealed class ParleyException extends RuntimeException
         PeerFailedException,
         CancelledException,
         CollectiveMismatchException,
+        RevokedException,
+        DeadlockException,
         DeadlineException {
   private static final long serialVersionUID = 1;
 

@@ -3,6 +3,7 @@ package io.parley;
 import io.parley.internal.engine.AnyOf;
 import io.parley.internal.engine.Driver;
 import io.parley.internal.engine.Endpoint;
+import io.parley.internal.hang.HangWatch;
 import io.parley.internal.protocol.Operation;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -74,6 +75,8 @@ public final class Request {
       AnyOf any = endpoint.start(new AnyOf(operations));
       try {
         endpoint.driver().await(any, Driver.FOREVER);
+      } catch (HangWatch.Deadlock deadlock) {
+        throw new DeadlockException(String.valueOf(deadlock.getMessage()));
       } catch (InterruptedException _) {
         Thread.currentThread().interrupt();
         throw new CancelledException("the wait for " + any.describe() + " was interrupted");

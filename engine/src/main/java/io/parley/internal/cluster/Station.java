@@ -94,7 +94,7 @@ public final class Station {
     Group group = groupOf(roster);
     endpoint.run(
         () -> {
-          var membership = new Membership(endpoint.messenger(), group);
+          var membership = new Membership(endpoint.messenger(), group, _ -> {});
           membership.announceLeaving();
           membership.close();
         });

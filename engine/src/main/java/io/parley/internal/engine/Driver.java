@@ -1,5 +1,6 @@
 package io.parley.internal.engine;
 
+import io.parley.internal.hang.HangWatch;
 import io.parley.internal.protocol.Messenger;
 import io.parley.internal.protocol.Operation;
 import java.util.concurrent.CompletableFuture;
@@ -33,6 +34,12 @@ public interface Driver {
 
   /** Sends what a burst has left waiting. */
   default void endBurst() {}
+
+  /**
+   * From now on, long waits consult it, and {@link #await} may throw its {@link
+   * HangWatch.Deadlock}.
+   */
+  default void watchWith(HangWatch watch) {}
 
   /** Makes what progress can be made without waiting. */
   void poll();

@@ -4,6 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import io.parley.ParleyException;
 import io.parley.Program;
+import io.parley.internal.hang.HangWatch;
+import io.parley.internal.hang.Noticeboard;
+import io.parley.internal.hang.ThreadCensus;
 import io.parley.internal.job.HostTransport;
 import io.parley.internal.job.InJvmHub;
 import io.parley.internal.job.JobDirectory;
@@ -23,6 +26,8 @@ public final class LocalJob {
   private final Settings settings;
   private final IntFunction<List<RemoteMemory>> memories;
   private final Program program;
+  private final Noticeboard noticeboard = Noticeboard.inMemory();
+  private final ThreadCensus census = ThreadCensus.fromNow();
   private final List<Thread> threads = new ArrayList<>();
   private final AtomicReference<@Nullable Throwable> firstFailure = new AtomicReference<>();
 
@@ -77,6 +82,9 @@ public final class LocalJob {
             Endpoint.open(
                 settings, world, memories.apply(rank), () -> transports.apply(world.rank()));
         endpoints.add(endpoint);
+        endpoint
+            .driver()
+            .watchWith(new HangWatch(endpoint, world, noticeboard, census, settings.hangReport));
         threads.add(
             Thread.ofPlatform()
                 .name("parley-rank-" + rank)

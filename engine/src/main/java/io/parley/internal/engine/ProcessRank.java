@@ -5,6 +5,9 @@ import static java.util.Objects.requireNonNull;
 import io.parley.Communicator;
 import io.parley.internal.cluster.Assignment;
 import io.parley.internal.cluster.ClusterRank;
+import io.parley.internal.hang.HangWatch;
+import io.parley.internal.hang.Noticeboard;
+import io.parley.internal.hang.ThreadCensus;
 import io.parley.internal.job.HostTransport;
 import io.parley.internal.job.InJvmHub;
 import io.parley.internal.protocol.Group;
@@ -24,13 +27,22 @@ public final class ProcessRank {
         placement != null ? null : Assignment.find(settings.assigned, System.getenv()).orElse(null);
     if (placement == null && assignment == null) {
       Group alone = Group.world(0, 1);
-      return Api.world(
+      Endpoint endpoint =
           Endpoint.open(
               settings,
               alone,
               RemoteMemories.open(settings, true),
-              () -> new InJvmHub(1).transportOf(0)),
-          alone);
+              () -> new InJvmHub(1).transportOf(0));
+      endpoint
+          .driver()
+          .watchWith(
+              new HangWatch(
+                  endpoint,
+                  alone,
+                  Noticeboard.inMemory(),
+                  ThreadCensus.ofProcess(),
+                  settings.hangReport));
+      return Api.world(endpoint, alone);
     }
     if (JOINED.getAndSet(true)) {
       throw new IllegalStateException(
@@ -47,6 +59,15 @@ public final class ProcessRank {
             world,
             RemoteMemories.open(settings, false),
             () -> new HostTransport(placement, settings));
+    endpoint
+        .driver()
+        .watchWith(
+            new HangWatch(
+                endpoint,
+                world,
+                Noticeboard.in(placement.jobDirectory()),
+                ThreadCensus.ofProcess(),
+                settings.hangReport));
     Runtime.getRuntime()
         .addShutdownHook(Thread.ofPlatform().name("parley-close").unstarted(endpoint::close));
     return Api.world(endpoint, world);

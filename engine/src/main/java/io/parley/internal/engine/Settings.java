@@ -53,6 +53,7 @@ public final class Settings {
   public final String libfabricProvider;
   public final String remoteShell;
   public final Duration peerTimeout;
+  public final Duration hangReport;
   public final Duration joinTimeout;
   public final Duration closeTimeout;
   public final int termBytes;
@@ -83,6 +84,7 @@ public final class Settings {
     maxRequests = reader.number("max-requests", 1, 1 << 30);
     remoteShell = reader.text("remote-shell");
     peerTimeout = reader.duration("peer-timeout");
+    hangReport = reader.duration("hang-report");
     joinTimeout = reader.duration("join-timeout");
     closeTimeout = reader.duration("close-timeout");
     termBytes =

@@ -1,5 +1,6 @@
 package io.parley.internal.engine;
 
+import io.parley.internal.hang.HangWatch;
 import io.parley.internal.link.Doorbell;
 import io.parley.internal.protocol.Messenger;
 import io.parley.internal.protocol.Operation;
@@ -38,6 +39,7 @@ public final class ThreadDriver implements Driver {
   private volatile boolean serviceDue = true;
   private volatile boolean backgroundAsleep;
   private volatile boolean stopped;
+  private volatile @Nullable HangWatch hangWatch;
   private int parkedCallers;
 
   /** Whom this call, and the one before it, started a send to. */
@@ -118,26 +120,43 @@ public final class ThreadDriver implements Driver {
       return true;
     }
     long startNs = System.nanoTime();
-    for (long busyNs = startNs; ; ) {
-      boolean moved = pollFor(operation, polls);
-      if (operation.isSettled()) {
-        return true;
+    HangWatch consulted = null;
+    try {
+      for (long busyNs = startNs; ; ) {
+        boolean moved = pollFor(operation, polls);
+        if (operation.isSettled()) {
+          return true;
+        }
+        if (Thread.interrupted()) {
+          throw new InterruptedException();
+        }
+        long nowNs = System.nanoTime();
+        long leftNs = timeoutNs - (nowNs - startNs);
+        if (leftNs <= 0) {
+          return false;
+        } else if (moved) {
+          busyNs = nowNs;
+        } else if (nowNs - busyNs > YIELD_NS) {
+          HangWatch watch = hangWatch;
+          if (watch != null && nowNs - startNs >= watch.periodNs) {
+            consulted = watch;
+            watch.look(operation, timeoutNs != FOREVER, startNs);
+          }
+          park(operation, watch == null ? leftNs : Math.min(leftNs, watch.periodNs));
+        } else if (!spinning || nowNs - busyNs > SPIN_NS) {
+          Thread.yield();
+        }
       }
-      if (Thread.interrupted()) {
-        throw new InterruptedException();
-      }
-      long nowNs = System.nanoTime();
-      long leftNs = timeoutNs - (nowNs - startNs);
-      if (leftNs <= 0) {
-        return false;
-      } else if (moved) {
-        busyNs = nowNs;
-      } else if (nowNs - busyNs > YIELD_NS) {
-        park(operation, leftNs);
-      } else if (!spinning || nowNs - busyNs > SPIN_NS) {
-        Thread.yield();
+    } finally {
+      if (consulted != null) {
+        consulted.stopWaiting();
       }
     }
+  }
+
+  @Override
+  public void watchWith(HangWatch watch) {
+    hangWatch = watch;
   }
 
   @Override

@@ -72,6 +72,8 @@ public final class Collectives implements Contexts.Owner {
   /** Fails those that are running, and all later ones, at this rank alone. */
   public void failAll(Failure why) {
     breakFrom(0, why);
+    // Whatever broke them before, revoking is what later calls should name.
+    broken = why.kind() == Failure.Kind.REVOKED ? why : broken;
   }
 
   @Override

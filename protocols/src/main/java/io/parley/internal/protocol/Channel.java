@@ -41,6 +41,9 @@ final class Channel {
   /** The name of the actor's behaviour, for people to read. */
   String state = "unconnected";
 
+  long framesWritten;
+  long framesRead;
+
   /** Commands in the actor's mailbox. */
   int unhandled;
 
@@ -116,6 +119,7 @@ final class Channel {
         return written;
       }
       messenger.counters.eagerBytes += bytes;
+      framesWritten++;
       return WHOLE;
     } catch (LinkException broken) {
       lose(broken);
@@ -170,6 +174,7 @@ final class Channel {
     try {
       int frames = link.read(inbox);
       if (frames > 0) {
+        framesRead += frames;
         messenger.noteActivity();
       }
       return frames;

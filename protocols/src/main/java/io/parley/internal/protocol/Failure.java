@@ -25,6 +25,8 @@ public record Failure(Kind kind, int rank, String message, @Nullable Throwable c
     CANCELLED,
     MISMATCH,
     DEADLINE,
+    REVOKED,
+
     OTHER
   }
 

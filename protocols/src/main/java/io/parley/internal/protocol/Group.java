@@ -3,9 +3,7 @@ package io.parley.internal.protocol;
 import io.parley.internal.link.Departure;
 import io.parley.internal.match.Wildcard;
 import java.util.Arrays;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.IntStream;
 
 /** A communicator as the protocols see it: ranks mapped to peers, and a context of its own. */
@@ -30,8 +28,7 @@ public final class Group {
     }
   }
 
-  /** Members that have closed this group though their endpoints live, by peer. */
-  final Map<Integer, Departure> leavers;
+  final Standing standing;
 
   private final long context;
   private final int rank;
@@ -43,11 +40,11 @@ public final class Group {
     this.rank = same.rank;
     this.peers = same.peers;
     this.ranks = same.ranks;
-    this.leavers = same.leavers;
+    this.standing = same.standing;
   }
 
   public Group(long context, int[] peers, int rank) {
-    this.leavers = new LinkedHashMap<>();
+    this.standing = new Standing();
     this.context = context;
     this.rank = rank;
     this.peers = peers.clone();
@@ -99,6 +96,10 @@ public final class Group {
 
   public long collectiveContext() {
     return context + 1;
+  }
+
+  public long agreementContext() {
+    return context + 3;
   }
 
   public long windowContext() {

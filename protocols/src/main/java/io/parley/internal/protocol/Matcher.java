@@ -34,7 +34,7 @@ final class Matcher {
     }
     queueOf(expectation)
         .add(expectation.context, expectation.peer, expectation.tag, expectation.place);
-    if (messenger.hasDepartures() || !expectation.group.leavers.isEmpty()) {
+    if (messenger.hasDepartures() || !expectation.group.standing.leavers.isEmpty()) {
       checkAttainable(expectation);
     }
   }
@@ -116,6 +116,10 @@ final class Matcher {
     }
   }
 
+  List<Arrival> unexpected() {
+    return unexpected.all();
+  }
+
   List<Expectation> posted() {
     return Stream.concat(consumers.all().stream(), onlookers.all().stream()).toList();
   }
@@ -134,7 +138,12 @@ final class Matcher {
     }
     // A live rank, this one included, could still match it, so it stays posted.
     List<Departure> gone = messenger.departuresFrom(group);
-    Departure reason = gone.stream().filter(Departure::dead).findFirst().orElse(null);
+    Departure reason =
+        gone.stream()
+            .filter(
+                departure -> departure.dead() && !group.standing.acknowledged.get(departure.peer()))
+            .findFirst()
+            .orElse(null);
     if (reason != null) {
       expectation.obstruct(group.failureOf(reason));
     } else if (gone.isEmpty()
@@ -146,7 +155,7 @@ final class Matcher {
       expectation.obstruct(
           group.failureOf(
               new Departure(
-                  last.peer(), false, last.cause() + ", and no other rank is left to send")));
+                  last.peer(), last.dead(), last.cause() + ", and no other rank is left to send")));
     }
   }
 

@@ -3,16 +3,29 @@ package io.parley.internal.protocol;
 import io.parley.internal.link.Departure;
 import io.parley.internal.wire.MalformedFrameException;
 import java.nio.ByteBuffer;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
-/** This rank's membership of a group: it holds the user's contexts open, and hears who leaves. */
+/**
+ * This rank's membership of a group: it holds the user's contexts open, and hears who leaves or
+ * revokes.
+ */
 public final class Membership implements Contexts.Owner {
   /** A notice: its sender has closed the communicator, after all that it sent. */
   private static final byte LEFT = 0;
 
+  /** A notice: the rank that revoked the group. Each member passes it on, in case that one dies. */
+  private static final byte REVOKED = 1;
+
+  private final Consumer<Failure> onRevoked;
   private final Messenger messenger;
   private final Group group;
 
-  public Membership(Messenger messenger, Group group) {
+  public Membership(Messenger messenger, Group group, Consumer<Failure> onRevoked) {
+    this.onRevoked = onRevoked;
     this.messenger = messenger;
     this.group = group;
     for (Group.Lane lane : Group.Lane.values()) {
@@ -38,20 +51,69 @@ public final class Membership implements Contexts.Owner {
 
   /** For a group whose endpoint stays, so that the others would not learn of it otherwise. */
   public void announceLeaving() {
-    for (int rank = 0; rank < group.size(); rank++) {
-      if (rank != group.rank()) {
-        messenger.contexts.notify(
-            group.peerOf(rank), group.context(), ByteBuffer.allocate(1).put(LEFT));
-      }
+    tellOthers(ByteBuffer.allocate(1).put(LEFT));
+  }
+
+  public Set<Integer> failedRanks() {
+    return messenger.departuresFrom(group).stream()
+        .filter(Departure::dead)
+        .map(departure -> group.rankOf(departure.peer()))
+        .collect(Collectors.toCollection(TreeSet::new));
+  }
+
+  public void acknowledgeFailures() {
+    failedRanks().forEach(rank -> group.standing.acknowledged.set(group.peerOf(rank)));
+    messenger.matcher.recheckAll();
+  }
+
+  /**
+   * Fails every request that is not matched yet, and all later ones. Transfers under way finish.
+   */
+  public void revoke(int byRank) {
+    if (group.standing.revoked != null) {
+      return;
     }
+    var revoked =
+        new Failure(
+            Failure.Kind.REVOKED, byRank, "rank " + byRank + " has revoked the communicator");
+    group.standing.revoked = revoked;
+    tellOthers(ByteBuffer.allocate(1 + Integer.BYTES).put(REVOKED).putInt(byRank));
+    onRevoked.accept(revoked);
+    messenger.defer(
+        () -> {
+          Stream.concat(messenger.matcher.posted().stream(), messenger.slots.all().stream())
+              .filter(request -> group.owns(request.context) && !Group.isInternal(request.context))
+              .forEach(PeerOperation::cancel);
+          for (Group.Lane lane : Group.Lane.values()) {
+            messenger.observer.abandoned(group.in(lane).context());
+            messenger.contexts.dropQueued(group.in(lane).context(), _ -> true);
+          }
+        });
+  }
+
+  @Override
+  public boolean keeps(int peer, int tag, int call, long callBytes) {
+    return group.standing.revoked == null;
   }
 
   @Override
   public void onNotice(int peer, ByteBuffer notice) throws MalformedFrameException {
-    if (notice.get() != LEFT || group.rankOf(peer) < 0) {
+    byte kind = notice.get();
+    if ((kind != LEFT && kind != REVOKED) || group.rankOf(peer) < 0) {
       throw new MalformedFrameException("a notice that no member of a group would send");
+    } else if (kind == REVOKED) {
+      revoke(notice.getInt());
+    } else {
+      group.standing.leavers.putIfAbsent(peer, Departure.left(peer));
+      messenger.matcher.recheckAll();
     }
-    group.leavers.putIfAbsent(peer, Departure.left(peer));
-    messenger.matcher.recheckAll();
+  }
+
+  private void tellOthers(ByteBuffer notice) {
+    for (int rank = 0; rank < group.size(); rank++) {
+      if (rank != group.rank()) {
+        messenger.contexts.notify(group.peerOf(rank), group.context(), notice);
+      }
+    }
   }
 }

@@ -229,15 +229,16 @@ public final class Messenger implements Transport.Listener {
 
   /** The members that are gone, in the order in which that was learnt. */
   public List<Departure> departuresFrom(Group group) {
-    if (departures.isEmpty() && group.leavers.isEmpty()) {
+    if (departures.isEmpty() && group.standing.leavers.isEmpty()) {
       return List.of();
     }
     return Stream.concat(
-            group.leavers.values().stream(),
+            group.standing.leavers.values().stream(),
             departures.stream()
                 .filter(
                     gone ->
-                        group.rankOf(gone.peer()) >= 0 && !group.leavers.containsKey(gone.peer())))
+                        group.rankOf(gone.peer()) >= 0
+                            && !group.standing.leavers.containsKey(gone.peer())))
         .toList();
   }
 
@@ -341,7 +342,7 @@ public final class Messenger implements Transport.Listener {
           tuning.maxRequests()
               + " requests are open already; await some, or raise parley.max-requests");
     }
-    return terminal;
+    return terminal != null || exempt ? terminal : request.group.standing.revoked;
   }
 
   /** Whether a send that finishes at once may skip {@link #admit}. */
@@ -414,7 +415,7 @@ public final class Messenger implements Transport.Listener {
   }
 
   @Nullable Departure departureOf(int peer, Group from) {
-    Departure left = from.leavers.isEmpty() ? null : from.leavers.get(peer);
+    Departure left = from.standing.leavers.isEmpty() ? null : from.standing.leavers.get(peer);
     return left != null ? left : departureOf(peer);
   }
 
@@ -436,7 +437,7 @@ public final class Messenger implements Transport.Listener {
     matcher.recheck();
   }
 
-  private Stream<Channel> usedChannels() {
+  Stream<Channel> usedChannels() {
     return Arrays.stream(channels).flatMap(Stream::ofNullable).filter(Channel::isUsed);
   }
 }

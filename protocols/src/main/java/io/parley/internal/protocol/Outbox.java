@@ -77,6 +77,7 @@ final class Outbox {
         return false;
       }
       channel.messenger.noteActivity();
+      channel.framesWritten += outgoing.isMidFrame() ? 0 : 1;
       return !outgoing.isMidFrame();
     } catch (IllegalStateException closedArena) {
       Send owner = outgoing.owner;

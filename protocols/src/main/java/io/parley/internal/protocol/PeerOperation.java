@@ -105,7 +105,11 @@ public abstract sealed class PeerOperation extends Operation permits Send, Expec
     }
   }
 
-  final void finish(@Nullable Failure failure) {
+  final void finish(@Nullable Failure outcome) {
+    // Revoking ends requests by cancelling them, at both ranks.
+    Failure revoked =
+        outcome == null || outcome.kind() == Failure.Kind.TRUNCATED ? null : group.standing.revoked;
+    Failure failure = revoked != null ? revoked : outcome;
     messenger.retire(this, failure);
     end(failure);
   }

@@ -65,7 +65,7 @@ public final class Send extends PeerOperation {
     int written = 0;
     if (messenger.allowsUnseenSends()
         && rank != group.rank()
-        && group.leavers.isEmpty()
+        && group.standing.isIntact()
         && messenger.table.isEager(data.bytes())
         && channel.credit.spend(data.bytes())) {
       written = channel.writeAtOnce(data, type, context, tag, call, callBytes);

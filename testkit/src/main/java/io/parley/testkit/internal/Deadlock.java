@@ -1,5 +1,6 @@
 package io.parley.testkit.internal;
 
+import io.parley.internal.engine.CallSite;
 import io.parley.internal.protocol.Expectation;
 import io.parley.internal.protocol.PeerOperation;
 import io.parley.internal.protocol.Send;

@@ -2,6 +2,7 @@ package io.parley.testkit.internal;
 
 import static java.util.Objects.requireNonNull;
 
+import io.parley.internal.engine.CallSite;
 import io.parley.internal.layout.Layout;
 import io.parley.internal.layout.Sink;
 import io.parley.internal.match.Wildcard;

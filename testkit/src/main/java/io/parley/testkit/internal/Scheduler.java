@@ -2,6 +2,7 @@ package io.parley.testkit.internal;
 
 import static java.util.Objects.requireNonNull;
 
+import io.parley.internal.engine.CallSite;
 import io.parley.internal.protocol.Operation;
 import java.time.Duration;
 import java.util.ArrayList;

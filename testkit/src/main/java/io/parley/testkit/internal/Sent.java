@@ -1,5 +1,6 @@
 package io.parley.testkit.internal;
 
+import io.parley.internal.engine.CallSite;
 import io.parley.internal.protocol.Failure;
 import io.parley.internal.protocol.Send;
 import org.jspecify.annotations.Nullable;

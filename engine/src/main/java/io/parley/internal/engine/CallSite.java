@@ -1,4 +1,4 @@
-package io.parley.testkit.internal;
+package io.parley.internal.engine;
 
 import java.util.Iterator;
 import java.util.List;
@@ -10,10 +10,10 @@ import java.util.function.Function;
  * @param method the method called, such as "isend"
  * @param place as in a stack trace, so that an IDE links it
  */
-record CallSite(String method, String place) {
+public record CallSite(String method, String place) {
   private static final StackWalker WALKER = StackWalker.getInstance();
 
-  static CallSite here() {
+  public static CallSite here() {
     return WALKER.walk(
         frames ->
             of(
@@ -22,7 +22,7 @@ record CallSite(String method, String place) {
                 StackWalker.StackFrame::toStackTraceElement));
   }
 
-  static CallSite of(StackTraceElement[] stack) {
+  public static CallSite of(StackTraceElement[] stack) {
     return of(List.of(stack).iterator(), StackTraceElement::getClassName, frame -> frame);
   }
 
@@ -61,6 +61,6 @@ record CallSite(String method, String place) {
     String packageName = className.substring(0, Math.max(0, className.lastIndexOf('.')));
     return packageName.equals("io.parley")
         || packageName.startsWith("io.parley.internal.")
-        || packageName.equals(CallSite.class.getPackageName());
+        || packageName.equals("io.parley.testkit.internal");
   }
 }

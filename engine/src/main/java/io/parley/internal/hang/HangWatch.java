@@ -1,0 +1,203 @@
+package io.parley.internal.hang;
+
+import io.parley.internal.engine.CallSite;
+import io.parley.internal.engine.Endpoint;
+import io.parley.internal.protocol.Group;
+import io.parley.internal.protocol.Operation;
+import io.parley.internal.protocol.PeerOperation;
+import io.parley.internal.protocol.Send;
+import io.parley.internal.protocol.Survey;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One rank's part in explaining a hang. It has no thread: a waiter that is parked wakes once a
+ * period and looks. A deadlock is certain when every rank that could wake this one can itself be
+ * woken only by a frame, has posted so twice over, and has read every frame that the others wrote
+ * to it.
+ */
+public final class HangWatch {
+  private static final Logger LOG = LoggerFactory.getLogger(HangWatch.class);
+  private static final long LONGEST_PERIOD_NS = 1_000_000_000;
+  private static final int MAX_LINES = 12;
+
+  /** The rank's waits can never end. */
+  public static final class Deadlock extends RuntimeException {
+    private static final long serialVersionUID = 1;
+
+    Deadlock(String picture) {
+      super(picture, null, false, false);
+    }
+  }
+
+  private record Waiter(Operation operation, boolean timed, long sinceNs) {}
+
+  public final long periodNs;
+  private final Endpoint endpoint;
+  private final Group world;
+  private final Noticeboard board;
+  private final ThreadCensus census;
+  private final long limitNs;
+  private final Map<Thread, Waiter> waiters = new LinkedHashMap<>();
+  private long beat;
+  private long spell;
+  private long postedNs;
+  private boolean posted;
+  private boolean warned;
+  private @Nullable WaitGraph earlier;
+  private long earlierNs;
+  private @Nullable WaitGraph verdict;
+  private long verdictNs;
+
+  public HangWatch(
+      Endpoint endpoint, Group world, Noticeboard board, ThreadCensus census, Duration limit) {
+    this.endpoint = endpoint;
+    this.world = world;
+    this.board = board;
+    this.census = census;
+    this.limitNs = limit.toNanos();
+    this.periodNs = Math.clamp(limitNs / 4, 10_000_000, LONGEST_PERIOD_NS);
+  }
+
+  /**
+   * The calling thread is still waiting. {@link #stopWaiting} must follow the last call.
+   *
+   * @throws Deadlock if it always will be
+   */
+  public void look(Operation operation, boolean timed, long sinceNs) {
+    WaitGraph doomed = lookAround(new Waiter(operation, timed, sinceNs));
+    if (doomed != null && !timed) {
+      // Time for the others to read the verdict, before this rank's failure gives them another
+      // cause.
+      for (long leftNs;
+          (leftNs = verdictNs + 2 * periodNs - System.nanoTime()) > 0
+              && !Thread.currentThread().isInterrupted(); ) {
+        LockSupport.parkNanos(leftNs);
+      }
+      throw new Deadlock("deadlock" + doomed.cycle() + "\n" + doomed.picture());
+    }
+  }
+
+  public synchronized void stopWaiting() {
+    ThreadCensus.WAITING.remove(Thread.currentThread());
+    if (waiters.remove(Thread.currentThread()) != null) {
+      spell++;
+    }
+    if (waiters.isEmpty() && posted) {
+      board.post(world.rank(), new byte[0]);
+      posted = warned = false;
+      earlier = verdict = null;
+    }
+  }
+
+  private synchronized @Nullable WaitGraph lookAround(Waiter waiter) {
+    long nowNs = System.nanoTime();
+    if (waiters.putIfAbsent(Thread.currentThread(), waiter) == null) {
+      spell++;
+      boolean _ = !waiter.timed && ThreadCensus.WAITING.add(Thread.currentThread());
+    }
+    if (verdict != null || (posted && nowNs - postedNs < periodNs / 2)) {
+      return verdict;
+    }
+    post(nowNs);
+    WaitGraph now = WaitGraph.around(world.rank(), board).orElse(null);
+    if (now != null
+        && now.stalls().values().stream()
+            .anyMatch(stall -> stall.doomed().contains(world.rank()))) {
+      return condemn(now, nowNs);
+    } else if (now != null
+        && earlier != null
+        && now.standsStillSince(earlier)
+        && nowNs - waiter.sinceNs >= limitNs) {
+      if (now.isCertain()) {
+        return condemn(now, nowNs);
+      } else if (!warned
+          && now.stalls().firstKey() == world.rank()
+          && nowNs - waiter.sinceNs >= limitNs + 2 * periodNs) {
+        warned = true;
+        LOG.warn("Ranks have long been waiting for each other{}\n{}", now.cycle(), now.picture());
+      }
+    }
+    // Kept long enough for every rank to post again.
+    if (now == null || earlier == null || nowNs - earlierNs > 3 * periodNs) {
+      earlier = now;
+      earlierNs = nowNs;
+    }
+    return null;
+  }
+
+  private WaitGraph condemn(WaitGraph graph, long nowNs) {
+    verdict = graph;
+    verdictNs = nowNs;
+    post(nowNs);
+    return graph;
+  }
+
+  private void post(long nowNs) {
+    posted = true;
+    postedNs = nowNs;
+    String doubt =
+        waiters.values().stream().anyMatch(Waiter::timed)
+            ? "a wait with a time limit"
+            : census.findFreeThread().orElse("");
+    var sites = new HashMap<Thread, CallSite>();
+    waiters.keySet().forEach(thread -> sites.put(thread, CallSite.of(thread.getStackTrace())));
+    board.post(world.rank(), endpoint.locked(() -> survey(sites, doubt)).encode());
+  }
+
+  private Stall survey(Map<Thread, CallSite> sites, String doubt) {
+    var survey = new Survey(endpoint.messenger());
+    BitSet wakers = survey.peersThatMatter();
+    var awaited = new LinkedHashSet<Integer>();
+    var lines = new ArrayList<String>();
+    boolean settled = false;
+    for (var waiter : waiters.entrySet()) {
+      Operation operation = waiter.getValue().operation;
+      settled |= operation.isSettled();
+      lines.add("  rank " + world.rank() + " is in " + sites.get(waiter.getKey()));
+      if (operation.awaited().isEmpty()) {
+        IntStream.range(0, world.size()).map(world::peerOf).forEach(wakers::set);
+      }
+      for (PeerOperation request : operation.awaited()) {
+        awaited.add(world.rankOf(request.peer()));
+        lines.add("    waiting for its " + describe(request));
+        survey.nearMisses(request).forEach(miss -> lines.add("    near miss: " + miss));
+      }
+    }
+    String description =
+        String.join("\n", lines.subList(0, Math.min(lines.size(), MAX_LINES)))
+            + (doubt.isEmpty() ? "" : "\n    but " + doubt + " could still act");
+    var traffic = new TreeMap<Integer, Survey.Traffic>();
+    survey.traffic().forEach((peer, frames) -> traffic.put(world.rankOf(peer), frames));
+    return new Stall(
+        world.rank(),
+        ++beat,
+        spell,
+        settled || !survey.isAtRest() ? "work under way" : doubt,
+        List.copyOf(awaited),
+        wakers.stream().filter(peer -> !survey.isGone(peer)).map(world::rankOf).boxed().toList(),
+        traffic,
+        description,
+        verdict == null ? List.of() : List.copyOf(verdict.stalls().keySet()));
+  }
+
+  private String describe(PeerOperation request) {
+    int inJob = world.rankOf(request.peer());
+    if (Group.isInternal(request.context())) {
+      return "message " + (request instanceof Send ? "to" : "from") + " rank " + inJob;
+    }
+    return request.describe() + (inJob == request.rank() ? "" : " (rank " + inJob + " of the job)");
+  }
+}

@@ -1,0 +1,86 @@
+package io.parley.internal.hang;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayDeque;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The stalls of some ranks, by rank. */
+public record WaitGraph(SortedMap<Integer, Stall> stalls) {
+  private static final int MAX_RANKS_SHOWN = 32;
+
+  /** Of this rank, those that could wake it, and so on. Empty if any of them is not waiting. */
+  static Optional<WaitGraph> around(int rank, Noticeboard board) {
+    var stalls = new TreeMap<Integer, Stall>();
+    for (var unread = new ArrayDeque<>(List.of(rank)); !unread.isEmpty(); ) {
+      int next = unread.remove();
+      if (!stalls.containsKey(next)) {
+        Optional<Stall> stall = Stall.decode(board.read(next));
+        if (stall.isEmpty()) {
+          return Optional.empty();
+        }
+        stalls.put(next, stall.get());
+        unread.addAll(stall.get().wakers());
+      }
+    }
+    return Optional.of(new WaitGraph(stalls));
+  }
+
+  /** Whether the same ranks have posted again, unchanged, with no frame on its way between them. */
+  boolean standsStillSince(WaitGraph earlier) {
+    return stalls.keySet().equals(earlier.stalls.keySet())
+        && stalls.values().stream()
+            .allMatch(
+                stall ->
+                    stall.continues(requireNonNull(earlier.stalls.get(stall.rank())))
+                        && stalls.values().stream()
+                            .allMatch(
+                                other ->
+                                    stall.trafficWith(other.rank()).written()
+                                        == other.trafficWith(stall.rank()).read()));
+  }
+
+  boolean isCertain() {
+    return stalls.values().stream().allMatch(stall -> stall.doubt().isEmpty());
+  }
+
+  /** As in ", in the cycle rank 0 -> rank 1 -> rank 0"; or nothing. */
+  public String cycle() {
+    for (int start : stalls.keySet()) {
+      var path = new LinkedHashSet<Integer>();
+      Integer rank = start;
+      while (rank != null && path.add(rank)) {
+        List<Integer> awaited = requireNonNull(stalls.get(rank)).awaited();
+        rank = awaited.stream().filter(stalls::containsKey).findFirst().orElse(null);
+      }
+      if (rank != null) {
+        int closing = rank;
+        return Stream.concat(
+                path.stream().dropWhile(member -> member != closing), Stream.of(closing))
+            .map(member -> "rank " + member)
+            .collect(Collectors.joining(" -> ", ", in the cycle ", ""));
+      }
+    }
+    return "";
+  }
+
+  /** A few lines for each rank. */
+  public String picture() {
+    return stalls.values().stream()
+        .limit(MAX_RANKS_SHOWN)
+        .map(Stall::description)
+        .collect(
+            Collectors.joining(
+                "\n",
+                "",
+                stalls.size() > MAX_RANKS_SHOWN
+                    ? "\n  and " + (stalls.size() - MAX_RANKS_SHOWN) + " more"
+                    : ""));
+  }
+}
