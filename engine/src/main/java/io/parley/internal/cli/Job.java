@@ -5,12 +5,14 @@ import java.io.FileOutputStream;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
@@ -54,11 +56,13 @@ final class Job implements Ranks.Listener {
 
   /** Returns the launcher's exit status: 0 if every rank's was, else that of the rank to blame. */
   static int run(JobSpec spec, Executable executable, List<String> arguments)
-      throws IOException, InterruptedException {
+      throws LaunchException, IOException, InterruptedException {
     var job = new Job(spec);
     Runtime.getRuntime().addShutdownHook(new Thread(job::interrupt));
-    try {
-      return job.report(job.execute(executable, arguments));
+    try (TraceFile trace = spec.trace().isPresent() ? new TraceFile(spec.trace().get()) : null) {
+      JobSpec traced = trace == null ? spec : spec.withOption(trace.jvmOption());
+      return job.report(
+          job.execute(new Launch(traced, executable, arguments, Path.of("").toAbsolutePath())));
     } finally {
       job.finished.countDown();
     }
@@ -74,16 +78,14 @@ final class Job implements Ranks.Listener {
     events.add(new Abort(why, 1));
   }
 
-  private Optional<Abort> execute(Executable executable, List<String> arguments)
-      throws IOException, InterruptedException {
-    var launch = new Launch(spec, executable, arguments, Path.of("").toAbsolutePath());
+  private Optional<Abort> execute(Launch launch) throws IOException, InterruptedException {
     try (Ranks ranks =
         spec.hosts().isPresent()
             ? new RemoteRanks(launch, spec.hosts().get(), out, err)
             : new LocalRanks(
                 launch, IntStream.range(0, spec.ranks()).boxed().toList(), null, out, err)) {
       ranks.start(this);
-      return supervise();
+      return spec.keepGoing() ? outlast() : supervise();
     }
   }
 
@@ -116,6 +118,32 @@ final class Job implements Ranks.Listener {
       }
     }
     return firstEffect;
+  }
+
+  /** Waits for every rank, and names each that fails as it does. */
+  private Optional<Abort> outlast() throws InterruptedException {
+    var failed = new ArrayList<RankExit>();
+    for (int running = spec.ranks(); running > 0; running--) {
+      switch (events.take()) {
+        case Abort abort -> {
+          return Optional.of(abort);
+        }
+        case Exited(RankExit exit) -> {
+          if (exit.failed()) {
+            failed.add(exit);
+            err.finishLine();
+            System.err.println("parley: " + exit.describe());
+          }
+        }
+      }
+    }
+    String ranks =
+        failed.stream().map(exit -> "rank " + exit.rank()).collect(Collectors.joining(", "));
+    return failed.stream()
+        .findFirst()
+        .map(
+            first ->
+                new Abort("the job has ended, and these had failed: " + ranks, first.status()));
   }
 
   /** Speaks after the ranks' last output, so that the cause is the last thing on the screen. */

@@ -16,7 +16,12 @@ import picocli.CommandLine.Option;
 /** The options of every command that starts ranks. */
 final class JobOptions {
   private static final Set<String> SET_BY_LAUNCHER =
-      Set.of("parley.rank", "parley.size", "parley.coordinator", "parley.job-directory");
+      Set.of(
+          "parley.rank",
+          "parley.size",
+          "parley.coordinator",
+          "parley.job-directory",
+          "parley.trace-directory");
 
   enum Link {
     AUTO,
@@ -45,6 +50,15 @@ final class JobOptions {
 
   @Option(names = "--tls", description = "Encrypt the network links, with keys made for this job.")
   boolean tls;
+
+  @Option(names = "--keep-going", description = "When a rank fails, leave the others running.")
+  boolean keepGoing;
+
+  @Option(
+      names = "--trace",
+      paramLabel = "FILE",
+      description = "Write every rank's operations as JSON, for Perfetto.")
+  @Nullable Path trace;
 
   @Option(
       names = "-D",
@@ -91,7 +105,8 @@ final class JobOptions {
 
     var jvmOptions = new ArrayList<>(jvmFlags);
     allProperties.forEach((key, value) -> jvmOptions.add("-D" + key + "=" + value));
-    return new JobSpec(ranks, List.copyOf(jvmOptions), tagOutput, hosts);
+    return new JobSpec(
+        ranks, List.copyOf(jvmOptions), tagOutput, keepGoing, Optional.ofNullable(trace), hosts);
   }
 
   private static Settings checkSettings(Map<String, String> properties) throws LaunchException {

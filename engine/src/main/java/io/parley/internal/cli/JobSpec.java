@@ -1,11 +1,29 @@
 package io.parley.internal.cli;
 
 import io.parley.internal.engine.Settings;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** How to run a job, whatever its program. Without hosts, it runs here. */
-record JobSpec(int ranks, List<String> jvmOptions, boolean tagOutput, Optional<Hosts> hosts) {
+record JobSpec(
+    int ranks,
+    List<String> jvmOptions,
+    boolean tagOutput,
+    boolean keepGoing,
+    Optional<Path> trace,
+    Optional<Hosts> hosts) {
+  JobSpec withOption(String jvmOption) {
+    return new JobSpec(
+        ranks,
+        Stream.concat(jvmOptions.stream(), Stream.of(jvmOption)).toList(),
+        tagOutput,
+        keepGoing,
+        trace,
+        hosts);
+  }
+
   /** Where the ranks go, and the settings that say how to get there. */
   record Hosts(List<Hostfile.Share> shares, Settings settings) {}
 }

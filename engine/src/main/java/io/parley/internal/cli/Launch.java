@@ -12,7 +12,14 @@ import java.util.TreeMap;
 /** All that a host must know to start a job's ranks. {@code directory} is where they work. */
 record Launch(JobSpec spec, Executable executable, List<String> arguments, Path directory) {
   static Launch read(DataInput in) throws IOException {
-    var spec = new JobSpec(in.readInt(), AgentWire.readTexts(in), false, Optional.empty());
+    var spec =
+        new JobSpec(
+            in.readInt(),
+            AgentWire.readTexts(in),
+            false,
+            false,
+            Optional.empty(),
+            Optional.empty());
     String mainClass = AgentWire.readText(in);
     var classPath = new ClassPath(AgentWire.readTexts(in).stream().map(Path::of).toList());
     var classes = new HashMap<String, byte[]>();

@@ -5,8 +5,13 @@ import io.parley.internal.job.JobDirectory;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.LockSupport;
 import org.agrona.CloseHelper;
 import org.jspecify.annotations.Nullable;
 
@@ -15,11 +20,14 @@ final class LocalRanks implements Ranks {
   /** How the ranks of a job across hosts find and know each other. */
   record Meeting(String coordinator, String secret) {}
 
+  private static final Duration WATCH_INTERVAL = Duration.ofMillis(200);
+  private static final String SIZE_FILE = "size";
+
   private final Launch launch;
   private final List<Integer> ranks;
   private final @Nullable Meeting meeting;
   private final RankProcesses processes;
-  private final JobDirectory directory = JobDirectory.create();
+  private final JobDirectory directory;
   private @Nullable JobBoard board;
 
   /** {@code meeting} is null for a whole job. */
@@ -28,7 +36,17 @@ final class LocalRanks implements Ranks {
     this.launch = launch;
     this.ranks = ranks;
     this.meeting = meeting;
+    this.directory = JobDirectory.create(meeting == null ? ranks.size() : 0);
     this.processes = new RankProcesses(out, err);
+  }
+
+  /** How many ranks there are, if this is the directory of a whole job. */
+  static OptionalInt sizeOf(Path jobDirectory) {
+    try {
+      return OptionalInt.of(Integer.parseInt(Files.readString(jobDirectory.resolve(SIZE_FILE))));
+    } catch (IOException | NumberFormatException _) {
+      return OptionalInt.empty();
+    }
   }
 
   @Override
@@ -55,6 +73,18 @@ final class LocalRanks implements Ranks {
       CompletableFuture<?> _ =
           process.onExit().thenAccept(ended -> exited(listener, rank, ended.exitValue(), command));
     }
+    if (meeting == null) {
+      Files.writeString(directory.path().resolve(SIZE_FILE), Integer.toString(ranks.size()));
+      Thread.ofPlatform()
+          .name("parley-silent-ranks")
+          .daemon()
+          .start(
+              () -> {
+                while (killSilentRanks()) {
+                  LockSupport.parkNanos(WATCH_INTERVAL.toNanos());
+                }
+              });
+    }
   }
 
   /** The standard input of the first rank here. */
@@ -75,10 +105,30 @@ final class LocalRanks implements Ranks {
     processes.awaitOutput();
   }
 
+  /**
+   * One that woke could finish a write into a survivor's memory. Returns false once the job is
+   * over.
+   */
+  private synchronized boolean killSilentRanks() {
+    JobBoard open = board;
+    if (open != null) {
+      ranks.stream().filter(rank -> open.silenceOf(rank).isPresent()).forEach(processes::kill);
+    }
+    return open != null;
+  }
+
   private synchronized void exited(Listener listener, int rank, int status, RankCommand command) {
+    Optional<RankFailure> failure = RankFailure.readFrom(command.failureFile(rank));
     if (board != null) {
       board.reportExit(rank, status);
+      Optional<String> silence = board.silenceOf(rank);
+      failure =
+          silence.isEmpty()
+              ? failure
+              : Optional.of(
+                  new RankFailure(
+                      RankFailure.Kind.THREW, "it " + silence.get() + ", and was killed"));
     }
-    listener.exited(new RankExit(rank, status, RankFailure.readFrom(command.failureFile(rank))));
+    listener.exited(new RankExit(rank, status, failure));
   }
 }

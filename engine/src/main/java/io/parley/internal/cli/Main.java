@@ -31,6 +31,7 @@ public final class Main {
     return new CommandLine(new Main())
         .addSubcommand(new CommandLine(new RunCommand()).setStopAtPositional(true))
         .addSubcommand(SampleCatalog.commandLine())
+        .addSubcommand(new StatusCommand())
         .addSubcommand(new DoctorCommand())
         .addSubcommand(new ClasspathCommand())
         .setExpandAtFiles(false) // "@name" may be an argument of the program.

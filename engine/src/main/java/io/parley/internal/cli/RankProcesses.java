@@ -22,6 +22,11 @@ final class RankProcesses {
     this.err = err;
   }
 
+  /** By the order in which they were started. */
+  void kill(int index) {
+    processes.get(index).toHandle().destroyForcibly();
+  }
+
   Process first() {
     return processes.getFirst();
   }

@@ -3,14 +3,17 @@ package io.parley.internal.cluster;
 import io.parley.internal.engine.ActorHost;
 import io.parley.internal.engine.Endpoint;
 import io.parley.internal.engine.Settings;
+import io.parley.internal.hang.Noticeboard;
 import io.parley.internal.layout.Layout;
 import io.parley.internal.net.Network;
 import io.parley.internal.protocol.Contexts;
 import io.parley.internal.protocol.Failure;
 import io.parley.internal.protocol.Group;
+import io.parley.internal.protocol.Observer;
 import io.parley.internal.protocol.Operation;
 import io.parley.internal.rdma.Secrets;
 import java.time.Duration;
+import java.util.Base64;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -60,6 +63,11 @@ public final class ClusterNode {
   final Settings settings;
   private final ActorSystem<?> system;
   private final Supplier<Network.Options> network;
+  private final Observer observer;
+
+  /** What the other ranks of a job across hosts are waiting for. */
+  final Noticeboard stalls = Noticeboard.inMemory();
+
   private final ActorRef<ControlActor.Command> control;
   private final CompletableFuture<Station> station = new CompletableFuture<>();
   private final AtomicBoolean claimed = new AtomicBoolean();
@@ -74,10 +82,15 @@ public final class ClusterNode {
     }
     Settings settings = Settings.of(system.settings().config());
     return new ClusterNode(
-        system, settings, () -> ArteryNetwork.optionsOf(system, settings.network));
+        system, settings, () -> ArteryNetwork.optionsOf(system, settings.network), Observer.NONE);
   }
 
-  ClusterNode(ActorSystem<?> system, Settings settings, Supplier<Network.Options> network) {
+  ClusterNode(
+      ActorSystem<?> system,
+      Settings settings,
+      Supplier<Network.Options> network,
+      Observer observer) {
+    this.observer = observer;
     this.system = system;
     this.settings = settings;
     this.network = network;
@@ -161,6 +174,24 @@ public final class ClusterNode {
     }
   }
 
+  /** A board whose posts also go to every other node. */
+  Noticeboard noticeboard() {
+    return new Noticeboard() {
+      @Override
+      public void post(int rank, byte[] stall) {
+        stalls.post(rank, stall);
+        control.tell(
+            new ControlActor.Broadcast(
+                new Control.Stalled(id, rank, Base64.getEncoder().encodeToString(stall))));
+      }
+
+      @Override
+      public byte[] read(int rank) {
+        return stalls.read(rank);
+      }
+    };
+  }
+
   Optional<Station> running() {
     return Optional.ofNullable(
         station.state() == Future.State.SUCCESS ? station.resultNow() : null);
@@ -184,6 +215,7 @@ public final class ClusterNode {
               new ActorHost(Adapter.toClassic(system), ActorHost.THROUGHPUT),
               settings,
               network.get(),
+              observer,
               offers);
       bean.register();
       station.complete(started);

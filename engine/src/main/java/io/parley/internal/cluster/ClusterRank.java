@@ -11,6 +11,8 @@ import io.parley.internal.engine.Api;
 import io.parley.internal.engine.Endpoint;
 import io.parley.internal.engine.Settings;
 import io.parley.internal.engine.Threads;
+import io.parley.internal.hang.HangWatch;
+import io.parley.internal.hang.ThreadCensus;
 import io.parley.internal.net.Addresses;
 import io.parley.internal.net.JobKeys;
 import io.parley.internal.net.Network;
@@ -93,7 +95,15 @@ public final class ClusterRank {
                 List.of(
                     new Address(
                         "pekko", SYSTEM, coordinator.getHostString(), coordinator.getPort())));
-        return join(assignment, found, system, new ClusterNode(system, settings, () -> network));
+        return join(
+            assignment,
+            found,
+            system,
+            new ClusterNode(
+                system,
+                settings,
+                () -> network,
+                Endpoint.observerFor(settings, assignment.rank())));
       } catch (RuntimeException failure) {
         system.terminate();
         throw failure;
@@ -115,6 +125,15 @@ public final class ClusterRank {
                 Runtime.getRuntime()
                     .addShutdownHook(
                         Thread.ofPlatform().name("parley-close").unstarted(endpoint::close));
+                endpoint
+                    .driver()
+                    .watchWith(
+                        new HangWatch(
+                            endpoint,
+                            world,
+                            node.noticeboard(),
+                            ThreadCensus.ofProcess(),
+                            node.settings.hangReport));
                 return Api.newWorld(endpoint, world);
               })
           .toCompletableFuture()

@@ -22,6 +22,9 @@ public sealed interface Control extends ControlActor.Command, DeadLetterSuppress
   /** The sender has closed in good order. */
   record Leaving(NodeId from) implements Control {}
 
+  /** A rank's post for explaining a hang, in Base64. */
+  record Stalled(NodeId from, int rank, String stall) implements Control {}
+
   /** What nodes say while they form a group. */
   sealed interface AboutGroup extends Control {
     String group();

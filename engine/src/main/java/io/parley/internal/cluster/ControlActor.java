@@ -4,6 +4,7 @@ import io.parley.internal.job.ThisHost;
 import io.parley.internal.rdma.Secrets;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Base64;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
@@ -25,7 +26,8 @@ public final class ControlActor implements Rosters.Surroundings {
   static final String NAME = "parley";
 
   /** What it can be told. */
-  public sealed interface Command permits Control, Join, Meet, Event, Tick, Stop, Leave {}
+  public sealed interface Command
+      permits Control, Join, Meet, Event, Tick, Stop, Leave, Broadcast {}
 
   record Join(Station station, Control.Bid bid, Consumer<Rosters.Outcome> onOutcome)
       implements Command {}
@@ -35,6 +37,8 @@ public final class ControlActor implements Rosters.Surroundings {
       implements Command {}
 
   record Stop() implements Command {}
+
+  record Broadcast(Control message) implements Command {}
 
   record Leave(CompletableFuture<Done> told) implements Command {}
 
@@ -136,6 +140,7 @@ public final class ControlActor implements Rosters.Surroundings {
         tellAll(new Control.Leaving(node.id));
         told.complete(Done.done());
       }
+      case Broadcast(var message) -> tellAll(message);
       case Stop _ -> stopping = true;
     }
     if (stopping) {
@@ -157,6 +162,8 @@ public final class ControlActor implements Rosters.Surroundings {
       case Control.AboutGroup about -> rosters.receive(about, nowNs);
       case Control.Leaving _ ->
           verdicts.give(new Verdicts.Verdict(from, false, "has closed its communicator"));
+      case Control.Stalled stalled ->
+          node.stalls.post(stalled.rank(), Base64.getDecoder().decode(stalled.stall()));
       case Control.Shunned shunned ->
           verdicts.give(
               new Verdicts.Verdict(from, true, "has given this node up, which " + shunned.cause()));

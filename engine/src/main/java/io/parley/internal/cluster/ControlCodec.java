@@ -46,6 +46,10 @@ final class ControlCodec {
       case Control.Welcome welcome -> welcome.contact().write(begin(out, 1, message));
       case Control.Shunned shunned -> begin(out, 2, message).writeUTF(shunned.cause());
       case Control.Leaving _ -> begin(out, 9, message);
+      case Control.Stalled stalled -> {
+        begin(out, 10, message).writeInt(stalled.rank());
+        out.writeUTF(stalled.stall());
+      }
       case Control.Bid bid -> {
         begin(out, 3, message).writeLong(bid.ticket());
         out.writeInt(bid.size());
@@ -101,6 +105,7 @@ final class ControlCodec {
       case 7 -> new Control.Acknowledge(from, in.readUTF(), in.readLong());
       case 8 -> new Control.Refuse(from, in.readUTF(), readTickets(in), in.readUTF());
       case 9 -> new Control.Leaving(from);
+      case 10 -> new Control.Stalled(from, in.readInt(), in.readUTF());
       default -> throw new IOException("no control message is of kind " + kind);
     };
   }

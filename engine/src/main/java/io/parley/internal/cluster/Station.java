@@ -12,6 +12,7 @@ import io.parley.internal.layout.Layout;
 import io.parley.internal.net.Network;
 import io.parley.internal.protocol.Group;
 import io.parley.internal.protocol.Membership;
+import io.parley.internal.protocol.Observer;
 import io.parley.internal.protocol.Operation;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -33,10 +34,15 @@ public final class Station {
 
   /** Blocks while it starts. */
   Station(
-      NodeId self, ActorHost host, Settings settings, Network.Options network, OpenOffers offers) {
+      NodeId self,
+      ActorHost host,
+      Settings settings,
+      Network.Options network,
+      Observer observer,
+      OpenOffers offers) {
     this.self = self;
     this.transport = new OpenTransport(settings, network, self.toString());
-    this.endpoint = Endpoint.embedded(host, settings, transport);
+    this.endpoint = Endpoint.embedded(host, settings, transport, observer);
     this.lending =
         endpoint.locked(
             () -> {

@@ -15,6 +15,7 @@ import io.parley.internal.protocol.Send;
 import io.parley.internal.protocol.Tuning;
 import io.parley.internal.remote.OneSided;
 import io.parley.internal.remote.RemoteMemory;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -89,13 +90,14 @@ public final class Endpoint {
             transport,
             oneSided,
             driver,
-            Observer.NONE,
+            observerFor(settings, world.rank()),
             new Recorder(transport, Level.DEBUG),
             settings.closeTimeout));
   }
 
   /** An endpoint in an application's actor system. It takes over the transport. */
-  public static Endpoint embedded(ActorHost host, Settings settings, WakingTransport transport) {
+  public static Endpoint embedded(
+      ActorHost host, Settings settings, WakingTransport transport, Observer observer) {
     Tuning tuning = settings.tuning(1);
     try {
       var oneSided =
@@ -113,13 +115,19 @@ public final class Endpoint {
               transport,
               oneSided,
               driver,
-              Observer.NONE,
+              observer,
               new Recorder(transport, Level.WARN),
               settings.closeTimeout));
     } catch (RuntimeException failure) {
       transport.close();
       throw failure;
     }
+  }
+
+  public static Observer observerFor(Settings settings, int rank) {
+    return settings.traceDirectory.isEmpty()
+        ? Observer.NONE
+        : new Tracer(Path.of(settings.traceDirectory), rank);
   }
 
   /** For building operations. Anything else needs {@link #locked}. */
@@ -266,6 +274,7 @@ public final class Endpoint {
           try (Transport _ = parts.transport;
               OneSided _ = parts.oneSided) {
             actors.close();
+            parts.observer.closed();
           }
         });
     Throwable bug = messenger.crashCause();

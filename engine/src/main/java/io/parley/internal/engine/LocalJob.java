@@ -58,7 +58,7 @@ public final class LocalJob {
       var hub = new InJvmHub(ranks);
       job.run(ranks, hub::transportOf);
     } else {
-      try (JobDirectory directory = JobDirectory.create()) {
+      try (JobDirectory directory = JobDirectory.create(ranks)) {
         job.run(
             ranks,
             rank ->

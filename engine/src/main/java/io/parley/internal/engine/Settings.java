@@ -52,6 +52,7 @@ public final class Settings {
   public final MemoryChoice remoteMemory;
   public final String libfabricProvider;
   public final String remoteShell;
+  public final String traceDirectory;
   public final Duration peerTimeout;
   public final Duration hangReport;
   public final Duration joinTimeout;
@@ -82,6 +83,7 @@ public final class Settings {
     credit = reader.size("credit", 0, GIB);
     shortcut = reader.flag("shortcut");
     maxRequests = reader.number("max-requests", 1, 1 << 30);
+    traceDirectory = reader.text("trace-directory");
     remoteShell = reader.text("remote-shell");
     peerTimeout = reader.duration("peer-timeout");
     hangReport = reader.duration("hang-report");

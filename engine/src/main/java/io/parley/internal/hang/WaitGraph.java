@@ -5,14 +5,14 @@ import static java.util.Objects.requireNonNull;
 import java.util.ArrayDeque;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.NavigableMap;
 import java.util.Optional;
-import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The stalls of some ranks, by rank. */
-public record WaitGraph(SortedMap<Integer, Stall> stalls) {
+public record WaitGraph(NavigableMap<Integer, Stall> stalls) {
   private static final int MAX_RANKS_SHOWN = 32;
 
   /** Of this rank, those that could wake it, and so on. Empty if any of them is not waiting. */

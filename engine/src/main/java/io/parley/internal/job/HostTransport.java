@@ -35,7 +35,10 @@ public final class HostTransport implements WakingTransport {
     this.watchman = new Watchman(board, rank, placement.size(), settings.peerTimeout);
     try {
       boolean ipc = settings.network.carrier() == Network.Carrier.AUTO;
-      this.node = ipc ? new IpcNode(rank, directoryOf(rank), settings.termBytes) : null;
+      MemoryBudget.checkRoomForDriver(placement.jobDirectory());
+      int termBytes =
+          MemoryBudget.termBytes(placement.jobDirectory(), placement.size(), settings.termBytes);
+      this.node = ipc ? new IpcNode(rank, directoryOf(rank), termBytes) : null;
       this.network = ipc ? null : LoopbackDoors.open(placement, settings.network, doorbell);
     } catch (RuntimeException failure) {
       board.declareDead(rank, "could not start its links: " + failure);

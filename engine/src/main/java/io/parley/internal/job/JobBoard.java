@@ -13,6 +13,7 @@ import java.lang.invoke.VarHandle;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,6 +22,10 @@ import org.jspecify.annotations.Nullable;
  */
 public final class JobBoard implements AutoCloseable {
   private static final VarHandle WORD = JAVA_LONG.varHandle();
+
+  /** How the cause begins for a rank whose process still exists. */
+  static final String SILENCE = "showed no sign of life for ";
+
   private static final long SLOT_BYTES = 1024;
   private static final long STATE = 0;
   private static final long PID = 8;
@@ -71,6 +76,13 @@ public final class JobBoard implements AutoCloseable {
             + (state(rank) == ABSENT
                 ? " before it called Parley.init()"
                 : " without closing its communicator"));
+  }
+
+  /** For the launcher: why the others have given up a rank that may still exist, if they have. */
+  public Optional<String> silenceOf(int rank) {
+    return Optional.ofNullable(departureOf(rank))
+        .map(Departure::cause)
+        .filter(cause -> cause.startsWith(SILENCE));
   }
 
   @Override

@@ -1,10 +1,13 @@
 package io.parley.internal.job;
 
+import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.agrona.IoUtil;
@@ -22,10 +25,16 @@ public final class JobDirectory implements AutoCloseable {
     this.path = path;
   }
 
-  /** A new one, in shared memory where there is any, that only this user can enter. */
-  public static JobDirectory create() {
+  /**
+   * A new one, in shared memory where that has room for so many ranks, that only this user can
+   * enter.
+   */
+  public static JobDirectory create(int ranks) {
     reclaimAbandoned();
-    Path parent = parent();
+    Path parent =
+        parent().toFile().getUsableSpace() >= MemoryBudget.leastBytes(ranks)
+            ? parent()
+            : temporary();
     try {
       return new JobDirectory(
           Files.createTempDirectory(
@@ -37,26 +46,36 @@ public final class JobDirectory implements AutoCloseable {
   }
 
   static Path parent() {
-    return Files.isWritable(SHARED_MEMORY)
-        ? SHARED_MEMORY
-        : Path.of(System.getProperty("java.io.tmpdir"));
+    return Files.isWritable(SHARED_MEMORY) ? SHARED_MEMORY : temporary();
+  }
+
+  private static Path temporary() {
+    return Path.of(System.getProperty("java.io.tmpdir"));
+  }
+
+  /** This user's, whose owners' pids mean the same here. */
+  public static List<JobDirectory> all() {
+    return Stream.of(parent(), temporary())
+        .distinct()
+        .flatMap(parent -> Stream.ofNullable(parent.toFile().listFiles()).flatMap(Arrays::stream))
+        .map(File::toPath)
+        .filter(JobDirectory::isOwn)
+        .map(JobDirectory::new)
+        .toList();
   }
 
   /** Deletes this user's directories whose owners were killed before they could. */
   public static void reclaimAbandoned() {
-    try (Stream<Path> entries = Files.list(parent())) {
-      entries.filter(JobDirectory::isAbandoned).forEach(path -> at(path).close());
-    } catch (IOException | UncheckedIOException _) {
-      // They stay for the next job to try.
-    }
+    all().stream()
+        .filter(job -> ProcessHandle.of(job.ownerPid()).isEmpty())
+        .forEach(JobDirectory::close);
   }
 
-  private static boolean isAbandoned(Path path) {
+  private static boolean isOwn(Path path) {
     var name = NAME.matcher(path.getFileName().toString());
     try {
       return name.matches()
           && name.group(2).equals(ThisHost.pidNamespace())
-          && ProcessHandle.of(Long.parseLong(name.group(1))).isEmpty()
           && Files.isDirectory(path, LinkOption.NOFOLLOW_LINKS)
           && Files.getOwner(path).getName().equals(System.getProperty("user.name"));
     } catch (IOException _) {
@@ -66,6 +85,10 @@ public final class JobDirectory implements AutoCloseable {
 
   public static JobDirectory at(Path path) {
     return new JobDirectory(path);
+  }
+
+  public long ownerPid() {
+    return Long.parseLong(NAME.matcher(path.getFileName().toString()).replaceFirst("$1"));
   }
 
   public Path path() {

@@ -47,7 +47,7 @@ public final class OpenTransport implements WakingTransport {
   }
 
   private final Settings settings;
-  private final JobDirectory directory = JobDirectory.create();
+  private final JobDirectory directory = JobDirectory.create(1);
   private final Contact contact;
   private final Network network;
   private final JobBoard board;
@@ -64,6 +64,7 @@ public final class OpenTransport implements WakingTransport {
     int id = (int) Secrets.one();
     var opened = new ArrayDeque<AutoCloseable>(List.of(directory));
     try {
+      MemoryBudget.checkRoomForDriver(directory.path());
       this.board = JobBoard.open(directory.path(), 1);
       opened.push(board);
       this.network = new Network(options, id, directory.path().resolve("udp"), board.doorbell(0));

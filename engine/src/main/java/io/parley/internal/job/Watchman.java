@@ -48,8 +48,7 @@ final class Watchman {
     if (silentNs[rank] > 0 && ProcessHandle.of(board.pid(rank)).isEmpty()) {
       board.declareDead(rank, "died: its process, " + board.pid(rank) + ", is gone");
     } else if (silentNs[rank] > timeout.toNanos()) {
-      board.declareDead(
-          rank, "showed no sign of life for " + timeout.toMillis() + " ms (parley.peer-timeout)");
+      board.declareDead(rank, JobBoard.SILENCE + timeout.toMillis() + " ms (parley.peer-timeout)");
     }
   }
 }

@@ -48,6 +48,7 @@ public final class Collective extends Operation implements Operation.Listener, R
 
   @Override
   public void start() {
+    messenger.observer().startedCollective(this);
     owner.enrol(this);
     planner.accept(schedule);
     advance();

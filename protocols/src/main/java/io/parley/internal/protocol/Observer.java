@@ -29,6 +29,12 @@ public interface Observer {
   /** A call has failed with a mismatch. */
   default void mismatchReported() {}
 
+  /** Before its first step. */
+  default void startedCollective(Operation collective) {}
+
+  /** The endpoint has closed. */
+  default void closed() {}
+
   /** Before any waiter can know. */
   default void ended(PeerOperation operation, @Nullable Failure failure) {}
 }

@@ -1,0 +1,62 @@
+package io.parley.internal.cli;
+
+import io.parley.internal.hang.Noticeboard;
+import io.parley.internal.hang.Stall;
+import io.parley.internal.hang.WaitGraph;
+import io.parley.internal.job.JobDirectory;
+import java.io.IOException;
+import java.util.OptionalInt;
+import java.util.TreeMap;
+import java.util.concurrent.Callable;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "status",
+    description = "Show what the ranks of your jobs on this host are waiting for.")
+final class StatusCommand implements Callable<Integer> {
+  @Parameters(arity = "0..1", paramLabel = "PID", description = "Only the job of this launcher.")
+  @Nullable Long pid;
+
+  @Override
+  public Integer call() throws LaunchException, IOException {
+    int shown = 0;
+    for (JobDirectory job : JobDirectory.all()) {
+      OptionalInt ranks = LocalRanks.sizeOf(job.path());
+      if (ranks.isPresent() && (pid == null || pid == job.ownerPid())) {
+        show(job, ranks.getAsInt());
+        shown++;
+      }
+    }
+    if (shown == 0) {
+      throw new LaunchException(
+          "you have no job running on this host"
+              + (pid == null ? "" : " whose launcher is process " + pid));
+    }
+    return ExitCode.OK;
+  }
+
+  private static void show(JobDirectory job, int ranks) {
+    Noticeboard board = Noticeboard.in(job.path());
+    var stalls = new TreeMap<Integer, Stall>();
+    IntStream.range(0, ranks)
+        .forEach(
+            rank -> Stall.decode(board.read(rank)).ifPresent(stall -> stalls.put(rank, stall)));
+    var graph = new WaitGraph(stalls);
+    System.out.println(
+        "job "
+            + job.ownerPid()
+            + ": "
+            + stalls.size()
+            + " of "
+            + ranks
+            + " ranks have waited for a second or more"
+            + graph.cycle());
+    if (!stalls.isEmpty()) {
+      System.out.println(graph.picture());
+    }
+  }
+}
