@@ -24,8 +24,11 @@ abstract sealed class AeronLink implements Link, FragmentHandler permits IpcLink
   private final LogView inbound = new LogView();
   private Reader reader = (_, _, _) -> {};
 
-  /** Writes the frame after so many bytes of a fragment of this length. False under back-pressure. */
-final boolean publish(ExclusivePublication out, Frame frame, int indent, int length) throws LinkException {
+  /**
+   * Writes the frame after so many bytes of a fragment of this length. False under back-pressure.
+   */
+  final boolean publish(ExclusivePublication out, Frame frame, int indent, int length)
+      throws LinkException {
     long result = out.tryClaim(length, claim);
     if (result == Publication.ADMIN_ACTION) {
       result = out.tryClaim(length, claim);
@@ -38,7 +41,7 @@ final boolean publish(ExclusivePublication out, Frame frame, int indent, int len
     try {
       DirectBuffer claimed = claim.buffer();
       frame.copyTo(outbound.logOf(claimed), outbound.startOf(claimed) + claim.offset() + indent);
-claim.reservedValue(indent);
+      claim.reservedValue(indent);
     } catch (RuntimeException | Error failure) {
       claim.abort();
       throw failure;
@@ -60,8 +63,11 @@ claim.reservedValue(indent);
     readBytes += length + Header.MAX_BYTES;
     MemorySegment log = inbound.logOf(buffer);
     int indent = Math.clamp(header.reservedValue(), 0, length);
-long start = inbound.startOf(buffer) + offset + indent;
-int room = length - indent;
-reader.onFrame(log, start, room < Header.PREFIX_BYTES ? room : Math.min(room, Header.frameBytes(log, start)));
+    long start = inbound.startOf(buffer) + offset + indent;
+    int room = length - indent;
+    reader.onFrame(
+        log,
+        start,
+        room < Header.PREFIX_BYTES ? room : Math.min(room, Header.frameBytes(log, start)));
   }
 }

@@ -59,16 +59,16 @@ final class Conductors {
   }
 
   /** One cycle. Returns how much it did, which for a receiver is about its bytes. */
-static int step(Agent agent) {
-  try {
-    return agent.doWork();
-  } catch (Exception error) {
-    report(error);
-    return 0;
+  static int step(Agent agent) {
+    try {
+      return agent.doWork();
+    } catch (Exception error) {
+      report(error);
+      return 0;
+    }
   }
-}
 
-static void run(Aeron client) {
+  static void run(Aeron client) {
     run(client.conductorAgentInvoker().agent(), MAX_CYCLES);
   }
 

@@ -1,23 +1,27 @@
 package io.parley.internal.aeron;
 
-import org.agrona.concurrent.Agent;
-import java.util.HashMap;
-import java.util.Map;
+import static java.util.Objects.requireNonNull;
+
 import io.aeron.driver.MediaDriver;
 import io.aeron.driver.ThreadingMode;
-import static java.util.Objects.requireNonNull;
+import java.util.HashMap;
+import java.util.Map;
+import org.agrona.concurrent.Agent;
 import org.agrona.concurrent.AgentInvoker;
 import org.agrona.concurrent.AgentRunner;
 import org.agrona.concurrent.CompositeAgent;
 
 /**
- * A driver's three agents, for a caller to run one by one. Aeron's own mode without threads runs all
- * three at each step, which would put two system calls and the conductor on every message's path.
+ * A driver's three agents, for a caller to run one by one. Aeron's own mode without threads runs
+ * all three at each step, which would put two system calls and the conductor on every message's
+ * path.
  */
 final class DriverAgents {
   private final Map<String, Agent> byRole = new HashMap<>();
 
-  /** Makes the driver hand over its agents as it is launched, in place of starting their threads. */
+  /**
+   * Makes the driver hand over its agents as it is launched, in place of starting their threads.
+   */
   MediaDriver.Context takeFrom(MediaDriver.Context context) {
     return context
         .threadingMode(ThreadingMode.DEDICATED)
@@ -40,7 +44,9 @@ final class DriverAgents {
 
   /** Starts all three. Called once, after the launch. */
   AgentInvoker start() {
-    var all = new AgentInvoker(Conductors::report, null, new CompositeAgent(sender(), receiver(), conductor()));
+    var all =
+        new AgentInvoker(
+            Conductors::report, null, new CompositeAgent(sender(), receiver(), conductor()));
     all.start();
     return all;
   }

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 final class IpcLink extends AeronLink {
   private static final int MTU = 65504;
   private static final int ALIGNED_FROM_BYTES = 2048;
-private static final int MAX_PAYLOAD_BYTES = 32 * 1024;
+  private static final int MAX_PAYLOAD_BYTES = 32 * 1024;
 
   private final IpcNode node;
   private final IpcNode.Neighbour neighbour;
@@ -71,9 +71,13 @@ private static final int MAX_PAYLOAD_BYTES = 32 * 1024;
     ExclusivePublication out = requireNonNull(publication);
     int bytes = frame.bytes();
     // A long payload starts on a cache line, so that no store of its copy straddles two.
-int indent = bytes < ALIGNED_FROM_BYTES ? 0 : -(HEADER_LENGTH + frame.headerBytes()) & (BitUtil.CACHE_LINE_LENGTH - 1);
-// Whole cache lines, so that a small frame crosses between cores in one.
-    int padded = BitUtil.align(indent + bytes + HEADER_LENGTH, BitUtil.CACHE_LINE_LENGTH) - HEADER_LENGTH;
+    int indent =
+        bytes < ALIGNED_FROM_BYTES
+            ? 0
+            : -(HEADER_LENGTH + frame.headerBytes()) & (BitUtil.CACHE_LINE_LENGTH - 1);
+    // Whole cache lines, so that a small frame crosses between cores in one.
+    int padded =
+        BitUtil.align(indent + bytes + HEADER_LENGTH, BitUtil.CACHE_LINE_LENGTH) - HEADER_LENGTH;
     boolean taken = publish(out, frame, indent, padded);
     doorbell.ring();
     return taken ? bytes : 0;

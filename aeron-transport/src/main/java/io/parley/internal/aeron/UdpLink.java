@@ -80,7 +80,8 @@ final class UdpLink extends AeronLink {
 
   @Override
   public int read(Reader frames) throws LinkException {
-    if (node.isRunBy(this)) { node.receive();
+    if (node.isRunBy(this)) {
+      node.receive();
     }
     int count = hasImage() ? poll(requireNonNull(image), frames) : 0;
     if (count > 0) {

@@ -1,7 +1,5 @@
 package io.parley.internal.aeron;
 
-import org.agrona.concurrent.AgentInvoker;
-
 import io.aeron.Aeron;
 import io.aeron.driver.MediaDriver;
 import io.aeron.driver.media.NetworkUtil;
@@ -24,6 +22,7 @@ import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 import org.agrona.CloseHelper;
 import org.agrona.concurrent.Agent;
+import org.agrona.concurrent.AgentInvoker;
 
 /**
  * One node's embedded driver for UDP, which has no threads: links run it as they are polled. Every
@@ -36,7 +35,7 @@ public final class UdpNode implements AutoCloseable {
   private static final int IP_AND_UDP_HEADER_BYTES = 48;
   private static final int LARGEST_SOCKET_BUFFER = 4 << 20;
   private static final int DEFAULT_SOCKET_BUFFER = 128 << 10;
-private static final int POLLS_PER_CHORES = 32;
+  private static final int POLLS_PER_CHORES = 32;
 
   /**
    * The way to a neighbour.
@@ -58,27 +57,27 @@ private static final int POLLS_PER_CHORES = 32;
   private final List<UdpLink> links = new ArrayList<>();
   private final MediaDriver driver;
   private final Agent agent;
-private final Agent sender;
-private final Agent receiver;
-private final Agent conductor;
-private final Aeron client;
-private int polls;
-private int unacknowledgedBytes;
+  private final Agent sender;
+  private final Agent receiver;
+  private final Agent conductor;
+  private final Aeron client;
+  private int polls;
+  private int unacknowledgedBytes;
 
   /** Starts a driver in a new directory. The address is bound when the first link is made. */
   public UdpNode(InetSocketAddress local, Path directory, int termBytes) {
     this.local = local;
     this.termBytes = termBytes;
     Aeron.Context clientContext = Conductors.clientContext(directory);
-var agents = new DriverAgents();
-this.driver = Uninterrupted.get(() -> MediaDriver.launch(agents.takeFrom(context(directory))));
-AgentInvoker all = agents.start();
-this.agent = all.agent();
-this.sender = agents.sender();
-this.receiver = agents.receiver();
-this.conductor = agents.conductor();
-try {
-this.client = Uninterrupted.get(() -> Aeron.connect(clientContext.driverAgentInvoker(all)));
+    var agents = new DriverAgents();
+    this.driver = Uninterrupted.get(() -> MediaDriver.launch(agents.takeFrom(context(directory))));
+    AgentInvoker all = agents.start();
+    this.agent = all.agent();
+    this.sender = agents.sender();
+    this.receiver = agents.receiver();
+    this.conductor = agents.conductor();
+    try {
+      this.client = Uninterrupted.get(() -> Aeron.connect(clientContext.driverAgentInvoker(all)));
     } catch (RuntimeException failure) {
       driver.close();
       throw failure;
@@ -149,26 +148,27 @@ this.client = Uninterrupted.get(() -> Aeron.connect(clientContext.driverAgentInv
   }
 
   /** Sends so many datagrams for each link. */
-void send(int datagrams) {
-  Conductors.run(sender, datagrams);
-}
+  void send(int datagrams) {
+    Conductors.run(sender, datagrams);
+  }
 
-/** Takes a datagram if one has come, and now and then sees to acknowledgements and windows. */
-void receive() {
-  int bytes = Conductors.step(receiver);
-  unacknowledgedBytes += bytes;
-  if (unacknowledgedBytes >= windowBytes() / 8 || (bytes == 0 && ++polls % POLLS_PER_CHORES == 0)) {
-    unacknowledgedBytes = 0;
-    Conductors.step(sender);
-    if (isSettled()) {
-      Conductors.step(conductor);
-    } else {
-      service();
+  /** Takes a datagram if one has come, and now and then sees to acknowledgements and windows. */
+  void receive() {
+    int bytes = Conductors.step(receiver);
+    unacknowledgedBytes += bytes;
+    if (unacknowledgedBytes >= windowBytes() / 8
+        || (bytes == 0 && ++polls % POLLS_PER_CHORES == 0)) {
+      unacknowledgedBytes = 0;
+      Conductors.step(sender);
+      if (isSettled()) {
+        Conductors.step(conductor);
+      } else {
+        service();
+      }
     }
   }
-}
 
-/** One cycle serves all links, so one of them runs it for each poll. */
+  /** One cycle serves all links, so one of them runs it for each poll. */
   boolean isRunBy(UdpLink link) {
     return links.getFirst() == link;
   }
