@@ -157,8 +157,6 @@
           <version>3.5.4</version>
           <configuration>
             <argLine>-Xmx${test.heap} --enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow</argLine>
-            <!-- Many tests wait for processes or timeouts, so two at a time pay even on two cores. -->
-            <forkCount>2</forkCount>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <properties>
               <configurationParameters>
