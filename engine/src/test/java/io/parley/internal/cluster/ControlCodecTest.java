@@ -27,6 +27,8 @@ class ControlCodecTest {
           new Control.Hello(NODE, CONTACT, 5),
           new Control.Welcome(NODE, CONTACT),
           new Control.Shunned(NODE, "died"),
+          new Control.Leaving(NODE),
+          new Control.Stalled(NODE, 2, "AAEC"),
           BID,
           new Control.Propose(NODE, "g", 1, 2),
           new Control.Accept(NODE, "g", 3),
