@@ -1,5 +1,7 @@
 package io.parley.internal.collective;
 
+import io.parley.internal.layout.Layout;
+
 /**
  * Brings p ranks down to a power of two: the first ranks pair up, and one of each pair stands for
  * both. The places of those that are left then merge with their neighbours, bit by bit. Reduce and
@@ -27,6 +29,13 @@ record Fold(int rank, int size, int keeper) {
 
   boolean standsDown() {
     return rankAt(place()) != rank;
+  }
+
+  /** All of an allreduce, for a rank that stands down. */
+  void leaveToTwin(Schedule schedule, Layout data, Layout into) {
+    schedule.send(data, twin());
+    schedule.endRound();
+    schedule.receive(into, twin());
   }
 
   int place() {

@@ -12,9 +12,7 @@ final class HalvingAllReduce {
   static void plan(Schedule schedule, Layout data, Layout into) {
     var fold = Fold.of(schedule, -1);
     if (fold.standsDown()) {
-      schedule.send(data, fold.twin());
-      schedule.endRound();
-      schedule.receive(into, fold.twin());
+      fold.leaveToTwin(schedule, data, into);
       return;
     }
     RecursiveHalving.plan(

@@ -9,9 +9,7 @@ final class RecursiveDoublingAllReduce {
   static void plan(Schedule schedule, Layout data, Layout into) {
     var fold = Fold.of(schedule, -1);
     if (fold.standsDown()) {
-      schedule.send(data, fold.twin());
-      schedule.endRound();
-      schedule.receive(into, fold.twin());
+      fold.leaveToTwin(schedule, data, into);
       return;
     }
     int exchanges = Integer.numberOfTrailingZeros(fold.places());
