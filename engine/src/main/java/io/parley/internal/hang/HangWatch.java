@@ -91,7 +91,7 @@ public final class HangWatch {
   }
 
   public synchronized void stopWaiting() {
-    ThreadCensus.WAITING.remove(Thread.currentThread());
+    ThreadCensus.WAITING.remove(Thread.currentThread().threadId());
     if (waiters.remove(Thread.currentThread()) != null) {
       spell++;
     }
@@ -106,7 +106,7 @@ public final class HangWatch {
     long nowNs = System.nanoTime();
     if (waiters.putIfAbsent(Thread.currentThread(), waiter) == null) {
       spell++;
-      boolean _ = !waiter.timed && ThreadCensus.WAITING.add(Thread.currentThread());
+      boolean _ = !waiter.timed && ThreadCensus.WAITING.add(Thread.currentThread().threadId());
     }
     if (verdict != null || (posted && nowNs - postedNs < periodNs / 2)) {
       return verdict;
