@@ -1,5 +1,6 @@
 package io.parley.internal.hang;
 
+import io.parley.internal.engine.AnyOf;
 import io.parley.internal.engine.CallSite;
 import io.parley.internal.engine.Endpoint;
 import io.parley.internal.protocol.Group;
@@ -30,8 +31,17 @@ import org.slf4j.LoggerFactory;
  */
 public final class HangWatch {
   private static final Logger LOG = LoggerFactory.getLogger(HangWatch.class);
+  private static final long SHORTEST_PERIOD_NS = 10_000_000;
   private static final long LONGEST_PERIOD_NS = 1_000_000_000;
   private static final int MAX_LINES = 12;
+
+  /** How long a rank waits for the others to read its verdict. */
+  private static final long SPREADING_NS = 5_000_000_000L;
+
+  /** How long no thread must be free. One census misses work that passes between threads. */
+  private static final long CLEAR_NS = 150_000_000;
+
+  private static final String UNCOUNTED = "threads not yet counted";
 
   /** The rank's waits can never end. */
   public static final class Deadlock extends RuntimeException {
@@ -51,6 +61,7 @@ public final class HangWatch {
   private final ThreadCensus census;
   private final long limitNs;
   private final Map<Thread, Waiter> waiters = new LinkedHashMap<>();
+  private final Map<Thread, WaitGraph> verdicts = new HashMap<>();
   private long beat;
   private long spell;
   private long postedNs;
@@ -58,8 +69,12 @@ public final class HangWatch {
   private boolean warned;
   private @Nullable WaitGraph earlier;
   private long earlierNs;
-  private @Nullable WaitGraph verdict;
-  private long verdictNs;
+
+  /** Whether, at the last look, every rank that could wake this one was waiting too. */
+  private boolean surrounded;
+
+  private boolean clear;
+  private long clearSinceNs;
 
   public HangWatch(
       Endpoint endpoint, Group world, Noticeboard board, ThreadCensus census, Duration limit) {
@@ -68,7 +83,7 @@ public final class HangWatch {
     this.board = board;
     this.census = census;
     this.limitNs = limit.toNanos();
-    this.periodNs = Math.clamp(limitNs / 4, 10_000_000, LONGEST_PERIOD_NS);
+    this.periodNs = Math.clamp(limitNs / 4, SHORTEST_PERIOD_NS, LONGEST_PERIOD_NS);
   }
 
   /**
@@ -78,27 +93,35 @@ public final class HangWatch {
    */
   public void look(Operation operation, boolean timed, long sinceNs) {
     WaitGraph doomed = lookAround(new Waiter(operation, timed, sinceNs));
-    if (doomed != null && !timed) {
-      // Time for the others to read the verdict, before this rank's failure gives them another
-      // cause.
-      for (long leftNs;
-          (leftNs = verdictNs + 2 * periodNs - System.nanoTime()) > 0
-              && !Thread.currentThread().isInterrupted(); ) {
-        LockSupport.parkNanos(leftNs);
-      }
+    if (doomed == null) {
+      return;
+    }
+    // This rank's failure would give the others another cause, unless they have the verdict.
+    long startNs = System.nanoTime();
+    while (!doomed.isKnownToAll(world.rank(), board)
+        && System.nanoTime() - startNs < SPREADING_NS
+        && !Thread.currentThread().isInterrupted()) {
+      LockSupport.parkNanos(SHORTEST_PERIOD_NS);
+    }
+    if (!(operation instanceof AnyOf)) {
+      endpoint.abandon(operation);
+    }
+    // A rank that threw first may have sent the message, or given up the lock, which must not be lost.
+    if (!operation.hasEnded() || operation.failure() != null) {
       throw new Deadlock("deadlock" + doomed.cycle() + "\n" + doomed.picture());
     }
   }
 
   public synchronized void stopWaiting() {
     ThreadCensus.WAITING.remove(Thread.currentThread().threadId());
+    verdicts.remove(Thread.currentThread());
     if (waiters.remove(Thread.currentThread()) != null) {
       spell++;
     }
     if (waiters.isEmpty() && posted) {
       board.post(world.rank(), new byte[0]);
-      posted = warned = false;
-      earlier = verdict = null;
+      posted = warned = surrounded = clear = false;
+      earlier = null;
     }
   }
 
@@ -108,23 +131,23 @@ public final class HangWatch {
       spell++;
       boolean _ = !waiter.timed && ThreadCensus.WAITING.add(Thread.currentThread().threadId());
     }
-    if (verdict != null || (posted && nowNs - postedNs < periodNs / 2)) {
-      return verdict;
+    if (!verdicts.isEmpty() || (posted && nowNs - postedNs < periodNs / 2)) {
+      return verdicts.get(Thread.currentThread());
     }
-    post(nowNs);
+    post(findDoubt(nowNs), Map.of());
     WaitGraph now = WaitGraph.around(world.rank(), board).orElse(null);
-    if (now != null
-        && now.stalls().values().stream()
-            .anyMatch(stall -> stall.doomed().contains(world.rank()))) {
-      return condemn(now, nowNs);
+    surrounded = now != null;
+    if (now != null && now.dooms(world.rank(), spell)) {
+      return condemn(now);
     } else if (now != null
         && earlier != null
         && now.standsStillSince(earlier)
         && nowNs - waiter.sinceNs >= limitNs) {
       if (now.isCertain()) {
-        return condemn(now, nowNs);
+        return condemn(now);
       } else if (!warned
           && now.stalls().firstKey() == world.rank()
+          && now.stalls().values().stream().noneMatch(stall -> stall.doubt().equals(UNCOUNTED))
           && nowNs - waiter.sinceNs >= limitNs + 2 * periodNs) {
         warned = true;
         LOG.warn("Ranks have long been waiting for each other{}\n{}", now.cycle(), now.picture());
@@ -138,26 +161,32 @@ public final class HangWatch {
     return null;
   }
 
-  private WaitGraph condemn(WaitGraph graph, long nowNs) {
-    verdict = graph;
-    verdictNs = nowNs;
-    post(nowNs);
+  private WaitGraph condemn(WaitGraph graph) {
+    waiters.keySet().forEach(thread -> verdicts.put(thread, graph));
+    post("", graph.spells());
     return graph;
   }
 
-  private void post(long nowNs) {
-    posted = true;
-    postedNs = nowNs;
+  /** A census stops every thread, so none is taken while a rank that could wake this one works. */
+  private String findDoubt(long nowNs) {
     String doubt =
         waiters.values().stream().anyMatch(Waiter::timed)
             ? "a wait with a time limit"
-            : census.findFreeThread().orElse("");
-    var sites = new HashMap<Thread, CallSite>();
-    waiters.keySet().forEach(thread -> sites.put(thread, CallSite.of(thread.getStackTrace())));
-    board.post(world.rank(), endpoint.locked(() -> survey(sites, doubt)).encode());
+            : surrounded ? census.findFreeThread().orElse("") : UNCOUNTED;
+    clearSinceNs = clear ? clearSinceNs : nowNs;
+    clear = doubt.isEmpty();
+    return clear && nowNs - clearSinceNs < CLEAR_NS ? UNCOUNTED : doubt;
   }
 
-  private Stall survey(Map<Thread, CallSite> sites, String doubt) {
+  private void post(String doubt, Map<Integer, Long> doomed) {
+    posted = true;
+    postedNs = System.nanoTime();
+    var sites = new HashMap<Thread, CallSite>();
+    waiters.keySet().forEach(thread -> sites.put(thread, CallSite.of(thread.getStackTrace())));
+    board.post(world.rank(), endpoint.locked(() -> survey(sites, doubt, doomed)).encode());
+  }
+
+  private Stall survey(Map<Thread, CallSite> sites, String doubt, Map<Integer, Long> doomed) {
     var survey = new Survey(endpoint.messenger());
     BitSet wakers = survey.peersThatMatter();
     var awaited = new LinkedHashSet<Integer>();
@@ -167,18 +196,22 @@ public final class HangWatch {
       Operation operation = waiter.getValue().operation;
       settled |= operation.isSettled();
       lines.add("  rank " + world.rank() + " is in " + sites.get(waiter.getKey()));
-      if (operation.awaited().isEmpty()) {
+      List<PeerOperation> requests = operation.awaited();
+      if (requests.isEmpty()) {
+        lines.add("    waiting for its " + operation.describe());
         IntStream.range(0, world.size()).map(world::peerOf).forEach(wakers::set);
       }
-      for (PeerOperation request : operation.awaited()) {
+      for (PeerOperation request : requests) {
         awaited.add(world.rankOf(request.peer()));
-        lines.add("    waiting for its " + describe(request));
-        survey.nearMisses(request).forEach(miss -> lines.add("    near miss: " + miss));
+        if (lines.size() < MAX_LINES) {
+          lines.add("    waiting for its " + describe(request));
+          survey.nearMisses(request).forEach(miss -> lines.add("    near miss: " + miss));
+        }
       }
     }
     String description =
         String.join("\n", lines.subList(0, Math.min(lines.size(), MAX_LINES)))
-            + (doubt.isEmpty() ? "" : "\n    but " + doubt + " could still act");
+            + (doubt.isEmpty() || doubt.equals(UNCOUNTED) ? "" : "\n    but " + doubt + " could still act");
     var traffic = new TreeMap<Integer, Survey.Traffic>();
     survey.traffic().forEach((peer, frames) -> traffic.put(world.rankOf(peer), frames));
     return new Stall(
@@ -190,7 +223,7 @@ public final class HangWatch {
         wakers.stream().filter(peer -> !survey.isGone(peer)).map(world::rankOf).boxed().toList(),
         traffic,
         description,
-        verdict == null ? List.of() : List.copyOf(verdict.stalls().keySet()));
+        doomed);
   }
 
   private String describe(PeerOperation request) {

@@ -24,7 +24,8 @@ import java.util.TreeMap;
  * @param doubt why this rank might yet act by itself; empty if only a frame can wake it
  * @param awaited the ranks that its threads wait for
  * @param wakers the ranks whose frames could make it do anything
- * @param doomed the ranks of a deadlock that it has found, or been told of
+ * @param doomed the ranks of a deadlock that it has found, or been told of, each with the spell in
+ *     which it was caught
  */
 public record Stall(
     int rank,
@@ -35,7 +36,7 @@ public record Stall(
     List<Integer> wakers,
     Map<Integer, Survey.Traffic> traffic,
     String description,
-    List<Integer> doomed) {
+    Map<Integer, Long> doomed) {
 
   private static final Survey.Traffic NO_TRAFFIC = new Survey.Traffic(0, 0);
 
@@ -52,7 +53,7 @@ public record Stall(
               readRanks(in),
               readTraffic(in),
               in.readUTF(),
-              readRanks(in)));
+              readSpells(in)));
     } catch (IOException _) {
       return Optional.empty();
     }
@@ -73,7 +74,10 @@ public record Stall(
         out.writeLong(frames.read());
       }
       out.writeUTF(description);
-      writeRanks(out, doomed);
+      writeRanks(out, doomed.keySet());
+      for (long caughtIn : doomed.values()) {
+        out.writeLong(caughtIn);
+      }
     } catch (IOException impossible) {
       throw new UncheckedIOException(impossible);
     }
@@ -102,6 +106,14 @@ public record Stall(
       ranks.add(in.readInt());
     }
     return ranks;
+  }
+
+  private static Map<Integer, Long> readSpells(DataInput in) throws IOException {
+    var spells = new TreeMap<Integer, Long>();
+    for (int rank : readRanks(in)) {
+      spells.put(rank, in.readLong());
+    }
+    return spells;
   }
 
   private static Map<Integer, Survey.Traffic> readTraffic(DataInput in) throws IOException {

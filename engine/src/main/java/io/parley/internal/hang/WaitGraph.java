@@ -3,10 +3,14 @@ package io.parley.internal.hang;
 import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayDeque;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -44,6 +48,33 @@ public record WaitGraph(NavigableMap<Integer, Stall> stalls) {
                                 other ->
                                     stall.trafficWith(other.rank()).written()
                                         == other.trafficWith(stall.rank()).read()));
+  }
+
+  /** Whether a verdict has been posted on this very wait, and not on one that has since ended. */
+  boolean dooms(int rank, long spell) {
+    return stalls.values().stream()
+        .anyMatch(stall -> Objects.equals(stall.doomed().get(rank), spell));
+  }
+
+  Map<Integer, Long> spells() {
+    return stalls.values().stream().collect(Collectors.toMap(Stall::rank, Stall::spell));
+  }
+
+  /** Whether every rank here that reads this one's posts has a verdict too, or has moved on. */
+  boolean isKnownToAll(int rank, Noticeboard board) {
+    var readers = new HashSet<>(Set.of(rank));
+    for (boolean grown = true; grown; ) {
+      grown = false;
+      for (Stall stall : stalls.values()) {
+        grown |= stall.wakers().stream().anyMatch(readers::contains) && readers.add(stall.rank());
+      }
+    }
+    return readers.stream()
+        .flatMap(reader -> Stall.decode(board.read(reader)).stream())
+        .noneMatch(
+            latest ->
+                latest.doomed().isEmpty()
+                    && latest.spell() == requireNonNull(stalls.get(latest.rank())).spell());
   }
 
   boolean isCertain() {
