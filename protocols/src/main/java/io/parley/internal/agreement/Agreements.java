@@ -7,6 +7,7 @@ import io.parley.internal.protocol.Contexts;
 import io.parley.internal.protocol.Failure;
 import io.parley.internal.protocol.Group;
 import io.parley.internal.protocol.Messenger;
+import io.parley.internal.protocol.Survey;
 import io.parley.internal.wire.MalformedFrameException;
 import java.nio.ByteBuffer;
 import java.util.BitSet;
@@ -16,13 +17,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One group's agreements. They are numbered apart from its collectives and ignore revoking, so they
  * work when the survivors have stopped at different calls.
  */
-public final class Agreements implements Contexts.Owner {
+public final class Agreements implements Contexts.Owner, Survey.Listening {
   /** A set of ranks must fit in one notice. */
   public static final int MAX_RANKS = 8000;
 
@@ -89,6 +91,11 @@ public final class Agreements implements Contexts.Owner {
   public void onClose(Failure why) {
     stopped = why;
     advanceAll();
+  }
+
+  @Override
+  public IntStream awaitedPeers() {
+    return IntStream.range(0, running.isEmpty() ? 0 : group.size()).map(group::peerOf);
   }
 
   int enrol(Agreement<?> agreement) {

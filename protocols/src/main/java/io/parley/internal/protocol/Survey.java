@@ -15,6 +15,12 @@ public final class Survey {
   /** Whole frames, since the channel began. */
   public record Traffic(long written, long read) {}
 
+  /** An owner of a context whose open operations wait for notices, and so have no requests. */
+  public interface Listening {
+    /** The peers whose notices could end one. */
+    IntStream awaitedPeers();
+  }
+
   private final Messenger messenger;
 
   public Survey(Messenger messenger) {
@@ -50,6 +56,12 @@ public final class Survey {
                 peers.set(request.peer);
               }
             });
+    messenger.contexts.tellAll(
+        owner -> {
+          if (owner instanceof Listening listening) {
+            listening.awaitedPeers().forEach(peers::set);
+          }
+        });
     return peers;
   }
 
