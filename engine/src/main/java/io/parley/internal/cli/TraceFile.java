@@ -17,9 +17,9 @@ final class TraceFile implements AutoCloseable {
 
   TraceFile(Path file) throws LaunchException {
     this.file = file.toAbsolutePath();
-    if (Files.isDirectory(file)) {
+    if (Files.exists(file) && !Files.isRegularFile(file)) {
       throw new LaunchException(
-          "--trace needs a file's name, but " + this.file + " is a directory");
+          "--trace needs a file's name, but " + this.file + " is a directory or a device");
     }
     try {
       this.parts = Files.createTempDirectory(this.file.resolveSibling(""), ".parley-trace-");
@@ -35,7 +35,7 @@ final class TraceFile implements AutoCloseable {
     return "-Dparley.trace-directory=" + parts;
   }
 
-  /** Replaces the file only by a whole one. A rank that was killed lacks its last events. */
+  /** Replaces the file only by a whole one. A rank that was killed may have left half a line. */
   @Override
   public void close() throws IOException {
     try {

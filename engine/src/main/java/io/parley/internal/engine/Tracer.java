@@ -11,17 +11,16 @@ import io.parley.internal.protocol.Operation;
 import io.parley.internal.protocol.PeerOperation;
 import io.parley.internal.protocol.Receive;
 import io.parley.internal.protocol.Send;
-import java.io.BufferedWriter;
 import java.io.FileOutputStream;
 import java.io.IOException;
-import java.io.OutputStreamWriter;
+import java.io.OutputStream;
 import java.io.UncheckedIOException;
-import java.io.Writer;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.HexFormat;
 import java.util.IdentityHashMap;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -33,16 +32,18 @@ import org.slf4j.LoggerFactory;
  */
 final class Tracer implements Observer {
   private static final Logger LOG = LoggerFactory.getLogger(Tracer.class);
+  private static final AtomicLong SPANS = new AtomicLong();
 
   private final int rank;
-  private final Writer out;
+  
+  /** Unbuffered, since a killed rank's last events matter most; and no channel, which an interrupt would close. */
+  private final OutputStream out;
 
   /** Added to {@link System#nanoTime}, it gives a time that ranks on other hosts can compare. */
   private final long epochNs =
       ChronoUnit.NANOS.between(Instant.EPOCH, Instant.now()) - System.nanoTime();
 
   private final IdentityHashMap<Operation, Span> open = new IdentityHashMap<>();
-  private long spans;
   private boolean failed;
 
   private static final class Span {
@@ -60,9 +61,9 @@ final class Tracer implements Observer {
     this.rank = rank;
     Path file = directory.resolve("rank-" + rank);
     try {
-      // Not a channel, which an interrupt would close.
+      // Appended to, since a rank may also call Parley.run.
       this.out =
-          new BufferedWriter(new OutputStreamWriter(new FileOutputStream(file.toFile()), UTF_8));
+          new FileOutputStream(file.toFile(), true);
     } catch (IOException failure) {
       throw new UncheckedIOException(
           "cannot write the trace; every host must see " + directory, failure);
@@ -123,9 +124,9 @@ final class Tracer implements Observer {
   }
 
   private void begin(Operation operation, String name) {
-    var span = new Span(++spans, name);
+    var span = new Span(SPANS.incrementAndGet(), name);
     open.put(operation, span);
-    event('b', span, name, "");
+    event('b', span, name, "\"call\":" + quote(operation.describe()));
   }
 
   private void end(Operation operation, String fields, @Nullable Failure failure) {
@@ -149,9 +150,9 @@ final class Tracer implements Observer {
             + name
             + "\",\"pid\":"
             + rank
-            + ",\"tid\":0,\"id2\":{\"local\":"
+            + ",\"tid\":0,\"id2\":{\"local\":\""
             + span.id
-            + "},\"ts\":"
+            + "\"},\"ts\":"
             + nowNs / 1000
             + "."
             + Long.toString(1000 + nowNs % 1000).substring(1)
@@ -163,7 +164,7 @@ final class Tracer implements Observer {
   private void write(String line) {
     try {
       if (!failed) {
-        out.write(line + "\n");
+        out.write((line + "\n").getBytes(UTF_8));
       }
     } catch (IOException failure) {
       giveUp(failure);

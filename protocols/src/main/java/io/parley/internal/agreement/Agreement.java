@@ -52,6 +52,7 @@ public final class Agreement<T> extends Operation {
 
   @Override
   public void start() {
+    owner.messenger.observer().startedCollective(this);
     if (founder != null) {
       owner.messenger.contexts().expect();
     }
