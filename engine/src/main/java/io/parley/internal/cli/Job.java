@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.BlockingQueue;
@@ -129,7 +130,9 @@ final class Job implements Ranks.Listener {
           return Optional.of(abort);
         }
         case Exited(RankExit exit) -> {
-          if (exit.failed()) {
+          if (exit.neverStarted()) {
+            return Optional.of(new Abort(exit.describe(), exit.status()));
+          } else if (exit.failed()) {
             failed.add(exit);
             err.finishLine();
             System.err.println("parley: " + exit.describe());
@@ -140,7 +143,7 @@ final class Job implements Ranks.Listener {
     String ranks =
         failed.stream().map(exit -> "rank " + exit.rank()).collect(Collectors.joining(", "));
     return failed.stream()
-        .findFirst()
+        .min(Comparator.comparing(RankExit::lostPeer))
         .map(
             first ->
                 new Abort("the job has ended, and these had failed: " + ranks, first.status()));
@@ -148,7 +151,6 @@ final class Job implements Ranks.Listener {
 
   /** Speaks after the ranks' last output, so that the cause is the last thing on the screen. */
   private int report(Optional<Abort> verdict) throws InterruptedException {
-
     if (verdict.isPresent() && verdict.get().status() == INTERRUPTED.status()) {
       Thread.sleep(SIGNAL_GRACE);
     }

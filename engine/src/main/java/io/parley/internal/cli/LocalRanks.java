@@ -1,5 +1,6 @@
 package io.parley.internal.cli;
 
+import io.parley.internal.hang.Noticeboard;
 import io.parley.internal.job.JobBoard;
 import io.parley.internal.job.JobDirectory;
 import java.io.IOException;
@@ -121,6 +122,7 @@ final class LocalRanks implements Ranks {
     Optional<RankFailure> failure = RankFailure.readFrom(command.failureFile(rank));
     if (board != null) {
       board.reportExit(rank, status);
+      Noticeboard.in(directory.path()).post(rank, new byte[0]); // It may have died waiting.
       Optional<String> silence = board.silenceOf(rank);
       failure =
           silence.isEmpty()

@@ -24,6 +24,10 @@ record RankExit(int rank, int status, Optional<RankFailure> failure) {
     return failure.filter(thrown -> thrown.kind() == Kind.LOST_PEER).isPresent();
   }
 
+  boolean neverStarted() {
+    return failure.filter(thrown -> thrown.kind() == Kind.NOT_STARTED).isPresent();
+  }
+
   String describe() {
     if (failure.isPresent()) {
       RankFailure thrown = failure.get();
