@@ -26,7 +26,9 @@ final class StatusCommand implements Callable<Integer> {
     int shown = 0;
     for (JobDirectory job : JobDirectory.all()) {
       OptionalInt ranks = LocalRanks.sizeOf(job.path());
-      if (ranks.isPresent() && ProcessHandle.of(job.ownerPid()).isPresent() && (pid == null || pid == job.ownerPid())) {
+      if (ranks.isPresent()
+          && ProcessHandle.of(job.ownerPid()).isPresent()
+          && (pid == null || pid == job.ownerPid())) {
         show(job, ranks.getAsInt());
         shown++;
       }

@@ -35,8 +35,11 @@ final class Tracer implements Observer {
   private static final AtomicLong SPANS = new AtomicLong();
 
   private final int rank;
-  
-  /** Unbuffered, since a killed rank's last events matter most; and no channel, which an interrupt would close. */
+
+  /**
+   * Unbuffered, since a killed rank's last events matter most; and no channel, which an interrupt
+   * would close.
+   */
   private final OutputStream out;
 
   /** Added to {@link System#nanoTime}, it gives a time that ranks on other hosts can compare. */
@@ -62,8 +65,7 @@ final class Tracer implements Observer {
     Path file = directory.resolve("rank-" + rank);
     try {
       // Appended to, since a rank may also call Parley.run.
-      this.out =
-          new FileOutputStream(file.toFile(), true);
+      this.out = new FileOutputStream(file.toFile(), true);
     } catch (IOException failure) {
       throw new UncheckedIOException(
           "cannot write the trace; every host must see " + directory, failure);

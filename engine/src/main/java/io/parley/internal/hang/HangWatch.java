@@ -106,7 +106,8 @@ public final class HangWatch {
     if (!(operation instanceof AnyOf)) {
       endpoint.abandon(operation);
     }
-    // A rank that threw first may have sent the message, or given up the lock, which must not be lost.
+    // A rank that threw first may have sent the message, or given up the lock, which must not be
+    // lost.
     if (!operation.hasEnded() || operation.failure() != null) {
       throw new Deadlock("deadlock" + doomed.cycle() + "\n" + doomed.picture());
     }
@@ -211,7 +212,9 @@ public final class HangWatch {
     }
     String description =
         String.join("\n", lines.subList(0, Math.min(lines.size(), MAX_LINES)))
-            + (doubt.isEmpty() || doubt.equals(UNCOUNTED) ? "" : "\n    but " + doubt + " could still act");
+            + (doubt.isEmpty() || doubt.equals(UNCOUNTED)
+                ? ""
+                : "\n    but " + doubt + " could still act");
     var traffic = new TreeMap<Integer, Survey.Traffic>();
     survey.traffic().forEach((peer, frames) -> traffic.put(world.rankOf(peer), frames));
     return new Stall(
