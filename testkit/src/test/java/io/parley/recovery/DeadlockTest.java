@@ -100,6 +100,7 @@ class DeadlockTest {
             window.unlock(other);
           }
           assertThat(world.tryProbe(other, 3)).as("the send that was given up").isEmpty();
+          world.barrier(); // A probe for a rank that has closed would fail.
         });
   }
 
