@@ -21,6 +21,7 @@ import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import org.agrona.CloseHelper;
@@ -55,6 +56,9 @@ final class Switchboard implements AutoCloseable {
 
   /** Sockets in a handshake, oldest first, with whether the other end called. */
   private final LinkedHashMap<SocketChannel, Boolean> unproven = new LinkedHashMap<>();
+
+  /** Cancelled as soon as may be: a pending task keeps a deadlock from being certain. */
+  private final Map<SocketChannel, Future<?>> limits = new HashMap<>();
 
   private boolean closed;
 
@@ -99,7 +103,7 @@ final class Switchboard implements AutoCloseable {
   }
 
   synchronized void establish(Line line) {
-    unproven.remove(line.pipe().socket());
+    unwatch(line.pipe().socket());
     if (!closed && lineOf(line.peer()).complete(line)) {
       arrivals.add(line.peer());
       doorbell.ring();
@@ -118,7 +122,7 @@ final class Switchboard implements AutoCloseable {
   private synchronized void hangUp() {
     closed = true;
     CloseHelper.quietClose(listener);
-    unproven.keySet().forEach(CloseHelper::quietClose);
+    List.copyOf(unproven.keySet()).forEach(this::dropIfUnproven);
     for (CompletableFuture<Line> line : lines.values()) {
       if (!line.cancel(false) && !line.isCompletedExceptionally()) {
         line.resultNow().pipe().close();
@@ -228,6 +232,9 @@ final class Switchboard implements AutoCloseable {
     if (closed || strangers.size() > MAX_STRANGERS) {
       dropIfUnproven(closed ? socket : strangers.getFirst());
     }
+    if (closed) {
+      return;
+    }
     long limitMs =
         stranger
             ? HANDSHAKE_LIMIT.toMillis()
@@ -236,11 +243,18 @@ final class Switchboard implements AutoCloseable {
     var limit =
         new CompletableFuture<SocketChannel>()
             .completeOnTimeout(socket, limitMs, TimeUnit.MILLISECONDS);
+    limits.put(socket, limit);
     CompletableFuture<?> _ = limit.thenAccept(this::dropIfUnproven);
   }
 
+  /** Returns whether it was in a handshake. */
+  private boolean unwatch(SocketChannel socket) {
+    Optional.ofNullable(limits.remove(socket)).ifPresent(limit -> limit.cancel(false));
+    return unproven.remove(socket) != null;
+  }
+
   private synchronized void dropIfUnproven(SocketChannel socket) {
-    if (unproven.remove(socket) != null) {
+    if (unwatch(socket)) {
       CloseHelper.quietClose(socket);
     }
   }
