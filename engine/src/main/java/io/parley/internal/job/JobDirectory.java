@@ -67,7 +67,7 @@ public final class JobDirectory implements AutoCloseable {
   /** Deletes this user's directories whose owners were killed before they could. */
   public static void reclaimAbandoned() {
     all().stream()
-        .filter(job -> ProcessHandle.of(job.ownerPid()).isEmpty())
+        .filter(job -> ThisHost.hasExited(job.ownerPid()))
         .forEach(JobDirectory::close);
   }
 
@@ -77,7 +77,7 @@ public final class JobDirectory implements AutoCloseable {
       return name.matches()
           && name.group(2).equals(ThisHost.pidNamespace())
           && Files.isDirectory(path, LinkOption.NOFOLLOW_LINKS)
-          && Files.getOwner(path).getName().equals(System.getProperty("user.name"));
+          && Files.getOwner(path).getName().equals(ThisHost.user());
     } catch (IOException _) {
       return false;
     }

@@ -26,6 +26,20 @@ public final class ThisHost {
     return link("/proc/self/ns/pid").replaceAll("\\D", "");
   }
 
+  /** As files name their owner. Java calls every user without an account "?". */
+  static String user() {
+    String owner = fact(() -> Files.getOwner(Path.of("/proc/self")).getName());
+    return owner.isEmpty() ? System.getProperty("user.name") : owner;
+  }
+
+  /** Java counts a zombie as alive, and in a container nobody may ever reap it. */
+  static boolean hasExited(long pid) {
+    String stat = fact(() -> Files.readString(Path.of("/proc", Long.toString(pid), "stat")));
+    return stat.isEmpty()
+        ? ProcessHandle.of(pid).isEmpty()
+        : stat.startsWith(") Z", stat.lastIndexOf(')'));
+  }
+
   private static long identify() {
     String boot = fact(() -> Files.readString(Path.of("/proc/sys/kernel/random/boot_id")));
     String facts =
@@ -39,7 +53,7 @@ public final class ThisHost {
                     String.valueOf(
                         Files.readAttributes(JobDirectory.parent(), BasicFileAttributes.class)
                             .fileKey())),
-            System.getProperty("user.name"));
+            user());
     return facts.chars().asLongStream().reduce(0, Group::mix);
   }
 

@@ -45,7 +45,7 @@ final class Watchman {
     long heartbeat = board.heartbeat(rank);
     silentNs[rank] = heartbeat == heartbeats[rank] ? silentNs[rank] + elapsedNs : 0;
     heartbeats[rank] = heartbeat;
-    if (silentNs[rank] > 0 && ProcessHandle.of(board.pid(rank)).isEmpty()) {
+    if (silentNs[rank] > 0 && ThisHost.hasExited(board.pid(rank))) {
       board.declareDead(rank, "died: its process, " + board.pid(rank) + ", is gone");
     } else if (silentNs[rank] > timeout.toNanos()) {
       board.declareDead(rank, JobBoard.SILENCE + timeout.toMillis() + " ms (parley.peer-timeout)");
