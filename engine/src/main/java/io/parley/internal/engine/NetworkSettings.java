@@ -17,6 +17,10 @@ public record NetworkSettings(
     Duration timeout,
     int termBytes) {
 
+  public NetworkSettings withTermBytes(int bytes) {
+    return new NetworkSettings(carrier, bindAddress, advertisedAddress, ports, tls, timeout, bytes);
+  }
+
   /** With what to use for the addresses that were not set. */
   public Network.Options options(
       String defaultBind,

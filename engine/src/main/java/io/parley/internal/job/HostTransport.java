@@ -34,12 +34,16 @@ public final class HostTransport implements WakingTransport {
     this.doorbell = board.doorbell(rank);
     this.watchman = new Watchman(board, rank, placement.size(), settings.peerTimeout);
     try {
-      boolean ipc = settings.network.carrier() == Network.Carrier.AUTO;
+      Network.Carrier carrier = settings.network.carrier();
+      boolean ipc = carrier == Network.Carrier.AUTO;
       MemoryBudget.checkRoomForDriver(placement.jobDirectory());
-      int termBytes =
-          MemoryBudget.termBytes(placement.jobDirectory(), placement.size(), settings.termBytes);
+      long room = board.agreeOnRoom(MemoryBudget.freeBytes(placement.jobDirectory()));
+      int termBytes = MemoryBudget.termBytes(room, placement.size(), carrier, settings.termBytes);
       this.node = ipc ? new IpcNode(rank, directoryOf(rank), termBytes) : null;
-      this.network = ipc ? null : LoopbackDoors.open(placement, settings.network, doorbell);
+      this.network =
+          ipc
+              ? null
+              : LoopbackDoors.open(placement, settings.network.withTermBytes(termBytes), doorbell);
     } catch (RuntimeException failure) {
       board.declareDead(rank, "could not start its links: " + failure);
       board.close();

@@ -11,6 +11,7 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
 import java.nio.channels.FileChannel;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.Optional;
@@ -30,6 +31,11 @@ public final class JobBoard implements AutoCloseable {
   private static final long STATE = 0;
   private static final long PID = 8;
   private static final long HEARTBEAT = 16;
+
+  /** In the first slot only. */
+  private static final long ROOM = 24;
+
+  private static final String FILE = "board";
 
   /** Far from the heartbeat, since senders read it with every frame. */
   private static final long DOORBELL = 128;
@@ -52,9 +58,14 @@ public final class JobBoard implements AutoCloseable {
     this.size = size;
   }
 
+  /** Takes its pages now, since touching a mapped one for which there is no room is a SIGBUS. */
+  static void allocate(Path jobDirectory, int size) throws IOException {
+    Files.write(jobDirectory.resolve(FILE), new byte[Math.toIntExact(size * SLOT_BYTES)]);
+  }
+
   /** Whoever comes first creates it. */
   public static JobBoard open(Path jobDirectory, int size) {
-    Path file = jobDirectory.resolve("board");
+    Path file = jobDirectory.resolve(FILE);
     Arena arena = Arena.ofShared();
     try (FileChannel channel =
         FileChannel.open(
@@ -88,6 +99,12 @@ public final class JobBoard implements AutoCloseable {
   @Override
   public void close() {
     arena.close();
+  }
+
+  /** The free bytes that the first rank to ask saw, before any had taken its share. */
+  long agreeOnRoom(long freeBytes) {
+    long earlier = (long) WORD.compareAndExchange(slots, ROOM, 0L, freeBytes);
+    return earlier == 0 ? freeBytes : earlier;
   }
 
   void join(int rank) {

@@ -10,6 +10,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.agrona.CloseHelper;
 import org.agrona.IoUtil;
 
 /** The private directory in which the ranks of a job on one host keep their shared files. */
@@ -31,16 +32,15 @@ public final class JobDirectory implements AutoCloseable {
    */
   public static JobDirectory create(int ranks) {
     reclaimAbandoned();
-    Path parent =
-        parent().toFile().getUsableSpace() >= MemoryBudget.leastBytes(ranks)
-            ? parent()
-            : temporary();
+    Path parent = MemoryBudget.placeFor(ranks, parent(), temporary());
+    String prefix = "parley-" + ProcessHandle.current().pid() + "-" + ThisHost.pidNamespace() + "-";
+    JobDirectory directory = null;
     try {
-      return new JobDirectory(
-          Files.createTempDirectory(
-              parent,
-              "parley-" + ProcessHandle.current().pid() + "-" + ThisHost.pidNamespace() + "-"));
+      directory = new JobDirectory(Files.createTempDirectory(parent, prefix));
+      JobBoard.allocate(directory.path, ranks);
+      return directory;
     } catch (IOException failure) {
+      CloseHelper.close(directory);
       throw new UncheckedIOException("cannot make the job's directory in " + parent, failure);
     }
   }

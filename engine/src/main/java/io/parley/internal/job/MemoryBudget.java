@@ -1,5 +1,6 @@
 package io.parley.internal.job;
 
+import io.parley.internal.net.Network;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
@@ -15,30 +16,53 @@ public final class MemoryBudget {
   private MemoryBudget() {}
 
   /** With each rank sending to four others. */
-  static long leastBytes(int ranks) {
+  private static long leastBytes(int ranks) {
     return ranks * (DRIVER_BYTES + Math.min(4, ranks - 1L) * TERMS_PER_LOG * SMALLEST_TERM);
   }
 
   /** The longest term, up to the one wanted, with which every rank could send to every other. */
-  static int termBytes(Path directory, int ranks, int wanted) {
-    long room = directory.toFile().getTotalSpace() / 8 * 7 - ranks * DRIVER_BYTES;
-    long each = room / Math.max(1, ranks * (ranks - 1L) * TERMS_PER_LOG);
+  static int termBytes(long freeBytes, int ranks, Network.Carrier carrier, int wanted) {
+    // Over UDP, sender and receiver each have a log.
+    long logs = ranks * (ranks - 1L) * (carrier == Network.Carrier.UDP ? 2 : 1);
+    long room = freeBytes / 8 * 7 - ranks * DRIVER_BYTES;
+    long each = room / Math.max(1, logs * TERMS_PER_LOG);
     return Math.clamp(Long.highestOneBit(Math.max(0, each)), SMALLEST_TERM, wanted);
   }
 
   /** Touching a mapped page for which there is no room would be a SIGBUS, so this looks first. */
-  static void checkRoomForDriver(Path directory) {
-    long free = directory.toFile().getUsableSpace();
+  public static void checkRoomForDriver(Path directory) {
+    long free = freeBytes(directory);
     if (free < DRIVER_BYTES) {
-      throw new UncheckedIOException(
-          new IOException(
-              "a rank needs "
-                  + DRIVER_BYTES
-                  + " bytes in "
-                  + directory.getParent()
-                  + ", which has "
-                  + free
-                  + " free; make room, or give the container more with --shm-size"));
+      throw shortage("a rank", DRIVER_BYTES, directory.resolve("..").normalize(), free);
     }
+  }
+
+  /** The first of two places that has room for a job. */
+  static Path placeFor(int ranks, Path best, Path fallback) {
+    long needed = leastBytes(Math.max(1, ranks));
+    long free = freeBytes(best);
+    if (free >= needed) {
+      return best;
+    } else if (freeBytes(fallback) >= needed) {
+      return fallback;
+    }
+    throw shortage("this job", needed, best, free);
+  }
+
+  static long freeBytes(Path directory) {
+    return directory.toFile().getUsableSpace();
+  }
+
+  private static UncheckedIOException shortage(String who, long needed, Path place, long free) {
+    return new UncheckedIOException(
+        who
+            + " needs "
+            + needed
+            + " bytes in "
+            + place
+            + ", which has "
+            + free
+            + " free; make room, or give the container more with --shm-size",
+        new IOException("No space left on device"));
   }
 }
