@@ -5,6 +5,7 @@ import io.aeron.driver.MediaDriver;
 import io.aeron.driver.ThreadingMode;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.function.Consumer;
 import org.agrona.concurrent.Agent;
 import org.agrona.concurrent.NoOpLock;
 import org.slf4j.Logger;
@@ -76,16 +77,23 @@ final class Conductors {
     run(agent, MAX_CYCLES);
   }
 
-  /** Not through the invoker, which an interrupt stops for good. */
-  static void run(Agent agent, int maxCycles) {
+  static void run(Agent agent, Consumer<Exception> errors) {
+    run(agent, MAX_CYCLES, errors);
+  }
 
+  static void run(Agent agent, int maxCycles) {
+    run(agent, maxCycles, Conductors::report);
+  }
+
+  /** Not through the invoker, which an interrupt stops for good. */
+  private static void run(Agent agent, int maxCycles, Consumer<Exception> errors) {
     try {
       int cycles = 0;
       while (cycles < maxCycles && agent.doWork() > 0) {
         cycles++;
       }
     } catch (Exception error) {
-      report(error);
+      errors.accept(error);
     }
   }
 }

@@ -19,6 +19,9 @@ final class UdpLink extends AeronLink {
 
   private static final int CYCLES_PER_PUSH = 16;
 
+  /** Set when the driver could not make an image, which may have been this link's. */
+  @Nullable Exception noRoom;
+
   private final UdpNode node;
   private final UdpNode.Route route;
   private final Subscription subscription;
@@ -86,6 +89,8 @@ final class UdpLink extends AeronLink {
     int count = hasImage() ? poll(requireNonNull(image), frames) : 0;
     if (count > 0) {
       lingering = false;
+    } else if (image == null && noRoom != null) {
+      throw new LinkException("there is no room to receive from it", noRoom);
     } else if (route.hasEnded().getAsBoolean()) {
       quietSinceNs = lingering ? quietSinceNs : System.nanoTime();
       lingering = true;

@@ -7,6 +7,7 @@ import io.aeron.driver.media.ReceiveChannelEndpoint;
 import io.aeron.driver.media.SendChannelEndpoint;
 import io.aeron.driver.media.UdpChannelTransport;
 import io.aeron.exceptions.AeronException;
+import io.aeron.exceptions.StorageSpaceException;
 import io.aeron.logbuffer.FrameDescriptor;
 import io.parley.internal.link.Link;
 import io.parley.internal.link.LinkException;
@@ -188,8 +189,16 @@ public final class UdpNode implements AutoCloseable {
   }
 
   private void runConductors() {
-    Conductors.run(agent);
+    Conductors.run(agent, this::onError);
     Conductors.run(client);
+  }
+
+  /** The driver tells no client that it has no room for an image, and would try for ever. */
+  private void onError(Throwable error) {
+    Conductors.report(error);
+    if (error instanceof StorageSpaceException full) {
+      links.forEach(link -> link.noRoom = full);
+    }
   }
 
   private int windowBytes() {
@@ -198,6 +207,7 @@ public final class UdpNode implements AutoCloseable {
 
   private MediaDriver.Context context(Path directory) {
     return Conductors.driverContext(directory)
+        .errorHandler(this::onError)
         .socketRcvbufLength(socketBufferBytes)
         .socketSndbufLength(socketBufferBytes)
         .initialWindowLength(windowBytes())

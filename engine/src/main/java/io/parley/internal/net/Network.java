@@ -2,6 +2,7 @@ package io.parley.internal.net;
 
 import io.parley.internal.aeron.UdpNode;
 import io.parley.internal.job.Hmac;
+import io.parley.internal.job.MemoryBudget;
 import io.parley.internal.link.Doorbell;
 import io.parley.internal.link.Link;
 import io.parley.internal.link.LinkException;
@@ -147,6 +148,7 @@ public final class Network implements AutoCloseable {
   UdpNode udp() throws LinkException {
     if (udp == null) {
       try {
+        MemoryBudget.checkRoomForDriver(directory.resolve("..").normalize());
         udp =
             new UdpNode(
                 new InetSocketAddress(options.bindAddress, port.number()),
