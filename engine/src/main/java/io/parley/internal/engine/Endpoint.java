@@ -214,7 +214,8 @@ public final class Endpoint {
 
   /** As {@link #close()}, but each of its two waits lasts no longer than this. */
   public void close(Duration limit) {
-    if (!closing.compareAndSet(false, true)) {
+    // Under the lock, so that a caller whom the driver refuses changes nothing.
+    if (!locked(() -> closing.compareAndSet(false, true))) {
       return;
     }
     Duration timeout = Collections.min(List.of(limit, parts.closeTimeout));

@@ -4,6 +4,7 @@ import io.parley.internal.hang.HangWatch;
 import io.parley.internal.link.Doorbell;
 import io.parley.internal.protocol.Messenger;
 import io.parley.internal.protocol.Operation;
+import io.parley.internal.reduce.Reduction;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
@@ -72,6 +73,7 @@ public final class ThreadDriver implements Driver {
   @Override
   @SuppressWarnings("LockNotBeforeTry") // Paired with leave.
   public void enter() {
+    refuseOperators();
     lock.lock();
     interrupts.mark();
   }
@@ -220,6 +222,7 @@ public final class ThreadDriver implements Driver {
    * moved.
    */
   private boolean pollFor(@Nullable Operation operation, int polls) {
+    refuseOperators();
     // Threads with a call to make come first; a waiter can always poll later.
     if (lock.hasQueuedThreads() || !lock.tryLock()) {
       return false;
@@ -238,6 +241,12 @@ public final class ThreadDriver implements Driver {
     } finally {
       interrupts.dropStray();
       lock.unlock();
+    }
+  }
+
+  private void refuseOperators() {
+    if (lock.isHeldByCurrentThread()) {
+      Reduction.Custom.refuseCallFromOperator();
     }
   }
 

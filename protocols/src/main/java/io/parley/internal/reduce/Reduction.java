@@ -52,8 +52,21 @@ public sealed interface Reduction {
       boolean isCommutative,
       BinaryOperator<Object> function)
       implements Reduction {
+    private static final ScopedValue<String> RUNNING = ScopedValue.newInstance();
+
+    /** An operator runs in the middle of a frame, where the endpoint cannot take a call. */
+    public static void refuseCallFromOperator() {
+      if (RUNNING.isBound()) {
+        throw new IllegalStateException("the operator " + RUNNING.get() + " must not call Parley");
+      }
+    }
+
     @Override
     public void apply(Strip left, Strip right, int values) {
+      ScopedValue.where(RUNNING, name).run(() -> applyToEach(left, right, values));
+    }
+
+    private void applyToEach(Strip left, Strip right, int values) {
       Object first = Strip.of(type, width).array();
       Object second = Strip.of(type, width).array();
       for (int at = 0; at < values; at += width) {
