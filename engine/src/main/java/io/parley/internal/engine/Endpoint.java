@@ -19,6 +19,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -47,6 +48,7 @@ public final class Endpoint {
   private final Messenger messenger;
   private final Scratch scratch = new Scratch();
   private final AtomicBoolean closing = new AtomicBoolean();
+  private final CompletableFuture<Boolean> closed = new CompletableFuture<>();
   private final AtomicBoolean disposed = new AtomicBoolean();
   private volatile Runnable afterClosing = () -> {};
 
@@ -218,6 +220,20 @@ public final class Endpoint {
     if (!locked(() -> closing.compareAndSet(false, true))) {
       return;
     }
+    try {
+      finishAndRelease(limit);
+    } finally {
+      closed.complete(true);
+    }
+  }
+
+  /** For the rank's end: as {@link #close()}, but waits for another thread that was first. */
+  public void closeAndWait() {
+    close();
+    boolean _ = closed.join();
+  }
+
+  private void finishAndRelease(Duration limit) {
     Duration timeout = Collections.min(List.of(limit, parts.closeTimeout));
     long timeoutNs = timeout.toNanos();
     run(messenger::stopReceiving);
@@ -239,8 +255,12 @@ public final class Endpoint {
   /** Dies at once. The cause, which peers are told, completes the sentence "rank 3 ...". */
   public void abort(String cause) {
     if (closing.compareAndSet(false, true)) {
-      run(() -> parts.transport.abort(cause));
-      release(Failure.of("this rank " + cause));
+      try {
+        run(() -> parts.transport.abort(cause));
+        release(Failure.of("this rank " + cause));
+      } finally {
+        closed.complete(true);
+      }
     }
   }
 

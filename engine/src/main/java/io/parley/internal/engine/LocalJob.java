@@ -109,7 +109,7 @@ public final class LocalJob {
   private void runRank(Endpoint endpoint, Group world) {
     try {
       program.run(Api.world(endpoint, world));
-      endpoint.close();
+      endpoint.closeAndWait();
     } catch (Throwable failure) {
       boolean first = firstFailure.compareAndSet(null, failure);
       endpoint.abort("threw " + failure);

@@ -69,7 +69,7 @@ public final class ProcessRank {
                 ThreadCensus.ofProcess(),
                 settings.hangReport));
     Runtime.getRuntime()
-        .addShutdownHook(Thread.ofPlatform().name("parley-close").unstarted(endpoint::close));
+        .addShutdownHook(Thread.ofPlatform().name("parley-close").unstarted(endpoint::closeAndWait));
     return Api.world(endpoint, world);
   }
 }
