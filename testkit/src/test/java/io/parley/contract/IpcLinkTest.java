@@ -1,11 +1,15 @@
 package io.parley.contract;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.parley.internal.aeron.IpcNode;
 import io.parley.internal.link.Doorbell;
 import io.parley.internal.link.Link;
+import java.io.File;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class IpcLinkTest extends LinkContract {
@@ -13,6 +17,7 @@ class IpcLinkTest extends LinkContract {
   private static final int TERM_BYTES = 64 * 1024;
 
   private final List<IpcNode> nodes = new ArrayList<>();
+  private List<Link> ends;
   @TempDir Path directory;
 
   /** Nobody sleeps here. */
@@ -34,7 +39,23 @@ class IpcLinkTest extends LinkContract {
     for (int id = 0; id < 2; id++) {
       nodes.add(new IpcNode(id, directoryOf(id), TERM_BYTES));
     }
-    return List.of(nodes.get(0).connect(neighbour(1)), nodes.get(1).connect(neighbour(0)));
+    ends = List.of(nodes.get(0).connect(neighbour(1)), nodes.get(1).connect(neighbour(0)));
+    return ends;
+  }
+
+  @Test
+  void closingFreesTheLogOfANeighbourThatNeverClosesItsEnd() throws Exception {
+    File logs = directoryOf(0).resolve("publications").toFile();
+    advance();
+    assertThat(logs).isNotEmptyDirectory();
+    ends.getFirst().close();
+    Eventually.until(
+        "the log is gone",
+        () -> {
+          nodes.getFirst().service(_ -> {});
+          Thread.sleep(10);
+          return logs.list().length == 0;
+        });
   }
 
   @Override

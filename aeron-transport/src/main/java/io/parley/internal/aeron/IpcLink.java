@@ -107,6 +107,7 @@ final class IpcLink extends AeronLink {
     CloseHelper.close(Conductors::report, client);
     client = null;
     publication = null;
+    node.releaseLogFrom(neighbour.id());
     image = null;
   }
 

@@ -2,8 +2,10 @@ package io.parley.internal.aeron;
 
 import io.aeron.Aeron;
 import io.aeron.CommonContext;
+import io.aeron.DriverProxy;
 import io.aeron.Image;
 import io.aeron.driver.MediaDriver;
+import io.aeron.exceptions.AeronException;
 import io.parley.internal.link.Doorbell;
 import io.parley.internal.link.Link;
 import java.nio.file.Path;
@@ -102,6 +104,18 @@ public final class IpcNode implements AutoCloseable {
   void releaseConsumed() {
     if (commands.size() == 0) {
       Conductors.run(driverAgent, 1);
+    }
+  }
+
+  /** A neighbour that was killed never removes its publication, and no client times out here. */
+  void releaseLogFrom(int neighbour) {
+    Image image = images.remove(neighbour);
+    if (image != null && !image.isClosed() && !client.isClosed()) {
+      try {
+        new DriverProxy(commands, client.clientId()).removePublication(image.correlationId());
+      } catch (AeronException full) {
+        Conductors.report(full);
+      }
     }
   }
 
