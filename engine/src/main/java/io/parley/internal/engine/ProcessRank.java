@@ -69,7 +69,8 @@ public final class ProcessRank {
                 ThreadCensus.ofProcess(),
                 settings.hangReport));
     Runtime.getRuntime()
-        .addShutdownHook(Thread.ofPlatform().name("parley-close").unstarted(endpoint::closeAndWait));
+        .addShutdownHook(
+            Thread.ofPlatform().name("parley-close").unstarted(endpoint::closeAndWait));
     return Api.world(endpoint, world);
   }
 }

@@ -66,9 +66,7 @@ public final class JobDirectory implements AutoCloseable {
 
   /** Deletes this user's directories whose owners were killed before they could. */
   public static void reclaimAbandoned() {
-    all().stream()
-        .filter(job -> ThisHost.hasExited(job.ownerPid()))
-        .forEach(JobDirectory::close);
+    all().stream().filter(job -> ThisHost.hasExited(job.ownerPid())).forEach(JobDirectory::close);
   }
 
   private static boolean isOwn(Path path) {
