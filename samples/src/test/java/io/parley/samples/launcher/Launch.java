@@ -27,6 +27,7 @@ public final class Launch implements AutoCloseable {
   private final Path out;
   private final Path err;
   private final List<ProcessHandle> family = new ArrayList<>();
+  private Duration limit = LIMIT;
 
   /** Output goes to files in the command's directory, so no pipe can fill up. */
   Launch(ProcessBuilder command) throws IOException {
@@ -83,10 +84,23 @@ public final class Launch implements AutoCloseable {
 
   /** Waits for so many lines of output, and notes the processes that are running by then. */
   List<String> awaitLines(int count) throws Exception {
-    eventually(count + " lines", () -> !process.isAlive() || lines().size() >= count);
+    try {
+      eventually(count + " lines", () -> !process.isAlive() || lines().size() >= count);
+    } catch (AssertionError late) {
+      throw new AssertionError("it printed " + lines() + " and said: " + errors(), late);
+    }
     process.descendants().forEach(family::add);
     assertThat(lines()).as(Files.readString(err)).hasSize(count);
     return lines();
+  }
+
+  String errors() throws IOException {
+    return Files.readString(err);
+  }
+
+  /** Gives it this much longer to finish. */
+  void allow(Duration more) {
+    limit = limit.plus(more);
   }
 
   List<ProcessHandle> family() {
@@ -102,7 +116,7 @@ public final class Launch implements AutoCloseable {
 
   Outcome finish(String input) throws Exception {
     give(input);
-    assertThat(process.waitFor(LIMIT)).as("ended; it said: " + Files.readString(err)).isTrue();
+    assertThat(process.waitFor(limit)).as("ended; it said: " + Files.readString(err)).isTrue();
     return new Outcome(process.exitValue(), Files.readString(out), Files.readString(err));
   }
 
@@ -110,9 +124,13 @@ public final class Launch implements AutoCloseable {
   public void close() throws InterruptedException {
     process.descendants().forEach(family::add);
     process.destroy(); // Lets a launcher remove its job directory.
-    process.waitFor(Duration.ofSeconds(10));
-    process.destroyForcibly();
-    family.forEach(ProcessHandle::destroyForcibly);
+    try {
+      process.waitFor(Duration.ofSeconds(10));
+    } finally {
+      // A test that has timed out is interrupted.
+      process.destroyForcibly();
+      family.forEach(ProcessHandle::destroyForcibly);
+    }
   }
 
   private List<String> lines() throws IOException {
