@@ -49,8 +49,9 @@ class HazardTest {
 
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
-  void aMillionSendsAtASleepingReceiverStayWithinCreditAndInOrder(boolean blocking) {
-    int messages = 1_000_000;
+  void aFloodOfSendsAtASleepingReceiverStaysWithinCreditAndInOrder(boolean blocking) {
+    // Beyond the credit each isend is a rendezvous, and a million of those take too long.
+    int messages = blocking ? 1_000_000 : 50_000;
     int ints = 1024 / Integer.BYTES;
     long credit = 1 << 20;
     // Message i counts up from i.

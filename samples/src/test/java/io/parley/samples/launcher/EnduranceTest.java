@@ -47,7 +47,10 @@ class EnduranceTest {
   void aThousandJobsInOneJvmStayFlat() throws Exception {
     var command = new ArrayList<>(Launch.java(ManyJobs.class.getName()));
     command.addAll(1, FLAGS);
-    try (var launch = new Launch(new ProcessBuilder(command).directory(directory.toFile()))) {
+    var builder = new ProcessBuilder(command).directory(directory.toFile());
+    // Or glibc would keep the pages of rings that were freed.
+    builder.environment().put("MALLOC_MMAP_THRESHOLD_", "131072");
+    try (var launch = new Launch(builder)) {
       assertFlat(launch.finish(""), 1);
     }
   }
