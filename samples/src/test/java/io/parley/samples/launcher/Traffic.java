@@ -68,7 +68,7 @@ final class Traffic implements AutoCloseable {
     shared = world.newArena();
     sources = ofEachKind(NOISE.byteSize());
     sources.forEach(source -> source.copyFrom(NOISE));
-    targets = ofEachKind((world.size() * MESSAGES + 2L) * LARGEST);
+    targets = ofEachKind(((long) world.size() * MESSAGES + 2) * LARGEST);
     windows = ofEachKind((long) world.size() * LARGEST);
   }
 
