@@ -25,9 +25,6 @@ import java.util.function.Predicate;
 public final class Contexts {
   /** Hears what happens in one context. Called inside frame handlers, so it defers its work. */
   public interface Owner {
-    /** Keeps every message, and takes no notices. */
-    Owner PLAIN = new Owner() {};
-
     /**
      * Whether a message that no receive awaits should be queued. An announcement stays anyway,
      * until its sender withdraws it: a refusal would tell the sender that this rank had closed.
