@@ -211,6 +211,29 @@ class WindowFailureTest {
     assertThat(failures).hasPositiveValue();
   }
 
+  /** The transfer fails before the death is known, as when a dead process cannot be mapped. */
+  @Test
+  void aTransferThatFailsByTheTargetsDeathNamesTheDeath() {
+    var deaths = new AtomicInteger();
+    Simulation.ranks(2)
+        .kill(1)
+        .explore(
+            300,
+            world -> {
+              try (Window window = world.expose(Buffer.of(new long[LARGE]))) {
+                for (int round = 0; round < 8 && world.rank() == 0; round++) {
+                  window.lockShared(1);
+                  window.get(Buffer.of(new long[LARGE]), 1, 0);
+                  window.put(Buffer.of(new long[LARGE]), 1, 0);
+                  window.unlock(1);
+                }
+              } catch (PeerFailedException failure) {
+                deaths.incrementAndGet();
+              }
+            });
+    assertThat(deaths).hasPositiveValue();
+  }
+
   @Test
   void aFailedTransferIsReportedByTheFlush() {
     var failures = new AtomicInteger();

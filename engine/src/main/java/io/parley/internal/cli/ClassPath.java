@@ -39,7 +39,13 @@ record ClassPath(List<Path> entries) {
   }
 
   ClassPath followedBy(ClassPath rest) {
-    return new ClassPath(Stream.concat(entries.stream(), rest.entries.stream()).toList());
+    return new ClassPath(
+        Stream.concat(entries.stream(), rest.entries.stream()).distinct().toList());
+  }
+
+  ClassPath jars() {
+    return new ClassPath(
+        entries.stream().filter(entry -> entry.toString().endsWith(".jar")).toList());
   }
 
   @Override

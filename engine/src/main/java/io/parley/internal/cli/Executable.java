@@ -41,15 +41,14 @@ record Executable(String mainClass, ClassPath classPath, Map<String, byte[]> com
         program, libraries.entries().isEmpty() ? ClassPath.of(Path.of("")) : libraries);
   }
 
-  /** Writes any compiled classes under {@code directory}, and returns a rank's whole class path. */
+  /** Writes any compiled classes under {@code directory}, and returns the program's class path. */
   ClassPath installIn(Path directory) throws IOException {
     for (Map.Entry<String, byte[]> compiled : compiledClasses.entrySet()) {
       Path file = directory.resolve(compiled.getKey().replace('.', '/') + ".class");
       Files.createDirectories(file.resolveSibling(""));
       Files.write(file, compiled.getValue());
     }
-    // The program's entries come first, so that its own logging back end and settings win.
-    return ClassPath.of(directory).followedBy(classPath).followedBy(ClassPath.ofParley());
+    return ClassPath.of(directory).followedBy(classPath);
   }
 
   private static Path existingFile(String name) throws LaunchException {

@@ -58,6 +58,10 @@ final class Job implements Ranks.Listener {
   /** Returns the launcher's exit status: 0 if every rank's was, else that of the rank to blame. */
   static int run(JobSpec spec, Executable executable, List<String> arguments)
       throws LaunchException, IOException, InterruptedException {
+    Optional<StartupCache> cache = StartupCache.named();
+    if (cache.isPresent()) {
+      cache.get().prepare();
+    }
     var job = new Job(spec);
     Runtime.getRuntime().addShutdownHook(new Thread(job::interrupt));
     try (TraceFile trace = spec.trace().isPresent() ? new TraceFile(spec.trace().get()) : null) {

@@ -6,19 +6,12 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** The command line that starts each rank of a job. */
 final class RankCommand {
-  /** The user's flags come after these, and so override them. */
-  private static final List<String> QUIET_JVM =
-      List.of(
-          "--enable-native-access=ALL-UNNAMED",
-          "--sun-misc-unsafe-memory-access=allow",
-          "-XX:-UsePerfData", // A killed JVM would leave its hsperfdata file.
-          "-Dslf4j.internal.verbosity=ERROR"); // The program may bring a second back end.
-
   private final JobSpec spec;
   private final String mainClass;
   private final List<String> arguments;
@@ -26,6 +19,7 @@ final class RankCommand {
   private final Path launcherFiles;
   private final ClassPath classPath;
   private final List<String> compilerFlags;
+  private final List<String> cacheFlags;
 
   /**
    * Puts into the job directory what the ranks need to start.
@@ -39,14 +33,26 @@ final class RankCommand {
     this.arguments = launch.arguments();
     this.meetingPlace = meetingPlace;
     this.launcherFiles = Files.createDirectory(jobDirectory.resolve("launcher"));
-    this.classPath = executable.installIn(launcherFiles.resolve("classes"));
+    ClassPath program = executable.installIn(launcherFiles.resolve("classes"));
+    Optional<StartupCache> cache = StartupCache.named().filter(StartupCache::isReady);
+    if (cache.isPresent()
+        && !userSets(StartupCache.CONFLICTING_OPTIONS)
+        && StartupCache.suits(program)) {
+      this.cacheFlags = cache.get().jvmFlags();
+      this.classPath =
+          ClassPath.ofParley().jars().followedBy(program).followedBy(ClassPath.ofParley());
+    } else {
+      this.cacheFlags = List.of();
+      // The program's entries come first, so that its own libraries and logging back end win.
+      this.classPath = program.followedBy(ClassPath.ofParley());
+    }
     this.compilerFlags = CompilerDirectives.installIn(launcherFiles);
   }
 
   List<String> forRank(int rank) {
-    var command = new ArrayList<String>();
-    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-    command.addAll(QUIET_JVM);
+    // The user's flags come last, and so override these.
+    var command = new ArrayList<>(Jvm.quietCommand());
+    command.addAll(cacheFlags);
     if (!userSets("-XX:\\+Use\\w+GC\\b")) {
       // Ranks keep every core busy, which leaves none for G1's concurrent work; its barriers cost
       // too.
@@ -56,7 +62,7 @@ final class RankCommand {
         command.add("-Xmn32m");
       }
     }
-    if (hugePagesNeedAsking()) {
+    if (hugePagesNeedAsking() && !userSets("UseZGC")) { // It would print a warning.
       command.add("-XX:+UseTransparentHugePages"); // Large arrays then copy with few TLB misses.
     }
     command.addAll(compilerFlags);
@@ -83,9 +89,7 @@ final class RankCommand {
 
   private boolean userSets(String optionPattern) {
     Stream<String> environment =
-        Stream.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS")
-            .map(System::getenv)
-            .filter(Objects::nonNull);
+        Jvm.OPTION_VARIABLES.stream().map(System::getenv).filter(Objects::nonNull);
     return Stream.concat(spec.jvmOptions().stream(), environment)
         .anyMatch(Pattern.compile(optionPattern).asPredicate());
   }

@@ -11,8 +11,8 @@ import java.io.DataInputStream;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
@@ -92,16 +92,11 @@ final class RemoteHost {
   }
 
   private static List<String> command(String host, String remoteShell) {
-    List<String> agent =
-        List.of(
-            Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-            "-XX:TieredStopAtLevel=1",
-            "-XX:-UsePerfData",
-            "-XX:+UseSerialGC",
-            "--sun-misc-unsafe-memory-access=allow",
-            "-cp",
-            ClassPath.ofParley().toString(),
-            HostAgent.class.getName());
+    var agent = new ArrayList<>(Jvm.quietCommand());
+    agent.addAll(List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"));
+    // It is there only if the hosts share a home directory.
+    StartupCache.named().ifPresent(cache -> agent.add(cache.naming()));
+    agent.addAll(List.of("-cp", ClassPath.ofParley().toString(), HostAgent.class.getName()));
     if (host.equals("localhost")) {
       return agent;
     }

@@ -4,6 +4,7 @@ import io.parley.internal.hang.Noticeboard;
 import io.parley.internal.hang.Stall;
 import io.parley.internal.hang.WaitGraph;
 import io.parley.internal.job.JobDirectory;
+import io.parley.internal.linux.Processes;
 import java.io.IOException;
 import java.util.OptionalInt;
 import java.util.TreeMap;
@@ -27,7 +28,7 @@ final class StatusCommand implements Callable<Integer> {
     for (JobDirectory job : JobDirectory.all()) {
       OptionalInt ranks = LocalRanks.sizeOf(job.path());
       if (ranks.isPresent()
-          && ProcessHandle.of(job.ownerPid()).isPresent()
+          && !Processes.hasExited(job.ownerPid())
           && (pid == null || pid == job.ownerPid())) {
         show(job, ranks.getAsInt());
         shown++;

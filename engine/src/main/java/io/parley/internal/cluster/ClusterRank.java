@@ -122,9 +122,7 @@ public final class ClusterRank {
               assignment.rank(),
               (endpoint, world) -> {
                 endpoint.afterClosing(() -> leave(node, system));
-                Runtime.getRuntime()
-                    .addShutdownHook(
-                        Thread.ofPlatform().name("parley-close").unstarted(endpoint::close));
+                endpoint.closeAtExit();
                 endpoint
                     .driver()
                     .watchWith(

@@ -1,6 +1,7 @@
 package io.parley.internal.cluster;
 
 import io.parley.internal.job.ThisHost;
+import io.parley.internal.linux.Processes;
 import io.parley.internal.rdma.Secrets;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -204,7 +205,7 @@ public final class ControlActor implements Rosters.Surroundings {
     String problem = null;
     if (verdict != null) {
       problem = verdict.cause();
-    } else if (wanted.host() == ThisHost.id() && ProcessHandle.of(wanted.pid()).isEmpty()) {
+    } else if (wanted.host() == ThisHost.id() && Processes.hasExited(wanted.pid())) {
       problem = "died: its process, " + wanted.pid() + ", is gone";
     } else if (nowNs - meeting.startNs > node.settings.peerTimeout.toNanos()) {
       problem =

@@ -227,6 +227,12 @@ public final class Endpoint {
     }
   }
 
+  /** For an endpoint that is its process's rank. */
+  public void closeAtExit() {
+    Runtime.getRuntime()
+        .addShutdownHook(Thread.ofPlatform().name("parley-close").unstarted(this::closeAndWait));
+  }
+
   /** For the rank's end: as {@link #close()}, but waits for another thread that was first. */
   public void closeAndWait() {
     close();

@@ -68,9 +68,7 @@ public final class ProcessRank {
                 Noticeboard.in(placement.jobDirectory()),
                 ThreadCensus.ofProcess(),
                 settings.hangReport));
-    Runtime.getRuntime()
-        .addShutdownHook(
-            Thread.ofPlatform().name("parley-close").unstarted(endpoint::closeAndWait));
+    endpoint.closeAtExit();
     return Api.world(endpoint, world);
   }
 }

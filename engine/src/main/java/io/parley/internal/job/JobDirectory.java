@@ -1,5 +1,6 @@
 package io.parley.internal.job;
 
+import io.parley.internal.linux.Processes;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -66,7 +67,7 @@ public final class JobDirectory implements AutoCloseable {
 
   /** Deletes this user's directories whose owners were killed before they could. */
   public static void reclaimAbandoned() {
-    all().stream().filter(job -> ThisHost.hasExited(job.ownerPid())).forEach(JobDirectory::close);
+    all().stream().filter(job -> Processes.hasExited(job.ownerPid())).forEach(JobDirectory::close);
   }
 
   private static boolean isOwn(Path path) {

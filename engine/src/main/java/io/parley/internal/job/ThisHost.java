@@ -32,14 +32,6 @@ public final class ThisHost {
     return owner.isEmpty() ? System.getProperty("user.name") : owner;
   }
 
-  /** Java counts a zombie as alive, and in a container nobody may ever reap it. */
-  static boolean hasExited(long pid) {
-    String stat = fact(() -> Files.readString(Path.of("/proc", Long.toString(pid), "stat")));
-    return stat.isEmpty()
-        ? ProcessHandle.of(pid).isEmpty()
-        : stat.startsWith(") Z", stat.lastIndexOf(')'));
-  }
-
   private static long identify() {
     String boot = fact(() -> Files.readString(Path.of("/proc/sys/kernel/random/boot_id")));
     String facts =

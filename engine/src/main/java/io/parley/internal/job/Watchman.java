@@ -1,5 +1,6 @@
 package io.parley.internal.job;
 
+import io.parley.internal.linux.Processes;
 import java.time.Duration;
 
 /** Declares a rank dead, on the board, when its process is gone or its heartbeat has stopped. */
@@ -45,7 +46,7 @@ final class Watchman {
     long heartbeat = board.heartbeat(rank);
     silentNs[rank] = heartbeat == heartbeats[rank] ? silentNs[rank] + elapsedNs : 0;
     heartbeats[rank] = heartbeat;
-    if (silentNs[rank] > 0 && ThisHost.hasExited(board.pid(rank))) {
+    if (silentNs[rank] > 0 && Processes.hasExited(board.pid(rank))) {
       board.declareDead(rank, "died: its process, " + board.pid(rank) + ", is gone");
     } else if (silentNs[rank] > timeout.toNanos()) {
       board.declareDead(rank, JobBoard.SILENCE + timeout.toMillis() + " ms (parley.peer-timeout)");

@@ -25,6 +25,9 @@ public final class Errand extends Operation {
   private boolean answered;
   private @Nullable Failure problem;
 
+  /** Why a direct move failed, until the target's answer shows that it was not by its death. */
+  private @Nullable Failure suspicion;
+
   Errand(Origin origin, Order order, Layout data, Layout result) {
     this.origin = origin;
     this.order = order;
@@ -73,7 +76,7 @@ public final class Errand extends Operation {
                 trouble -> {
                   walk = null;
                   messenger.countMoved(direction, trouble == null ? order.length() : 0);
-                  answer(trouble == null ? null : Failure.of(trouble));
+                  moved(trouble);
                 });
     return walk != null;
   }
@@ -103,7 +106,7 @@ public final class Errand extends Operation {
       if (order.isInline() && answer.length == result.bytes()) {
         Layout.of(answer).copyTo(result);
       }
-      answer(null);
+      answer(suspicion);
     } catch (IllegalStateException _) {
       answer(Failure.of(Layout.CLOSED_ARENA));
     }
@@ -116,6 +119,15 @@ public final class Errand extends Operation {
       walk.stop(why.message());
     }
     boolean _ = transfer != null && transfer.cancel();
+  }
+
+  private void moved(@Nullable String trouble) {
+    if (trouble == null || answered) {
+      answer(null);
+    } else {
+      suspicion = Failure.of(trouble);
+      origin.wire.notify(origin.rank, Order.of(Order.Verb.GET, order.id()).encode(0));
+    }
   }
 
   private void answer(@Nullable Failure failure) {

@@ -92,23 +92,28 @@ final class Target {
 
   void departed(int rank, Failure why) {
     locks.forfeit(rank, new Failure(why.kind(), rank, why.message() + ", while it held the lock"));
+    // One that only timed out may wake, and go on with its puts.
+    RegisteredLayout grant = grants.get(rank);
+    if (grant != null && withdraw(grant)) {
+      grants.remove(rank);
+    }
   }
 
   /** Returns whether nothing can touch the memory any more. If not, ask again. */
   boolean close() {
     closed = true;
     List.copyOf(transfers.values()).forEach(PeerOperation::cancel);
-    grants
-        .values()
-        .removeIf(
-            grant -> {
-              boolean revoked = grant.revoke();
-              if (revoked) {
-                grant.release();
-              }
-              return revoked;
-            });
+    grants.values().removeIf(Target::withdraw);
     return transfers.isEmpty() && grants.isEmpty();
+  }
+
+  /** Returns false if its origin may still be writing. */
+  private static boolean withdraw(RegisteredLayout grant) {
+    boolean revoked = grant.revoke();
+    if (revoked) {
+      grant.release();
+    }
+    return revoked;
   }
 
   private void carryOut(int rank, Order order, byte[] data, Layout range) {

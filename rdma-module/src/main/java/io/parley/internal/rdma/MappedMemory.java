@@ -4,6 +4,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import io.parley.internal.layout.Layout;
 import io.parley.internal.linux.Libc;
+import io.parley.internal.linux.Processes;
 import io.parley.internal.remote.Access;
 import io.parley.internal.remote.Backend;
 import io.parley.internal.remote.Registration;
@@ -55,7 +56,7 @@ public final class MappedMemory extends CopyingMemory {
       long gate = KeyTable.recordOf(key) + GATE_AT;
       long holder = (long) WORD.compareAndExchange(table, gate, openGate(key), 0L);
       return holder <= 0
-          || (ProcessHandle.of(holder).isEmpty() && WORD.compareAndSet(table, gate, holder, 0L));
+          || (Processes.hasExited(holder) && WORD.compareAndSet(table, gate, holder, 0L));
     }
 
     @Override

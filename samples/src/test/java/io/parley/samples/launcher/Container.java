@@ -42,7 +42,7 @@ final class Container implements AutoCloseable {
 
   /** The command that runs a main class in here. */
   List<String> java(String mainClass, String... arguments) {
-    var command = new ArrayList<>(Launch.java(mainClass));
+    var command = new ArrayList<>(Launch.uncachedJava(mainClass));
     command.set(command.indexOf("-cp") + 1, classPath);
     command.add(1, "-Djava.io.tmpdir=" + temporary);
     command.addAll(List.of(arguments));

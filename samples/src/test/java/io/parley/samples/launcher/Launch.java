@@ -2,6 +2,7 @@ package io.parley.samples.launcher;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.File;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.charset.StandardCharsets;
@@ -9,8 +10,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** A command under test, as a real process. Closing it kills whatever is left of it. */
 public final class Launch implements AutoCloseable {
@@ -45,8 +49,19 @@ public final class Launch implements AutoCloseable {
     return new Launch(new ProcessBuilder(command).directory(directory.toFile()));
   }
 
-  /** The command that runs a main class on the tests' class path. */
+  /** The command that runs a main class on the tests' class path, from the start-up cache. */
   static List<String> java(String mainClass) {
+    var command = new ArrayList<>(uncachedJava(mainClass));
+    command.addAll(1, SharedCache.jvmFlags());
+    return command;
+  }
+
+  static List<String> uncachedJava(String mainClass) {
+    // A cache needs its jars to come first.
+    String classPath =
+        Stream.of(System.getProperty("java.class.path").split(File.pathSeparator))
+            .sorted(Comparator.comparing(entry -> !entry.endsWith(".jar")))
+            .collect(Collectors.joining(File.pathSeparator));
     return List.of(
         JAVA,
         "-XX:TieredStopAtLevel=1",
@@ -54,7 +69,7 @@ public final class Launch implements AutoCloseable {
         "--enable-native-access=ALL-UNNAMED",
         "--sun-misc-unsafe-memory-access=allow",
         "-cp",
-        System.getProperty("java.class.path"),
+        classPath,
         mainClass);
   }
 

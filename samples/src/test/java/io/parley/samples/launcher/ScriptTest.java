@@ -39,12 +39,13 @@ class ScriptTest {
         #!/bin/sh
         echo "mock build" && echo build >> builds
         sleep 0.2
-        mkdir -p samples/target && cd samples/target && touch parley-samples.jar
+        mkdir -p samples/target && cd samples/target && mkdir -p lib && touch parley-samples.jar lib/a.jar lib/b.jar
         printf lib/a.jar:lib/b.jar > class-path
         echo "2100-01-01 00:00:00 UTC" > build-began
         """);
     Files.createSymbolicLink(directory.resolve("tools/hop"), Path.of("../my checkout/bin/parley"));
     Files.createSymbolicLink(directory.resolve("link"), Path.of("tools/hop"));
+    environment.put("PARLEY_CACHE", directory.resolve("cache").toString());
     environment.put("PATH", directory.resolve("tools") + ":" + System.getenv("PATH"));
     environment.put("JAVA_HOME", mockJdk("jdk 25", "25.0.1").toString());
   }
@@ -72,6 +73,25 @@ class ScriptTest {
     Files.setLastModifiedTime(
         checkout.resolve("engine/src/main/A.java"), FileTime.from(BUILD_BEGAN.plusSeconds(1)));
     assertThat(run().err()).contains("mock build");
+  }
+
+  @Test
+  void theCacheIsUsedOnlyWhileTheJarsAreTheSame() throws Exception {
+    Path cache = cacheNamedIn(run());
+    assertThat(run().out()).doesNotContain("AOTCache");
+    write(cache, "made");
+    assertThat(run().out()).contains("-XX:AOTCache=" + cache);
+
+    Path jar = checkout.resolve("samples/target/parley-samples.jar");
+    for (String sameSize : List.of("one", "two")) {
+      Files.setLastModifiedTime(Files.writeString(jar, sameSize), FileTime.fromMillis(0));
+      Outcome outcome = run();
+      assertThat(outcome.out()).doesNotContain("AOTCache");
+      write(cacheNamedIn(outcome), "made");
+    }
+
+    environment.put("PARLEY_CACHE", "off");
+    assertThat(run().out()).doesNotContain("AOTCache", "launcher.cache");
   }
 
   @Test
@@ -107,6 +127,10 @@ class ScriptTest {
     Outcome outcome = run();
     assertThat(outcome.status()).isEqualTo(1);
     assertThat(outcome.err()).contains("PARLEY_JAVA_HOME", "JDK 25", "https://adoptium.net");
+  }
+
+  private static Path cacheNamedIn(Outcome outcome) {
+    return Path.of(outcome.out().replaceFirst("(?s).*-Dlauncher.cache=([^\\n]*).*", "$1"));
   }
 
   /** Its java prints the JDK's name, and then its arguments. */

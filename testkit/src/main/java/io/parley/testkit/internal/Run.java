@@ -14,7 +14,6 @@ import io.parley.internal.protocol.Send;
 import io.parley.internal.protocol.Tuning;
 import io.parley.internal.remote.Backend;
 import io.parley.internal.remote.OneSided;
-import io.parley.internal.remote.RemoteMemory;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -46,6 +45,7 @@ public final class Run {
   private final Tuning tuning;
   private final SimNetwork network;
   private final List<SimDriver> drivers = new ArrayList<>();
+  private final List<SimMemory> memories = new ArrayList<>();
   private final List<Endpoint> endpoints = new ArrayList<>();
   private final BitSet finished = new BitSet();
   private final BitSet released = new BitSet();
@@ -100,6 +100,7 @@ public final class Run {
 
   void killed(int rank) {
     network.transportOf(rank).abort("was killed by the simulation");
+    memories.get(rank).vanish();
   }
 
   private Tuning drawTuning() {
@@ -141,7 +142,8 @@ public final class Run {
     for (int rank = 0; rank < scenario.ranks(); rank++) {
       var driver = new SimDriver(this, rank);
       drivers.add(driver);
-      RemoteMemory memory = new SimMemory(fabric, driver::wake);
+      var memory = new SimMemory(fabric, driver::wake);
+      memories.add(memory);
       var oneSided =
           rig == null
               ? new OneSided(timeline.oneIn(16) ? List.of() : List.of(memory), limits, (_, _) -> {})

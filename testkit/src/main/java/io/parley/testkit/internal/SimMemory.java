@@ -54,6 +54,7 @@ public final class SimMemory implements RemoteMemory {
   private final ArrayDeque<Runnable> due = new ArrayDeque<>();
   private final List<Peer> peers = new ArrayList<>();
   private final List<MemorySegment> staging = new ArrayList<>();
+  private boolean vanished;
 
   private final class Region implements Registration {
     final long key = ++fabric.serial;
@@ -221,7 +222,15 @@ public final class SimMemory implements RemoteMemory {
     regions.clear();
   }
 
+  /** As when its process is killed: transfers fail at once, before the news can arrive. */
+  void vanish() {
+    vanished = true;
+  }
+
   private @Nullable String copy(Transfer transfer, boolean put) {
+    if (vanished) {
+      return "its process is gone";
+    }
     Region region = regions.get(transfer.key);
     if (region == null || region.access == Access.LOCAL || (put && region.access != Access.WRITE)) {
       return "the key is wrong, or its registration has ended";

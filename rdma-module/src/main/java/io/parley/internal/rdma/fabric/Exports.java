@@ -3,6 +3,7 @@ package io.parley.internal.rdma.fabric;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import io.parley.internal.layout.Layout;
+import io.parley.internal.linux.Processes;
 import io.parley.internal.rdma.SharedRegion;
 import io.parley.internal.remote.Registration;
 import io.parley.internal.remote.RemoteMemoryException;
@@ -131,7 +132,7 @@ final class Exports {
       if (traits.loopback()
           && giveUpAtNs - now > LAST_BYTES_NS
           && pid > 0
-          && ProcessHandle.of(pid).isEmpty()) {
+          && Processes.hasExited(pid)) {
         giveUpAtNs = now + LAST_BYTES_NS;
       }
       return now - giveUpAtNs >= 0;
