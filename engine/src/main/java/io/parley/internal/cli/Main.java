@@ -28,9 +28,11 @@ public final class Main {
   }
 
   static CommandLine commandLine() throws IOException {
-    return new CommandLine(new Main())
-        .addSubcommand(new CommandLine(new RunCommand()).setStopAtPositional(true))
-        .addSubcommand(SampleCatalog.commandLine())
+    var parley =
+        new CommandLine(new Main())
+            .addSubcommand(new CommandLine(new RunCommand()).setStopAtPositional(true));
+    SampleCatalog.addTo(parley);
+    return parley
         .addSubcommand(new StatusCommand())
         .addSubcommand(new DoctorCommand())
         .addSubcommand(new ClasspathCommand())

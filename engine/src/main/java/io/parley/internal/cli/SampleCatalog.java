@@ -18,18 +18,22 @@ import picocli.CommandLine.Command;
     commandListHeading = "Samples:%n")
 final class SampleCatalog {
   private static final String INDEX = "/META-INF/parley/samples";
-  private static final String STANDALONE = " standalone";
 
   private SampleCatalog() {}
 
-  static CommandLine commandLine() throws IOException {
+  /** Adds {@code sample}, and the commands that are samples underneath. */
+  static void addTo(CommandLine parley) throws IOException {
     var catalog = new CommandLine(new SampleCatalog());
+    parley.addSubcommand(catalog);
     for (String entry : entries()) {
-      boolean standalone = entry.endsWith(STANDALONE);
-      Object sample = instantiate(entry.replace(STANDALONE, ""));
-      catalog.addSubcommand(SampleCommand.commandLine(sample, standalone));
+      String[] words = entry.split(" ", 2);
+      Object sample = instantiate(words[0]);
+      switch (words.length == 1 ? "" : words[1]) {
+        case "standalone" -> catalog.addSubcommand(SampleCommand.standalone(sample));
+        case "command" -> parley.addSubcommand(SampleCommand.onRanks(sample, 2));
+        default -> catalog.addSubcommand(SampleCommand.onRanks(sample, 4));
+      }
     }
-    return catalog;
   }
 
   private static List<String> entries() throws IOException {

@@ -22,7 +22,7 @@ final class SampleCommand implements Callable<Integer> {
         names = "-n",
         paramLabel = "RANKS",
         description = "How many ranks (default: ${DEFAULT-VALUE}).")
-    int count = 4;
+    int count;
   }
 
   private final Ranks ranks = new Ranks();
@@ -35,9 +35,18 @@ final class SampleCommand implements Callable<Integer> {
     this.sample = sample;
   }
 
-  /** A standalone sample is one process, which starts any others itself, and so takes no -n. */
-  static CommandLine commandLine(Object sample, boolean standalone) {
+  static CommandLine onRanks(Object sample, int defaultRanks) {
+    return commandLine(sample, false, defaultRanks);
+  }
+
+  /** Such a sample is one process, which starts any others itself, and so takes no -n. */
+  static CommandLine standalone(Object sample) {
+    return commandLine(sample, true, 1);
+  }
+
+  private static CommandLine commandLine(Object sample, boolean standalone, int defaultRanks) {
     var command = new SampleCommand(CommandSpec.forAnnotatedObject(sample), standalone);
+    command.ranks.count = defaultRanks;
     CommandSpec spec = CommandSpec.forAnnotatedObject(command);
     if (!standalone) {
       spec.addMixin("ranks", CommandSpec.forAnnotatedObject(command.ranks));
@@ -55,7 +64,7 @@ final class SampleCommand implements Callable<Integer> {
       // It stands for an application, so it gets the usual collector, not the one tuned for ranks.
       options.jvmFlags.add("-XX:+UseG1GC");
     }
-    return Job.run(options.toSpec(standalone ? 1 : ranks.count), executable, sampleArguments());
+    return Job.run(options.toSpec(ranks.count), executable, sampleArguments());
   }
 
   /** The part of the command line that was meant for the sample. */

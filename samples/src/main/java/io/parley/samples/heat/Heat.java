@@ -2,17 +2,15 @@ package io.parley.samples.heat;
 
 import io.parley.Communicator;
 import io.parley.Parley;
-import java.io.IOException;
-import java.nio.file.Files;
+import io.parley.samples.common.Arguments;
+import io.parley.samples.common.OutputFile;
+import io.parley.samples.common.WholeNumber;
 import java.nio.file.Path;
 import java.util.Locale;
 import java.util.Optional;
-import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
-import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.TypeConversionException;
 
 /** Solves for a plate's temperature, checks it against the exact solution, and draws it. */
 @Command(name = "heat", description = "Solve the heat equation on a plate, and draw the result.")
@@ -31,14 +29,14 @@ public final class Heat {
   @Option(
       names = "--out",
       paramLabel = "FILE",
-      converter = WritableFile.class,
+      converter = OutputFile.Converter.class,
       description = "Where the picture goes (default: ${DEFAULT-VALUE}).")
-  Path out = Path.of("heat.png");
+  OutputFile out = new OutputFile(Path.of("heat.png"));
 
   private int reportsShown;
 
   public static void main(String[] args) {
-    System.exit(CommandLine.populateCommand(new Heat(), args).run());
+    System.exit(Arguments.parse(new Heat(), args).run());
   }
 
   /** Only rank 0 speaks, and only its status tells of a mistake, so that nothing is said twice. */
@@ -95,44 +93,12 @@ public final class Heat {
         error,
         allowed,
         correct ? "PASSED" : "FAILED");
-    try {
-      Picture.write(plate, out);
-    } catch (IOException e) {
-      System.err.println("heat: cannot write " + out + ": " + e + "; choose another with --out");
-      return ExitCode.SOFTWARE;
-    }
-    System.out.println("Wrote " + out);
-    return correct ? ExitCode.OK : ExitCode.SOFTWARE;
+    return out.write(Picture.draw(plate)) && correct ? ExitCode.OK : ExitCode.SOFTWARE;
   }
 
-  static final class GridSize implements ITypeConverter<Integer> {
-    @Override
-    public Integer convert(String text) {
-      int points = text.matches("[0-9]{1,9}") ? Integer.parseInt(text) : -1;
-      if (points < MIN_POINTS || points > MAX_POINTS) {
-        throw new TypeConversionException(
-            "'" + text + "' is not a whole number from " + MIN_POINTS + " to " + MAX_POINTS);
-      }
-      return points;
-    }
-  }
-
-  /** Refuses a hopeless path before the work is done, not after. */
-  static final class WritableFile implements ITypeConverter<Path> {
-    @Override
-    public Path convert(String text) {
-      Path file = Path.of(text);
-      Path directory = file.toAbsolutePath().resolveSibling("");
-      if (Files.isDirectory(file)) {
-        throw new TypeConversionException("'" + text + "' is a directory; name a file");
-      }
-      if (!Files.isDirectory(directory)) {
-        throw new TypeConversionException("there is no directory " + directory);
-      }
-      if (!Files.isWritable(Files.exists(file) ? file : directory)) {
-        throw new TypeConversionException("no permission to write " + file);
-      }
-      return file;
+  static final class GridSize extends WholeNumber {
+    GridSize() {
+      super(MIN_POINTS, MAX_POINTS);
     }
   }
 }

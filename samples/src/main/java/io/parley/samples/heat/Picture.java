@@ -1,17 +1,12 @@
 package io.parley.samples.heat;
 
-import java.awt.BasicStroke;
+import io.parley.samples.common.Canvas;
+import io.parley.samples.common.Lettering;
 import java.awt.Color;
 import java.awt.Graphics2D;
-import java.awt.RenderingHints;
 import java.awt.image.BufferedImage;
-import java.io.IOException;
-import java.io.OutputStream;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import javax.imageio.ImageIO;
 
-/** Draws a plate as a PNG, with isotherms and a legend. It needs no display and no fonts. */
+/** Draws a plate, with isotherms and a legend. */
 final class Picture {
   private static final int MARGIN = 32;
   private static final int SIDE = 640;
@@ -29,24 +24,11 @@ final class Picture {
 
   private Picture() {}
 
-  static void write(Plate plate, Path file) throws IOException {
-    System.setProperty("java.awt.headless", "true"); // DISPLAY may name a server that is gone.
-    var image =
-        new BufferedImage(
-            LEGEND_LEFT + LEGEND_WIDTH + LABELS_WIDTH,
-            SIDE + 2 * MARGIN,
-            BufferedImage.TYPE_INT_RGB);
-    Graphics2D pen = image.createGraphics();
-    pen.setColor(Color.WHITE);
-    pen.fillRect(0, 0, image.getWidth(), image.getHeight());
-    drawPlate(plate, image);
-    drawLegend(pen);
-    pen.dispose();
-
-    ImageIO.setUseCache(false); // The cache is a temporary file.
-    try (OutputStream out = Files.newOutputStream(file)) {
-      ImageIO.write(image, "png", out);
-    }
+  static BufferedImage draw(Plate plate) {
+    Canvas canvas = Canvas.of(LEGEND_LEFT + LEGEND_WIDTH + LABELS_WIDTH, SIDE + 2 * MARGIN);
+    drawPlate(plate, canvas.image());
+    drawLegend(canvas.pen());
+    return canvas.image();
   }
 
   private static void drawPlate(Plate plate, BufferedImage image) {
@@ -79,14 +61,11 @@ final class Picture {
       pen.fillRect(LEGEND_LEFT, MARGIN + row, LEGEND_WIDTH, 1);
     }
     pen.setColor(Color.DARK_GRAY);
-    pen.setRenderingHint(RenderingHints.KEY_ANTIALIASING, RenderingHints.VALUE_ANTIALIAS_ON);
-    pen.setRenderingHint(RenderingHints.KEY_STROKE_CONTROL, RenderingHints.VALUE_STROKE_PURE);
-    pen.setStroke(new BasicStroke(1.5f, BasicStroke.CAP_ROUND, BasicStroke.JOIN_ROUND));
     int left = LEGEND_LEFT + LEGEND_WIDTH;
     for (int degrees = 0; degrees <= ExactSolution.MAX_DEGREES; degrees += DEGREES_PER_LABEL) {
       int y = MARGIN + SIDE - (int) (SIDE * degrees / ExactSolution.MAX_DEGREES);
+      Lettering.draw(pen, degrees + "°C", left + 12, y, 0);
       pen.drawLine(left, y, left + 5, y);
-      Lettering.draw(pen, degrees + "°C", left + 12, y);
     }
   }
 

@@ -1,0 +1,5 @@
+/** Conjugate gradient on a Matrix Market file. */
+@NullMarked
+package io.parley.samples.solve;
+
+import org.jspecify.annotations.NullMarked;
