@@ -9,6 +9,7 @@ import io.parley.internal.link.Link;
 import io.parley.internal.link.LinkException;
 import io.parley.internal.wire.Frame;
 import io.parley.internal.wire.Header;
+import java.io.Reader;
 import java.lang.foreign.MemorySegment;
 import org.agrona.DirectBuffer;
 
@@ -16,38 +17,37 @@ import org.agrona.DirectBuffer;
 abstract sealed class AeronLink implements Link, FragmentHandler permits IpcLink, UdpLink {
   private static final int FRAMES_PER_READ = 16;
 
-  /** What has been read, counting headers. */
-  long readBytes;
-
-  private final BufferClaim claim = new BufferClaim();
+  final BufferClaim claim = new BufferClaim();
   private final LogView outbound = new LogView();
   private final LogView inbound = new LogView();
   private Reader reader = (_, _, _) -> {};
 
-  /**
-   * Writes the frame after so many bytes of a fragment of this length. False under back-pressure.
-   */
-  final boolean publish(ExclusivePublication out, Frame frame, int indent, int length)
-      throws LinkException {
-    long result = out.tryClaim(length, claim);
-    if (result == Publication.ADMIN_ACTION) {
-      result = out.tryClaim(length, claim);
-    }
-    if (result == Publication.CLOSED || result == Publication.MAX_POSITION_EXCEEDED) {
-      throw new LinkException("its Aeron publication ended: " + Publication.errorString(result));
-    } else if (result < 0) {
+  /** Writes the frame at the start of a fragment of this length. False under back-pressure. */
+  final boolean publish(ExclusivePublication out, Frame frame, int length) throws LinkException {
+    if (!claim(out, length)) {
       return false;
     }
     try {
       DirectBuffer claimed = claim.buffer();
-      frame.copyTo(outbound.logOf(claimed), outbound.startOf(claimed) + claim.offset() + indent);
-      claim.reservedValue(indent);
+      frame.copyTo(outbound.logOf(claimed), outbound.startOf(claimed) + claim.offset());
     } catch (RuntimeException | Error failure) {
       claim.abort();
       throw failure;
     }
     claim.commit();
     return true;
+  }
+
+  /** Reserves a fragment, which {@link #claim} then stands for. False under back-pressure. */
+  final boolean claim(ExclusivePublication out, int length) throws LinkException {
+    long result = out.tryClaim(length, claim);
+    if (result == Publication.ADMIN_ACTION) {
+      result = out.tryClaim(length, claim);
+    }
+    if (result == Publication.CLOSED || result == Publication.MAX_POSITION_EXCEEDED) {
+      throw new LinkException("its Aeron publication ended: " + Publication.errorString(result));
+    }
+    return result >= 0;
   }
 
   final int poll(Image image, Reader frames) {
@@ -57,17 +57,19 @@ abstract sealed class AeronLink implements Link, FragmentHandler permits IpcLink
     return image.poll(this, FRAMES_PER_READ);
   }
 
+  /** A fragment that holds a frame, and perhaps padding after it. */
   @Override
-  public final void onFragment(
+  public void onFragment(
       DirectBuffer buffer, int offset, int length, io.aeron.logbuffer.Header header) {
-    readBytes += length + Header.MAX_BYTES;
     MemorySegment log = inbound.logOf(buffer);
-    int indent = Math.clamp(header.reservedValue(), 0, length);
-    long start = inbound.startOf(buffer) + offset + indent;
-    int room = length - indent;
+    long start = inbound.startOf(buffer) + offset;
     reader.onFrame(
         log,
         start,
-        room < Header.PREFIX_BYTES ? room : Math.min(room, Header.frameBytes(log, start)));
+        length < Header.PREFIX_BYTES ? length : Math.min(length, Header.frameBytes(log, start)));
+  }
+
+  final Reader reader() {
+    return reader;
   }
 }

@@ -11,16 +11,25 @@ import io.aeron.exceptions.AeronException;
 import io.parley.internal.link.Doorbell;
 import io.parley.internal.link.LinkException;
 import io.parley.internal.wire.Frame;
+import java.io.IOException;
+import java.io.Reader;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import org.agrona.BitUtil;
 import org.agrona.CloseHelper;
+import org.agrona.DirectBuffer;
 import org.jspecify.annotations.Nullable;
 
-/** A publication in the neighbour's driver, and the image of its publication in ours. */
+/**
+ * A publication in the neighbour's driver, and the image of its publication in ours. A long frame
+ * lies in an {@link Annex} beside the log, and its fragment's reserved value is its position there.
+ */
 final class IpcLink extends AeronLink {
   private static final int MTU = 65504;
-  private static final int ALIGNED_FROM_BYTES = 2048;
-  private static final int MAX_PAYLOAD_BYTES = 32 * 1024;
+  private static final int LONG_FRAME_BYTES = 2048;
+
+  /** Fills a cache line, with Aeron's header. */
+  private static final int LEAST_FRAGMENT_BYTES = BitUtil.CACHE_LINE_LENGTH - HEADER_LENGTH;
 
   private final IpcNode node;
   private final IpcNode.Neighbour neighbour;
@@ -30,7 +39,12 @@ final class IpcLink extends AeronLink {
   private long registration;
   private @Nullable ExclusivePublication publication;
   private @Nullable Image image;
-  private long releasedBytes;
+  private @Nullable Annex outboundAnnex;
+  private @Nullable Annex inboundAnnex;
+  private @Nullable IOException unreadable;
+
+  /** Of the log, read since the driver last let the neighbour reuse it. */
+  private int readBytes;
 
   IpcLink(IpcNode node, IpcNode.Neighbour neighbour) {
     this.node = node;
@@ -47,6 +61,7 @@ final class IpcLink extends AeronLink {
     try {
       if (client == null) {
         client = join();
+        outboundAnnex = createAnnex();
         int mtu = Math.min(MTU, node.termBytes / 8);
         String channel =
             "aeron:ipc?session-id=" + node.id + "|term-length=" + node.termBytes + "|mtu=" + mtu;
@@ -63,24 +78,47 @@ final class IpcLink extends AeronLink {
 
   @Override
   public int maxPayloadBytes() {
-    return Math.min(MAX_PAYLOAD_BYTES, node.termBytes / 16);
+    return Math.min(CacheBypass.MAX_BYTES, node.termBytes / 8);
+  }
+
+  /** From four blocks on, pieces that can bypass the caches whole. */
+  @Override
+  public int pieceBytes(long messageBytes) {
+    int usual = super.pieceBytes(messageBytes);
+    return messageBytes < 4 * CacheBypass.BLOCK_BYTES
+        ? usual
+        : Math.min(
+            maxPayloadBytes(),
+            CacheBypass.LEAD_BYTES
+                + Math.max(CacheBypass.BLOCK_BYTES, usual & -CacheBypass.BLOCK_BYTES));
   }
 
   @Override
   public int write(Frame frame, int skip) throws LinkException {
     ExclusivePublication out = requireNonNull(publication);
     int bytes = frame.bytes();
-    // A long payload starts on a cache line, so that no store of its copy straddles two.
-    int indent =
-        bytes < ALIGNED_FROM_BYTES
-            ? 0
-            : -(HEADER_LENGTH + frame.headerBytes()) & (BitUtil.CACHE_LINE_LENGTH - 1);
     // Whole cache lines, so that a small frame crosses between cores in one.
-    int padded =
-        BitUtil.align(indent + bytes + HEADER_LENGTH, BitUtil.CACHE_LINE_LENGTH) - HEADER_LENGTH;
-    boolean taken = publish(out, frame, indent, padded);
+    boolean taken =
+        bytes < LONG_FRAME_BYTES
+            ? publish(
+                out,
+                frame,
+                BitUtil.align(bytes + HEADER_LENGTH, BitUtil.CACHE_LINE_LENGTH) - HEADER_LENGTH)
+            : publishInAnnex(out, frame);
     doorbell.ring();
     return taken ? bytes : 0;
+  }
+
+  @Override
+  public void onFragment(
+      DirectBuffer buffer, int offset, int length, io.aeron.logbuffer.Header header) {
+    readBytes += length + HEADER_LENGTH;
+    long mark = header.reservedValue();
+    if (mark == 0 && unreadable == null) {
+      super.onFragment(buffer, offset, length, header);
+    } else if (unreadable == null) {
+      readFromAnnex(mark - 1);
+    }
   }
 
   @Override
@@ -89,12 +127,14 @@ final class IpcLink extends AeronLink {
       return 0;
     }
     int count = poll(image, frames);
-    if (count == 0 && image.isClosed()) {
+    if (unreadable != null) {
+      throw new LinkException("its shared memory cannot be mapped", unreadable);
+    } else if (count == 0 && image.isClosed()) {
       throw new LinkException("it closed the link");
     }
     // Releasing zeroes what was read, which is best done while there is nothing else to do.
-    if (readBytes - releasedBytes >= node.termBytes / (count == 0 ? 16 : 4)) {
-      releasedBytes = readBytes;
+    if (readBytes >= node.termBytes / (count == 0 ? 16 : 4)) {
+      readBytes = 0;
       node.releaseConsumed();
       doorbell.ring();
     }
@@ -109,6 +149,10 @@ final class IpcLink extends AeronLink {
     publication = null;
     node.releaseLogFrom(neighbour.id());
     image = null;
+    CloseHelper.closeAll(outboundAnnex, inboundAnnex);
+    outboundAnnex = null;
+    inboundAnnex = null;
+    boolean _ = annexFile(node.directory, neighbour.id()).toFile().delete();
   }
 
   void service() {
@@ -118,6 +162,50 @@ final class IpcLink extends AeronLink {
     if (image == null) {
       image = node.imageFrom(neighbour.id());
     }
+  }
+
+  private boolean publishInAnnex(ExclusivePublication out, Frame frame) throws LinkException {
+    Annex annex = requireNonNull(outboundAnnex);
+    long position = annex.placeFor(frame);
+    if (position == Annex.FULL || !claim(out, LEAST_FRAGMENT_BYTES)) {
+      return false;
+    }
+    try {
+      annex.write(frame, position);
+    } catch (RuntimeException | Error failure) {
+      claim.abort();
+      throw failure;
+    }
+    claim.reservedValue(position + 1).commit();
+    return true;
+  }
+
+  private void readFromAnnex(long position) {
+    try {
+      if (inboundAnnex == null) {
+        inboundAnnex =
+            Uninterrupted.open(() -> Annex.take(annexFile(node.directory, neighbour.id())));
+      }
+      inboundAnnex.read(position, reader());
+      doorbell.ring();
+    } catch (IOException failure) {
+      unreadable = failure;
+    }
+  }
+
+  private Annex createAnnex() throws LinkException {
+    Path file = annexFile(neighbour.directory(), node.id);
+    try {
+      return Uninterrupted.open(() -> Annex.create(file, node.termBytes, CacheBypass.isSetUp()));
+    } catch (IOException failure) {
+      boolean _ = file.toFile().delete();
+      throw new LinkException(
+          "it needs " + node.termBytes + " more bytes in " + neighbour.directory(), failure);
+    }
+  }
+
+  private static Path annexFile(Path receiver, int sender) {
+    return receiver.resolve("annex-" + sender);
   }
 
   private Aeron join() throws LinkException {

@@ -34,6 +34,7 @@ public final class IpcNode implements AutoCloseable {
 
   final int id;
   final int termBytes;
+  final Path directory;
   private final MediaDriver driver;
   private final Agent driverAgent;
   private final RingBuffer commands;
@@ -50,6 +51,7 @@ public final class IpcNode implements AutoCloseable {
   public IpcNode(int id, Path directory, int termBytes) {
     this.id = id;
     this.termBytes = termBytes;
+    this.directory = directory;
     // First, since it checks the libraries' versions, and a wrong driver fails without saying why.
     Aeron.Context context = Conductors.clientContext(directory);
     this.driver = Uninterrupted.get(() -> MediaDriver.launch(Conductors.driverContext(directory)));

@@ -9,6 +9,7 @@ import io.aeron.protocol.DataHeaderFlyweight;
 import io.parley.internal.link.LinkException;
 import io.parley.internal.wire.Frame;
 import io.parley.internal.wire.Header;
+import java.io.Reader;
 import org.agrona.CloseHelper;
 import org.jspecify.annotations.Nullable;
 
@@ -59,7 +60,7 @@ final class UdpLink extends AeronLink {
   @Override
   public int write(Frame frame, int skip) throws LinkException {
     int bytes = frame.bytes();
-    if (!publish(publication, frame, 0, bytes)) {
+    if (!publish(publication, frame, bytes)) {
       node.run(1);
       return 0;
     }

@@ -1,5 +1,9 @@
 package io.parley.internal.aeron;
 
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
@@ -29,6 +33,27 @@ final class Uninterrupted {
       return CompletableFuture.supplyAsync(work, THREADS).join();
     } catch (CompletionException wrapped) {
       throw wrapped.getCause() instanceof RuntimeException cause ? cause : wrapped;
+    }
+  }
+
+  /** Opens something that lies in a file. */
+  @FunctionalInterface
+  interface Opening<T> {
+    T open() throws IOException;
+  }
+
+  static <T> T open(Opening<T> opening) throws IOException {
+    try {
+      return get(
+          () -> {
+            try {
+              return opening.open();
+            } catch (IOException failure) {
+              throw new UncheckedIOException(failure);
+            }
+          });
+    } catch (UncheckedIOException wrapped) {
+      throw requireNonNull(wrapped.getCause());
     }
   }
 

@@ -1,5 +1,6 @@
 package io.parley.internal.cli;
 
+import io.parley.internal.aeron.CacheBypass;
 import io.parley.internal.hang.Noticeboard;
 import io.parley.internal.job.JobBoard;
 import io.parley.internal.job.JobDirectory;
@@ -60,6 +61,9 @@ final class LocalRanks implements Ranks {
     board = meeting == null ? JobBoard.open(directory.path(), ranks.size()) : null;
     for (int rank : ranks) {
       var builder = new ProcessBuilder(command.forRank(rank));
+      if (CacheBypass.suitsThisSystem()) {
+        builder.environment().putIfAbsent(CacheBypass.VARIABLE, CacheBypass.TUNABLES);
+      }
       if (meeting != null) {
         builder.environment().put("PARLEY_SECRET", meeting.secret);
         builder.directory(

@@ -66,7 +66,13 @@ record StartupCache(Path file) {
 
   /** A JVM that cannot use the file, as under another collector, silently does without. */
   List<String> jvmFlags() {
-    return List.of("-XX:AOTCache=" + file, "-Xlog:aot*=off,cds*=off");
+    return List.of(
+        "-XX:AOTCache=" + file,
+        "-Xlog:aot*=off,cds*=off",
+        // Compiled by the rehearsal's profiles, a program's own loops over segments run ten times
+        // slower.
+        "-XX:+UnlockDiagnosticVMOptions",
+        "-XX:-AOTReplayTraining");
   }
 
   /** The JVM option by which {@link #named} finds it. */

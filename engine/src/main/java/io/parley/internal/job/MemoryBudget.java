@@ -11,13 +11,15 @@ public final class MemoryBudget {
   private static final long DRIVER_BYTES = 10 << 20;
 
   private static final int SMALLEST_TERM = 64 << 10;
-  private static final int TERMS_PER_LOG = 3;
+
+  /** Three in the log, and one for an IPC link's annex. */
+  private static final int TERMS_PER_LINK = 4;
 
   private MemoryBudget() {}
 
   /** With each rank sending to four others. */
   private static long leastBytes(int ranks) {
-    return ranks * (DRIVER_BYTES + Math.min(4, ranks - 1L) * TERMS_PER_LOG * SMALLEST_TERM);
+    return ranks * (DRIVER_BYTES + Math.min(4, ranks - 1L) * TERMS_PER_LINK * SMALLEST_TERM);
   }
 
   /** The longest term, up to the one wanted, with which every rank could send to every other. */
@@ -25,7 +27,7 @@ public final class MemoryBudget {
     // Over UDP, sender and receiver each have a log.
     long logs = ranks * (ranks - 1L) * (carrier == Network.Carrier.UDP ? 2 : 1);
     long room = freeBytes / 8 * 7 - ranks * DRIVER_BYTES;
-    long each = room / Math.max(1, logs * TERMS_PER_LOG);
+    long each = room / Math.max(1, logs * TERMS_PER_LINK);
     return Math.clamp(Long.highestOneBit(Math.max(0, each)), SMALLEST_TERM, wanted);
   }
 

@@ -5,6 +5,7 @@ import io.parley.internal.link.LinkException;
 import io.parley.internal.wire.Frame;
 import io.parley.internal.wire.Header;
 import java.io.IOException;
+import java.io.Reader;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
@@ -121,8 +122,10 @@ final class TcpLink implements Link {
    * is copied whole before a byte of it leaves.
    */
   private static @Nullable MemorySegment lastingPayloadOf(Frame frame) {
-    MemorySegment payload = frame.nativePayload();
-    return payload != null && payload.scope().equals(Arena.global().scope()) ? payload : null;
+    MemorySegment payload = frame.contiguousPayload();
+    return payload != null && payload.isNative() && payload.scope().equals(Arena.global().scope())
+        ? payload
+        : null;
   }
 
   private void send(@Nullable ByteBuffer following) {

@@ -11,10 +11,10 @@ import java.lang.foreign.MemorySegment;
  * look alike.
  */
 public final class Copy {
-  private static final Class<? extends MemorySegment> NATIVE = MemorySegment.NULL.getClass();
+  static final Class<? extends MemorySegment> NATIVE = MemorySegment.NULL.getClass();
   private static final Class<? extends MemorySegment> BYTES =
       MemorySegment.ofArray(new byte[0]).getClass();
-  private static final Class<? extends MemorySegment> DOUBLES =
+  static final Class<? extends MemorySegment> DOUBLES =
       MemorySegment.ofArray(new double[0]).getClass();
 
   private Copy() {}

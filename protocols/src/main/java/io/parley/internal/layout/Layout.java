@@ -69,7 +69,10 @@ public abstract sealed class Layout permits Contiguous, Strided, Concatenated, S
 
   /** Whether both are the same bytes of memory, in the same order. */
   public final boolean coincides(Layout other) {
-    if (this == other || bytes != other.bytes || other instanceof Sink) {
+    if (this == other
+        || bytes != other.bytes
+        || other instanceof Sink
+        || isPlainlyApartFrom(other)) {
       return this == other;
     }
     var mine = new Cursor(this, 0);
@@ -92,6 +95,7 @@ public abstract sealed class Layout permits Contiguous, Strided, Concatenated, S
   public final boolean plainlyOverlaps(Layout other) {
     return this instanceof Contiguous mine
         && other instanceof Contiguous theirs
+        && !isPlainlyApartFrom(other)
         && mine.segment().asOverlappingSlice(theirs.segment()).isPresent()
         && bytes > 0
         && other.bytes > 0;
@@ -139,6 +143,14 @@ public abstract sealed class Layout permits Contiguous, Strided, Concatenated, S
 
   /** Points the cursor at the segment that holds the position, for at most {@code limit} bytes. */
   abstract void locate(long position, long limit, Cursor cursor);
+
+  /** The usual case, told without allocating. */
+  private boolean isPlainlyApartFrom(Layout other) {
+    return bytes > 0
+        && this instanceof Contiguous mine
+        && other instanceof Contiguous theirs
+        && mine.memory.asOverlappingSlice(theirs.memory).isEmpty();
+  }
 
   private void copyCountingFaults(
       long position, long length, MemorySegment flat, long offset, boolean packing) {

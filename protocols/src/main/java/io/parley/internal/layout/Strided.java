@@ -47,10 +47,24 @@ final class Strided extends Layout {
   void copy(long position, long length, MemorySegment flat, long offset, boolean packing) {
     long block = blockStart(position);
     long within = (skipped + position) % blockBytes;
-    for (long end = offset + length; offset < end; block += strideBytes, within = 0) {
-      long piece = Math.min(blockBytes - within, end - offset);
-      base.copy(block + within, piece, flat, offset, packing);
-      offset += piece;
+    for (long end = offset + length; offset < end; within = 0) {
+      int blocks = within == 0 ? (int) Math.min((end - offset) / blockBytes, Integer.MAX_VALUE) : 0;
+      if (blocks > 1 && base instanceof Contiguous whole) {
+        if (packing) {
+          new BlockCopy(whole.start + block, strideBytes, offset, blockBytes, blockBytes, blocks)
+              .run(whole.memory, flat);
+        } else {
+          new BlockCopy(offset, blockBytes, whole.start + block, strideBytes, blockBytes, blocks)
+              .run(flat, whole.memory);
+        }
+        offset += blocks * blockBytes;
+        block += blocks * strideBytes;
+      } else {
+        long piece = Math.min(blockBytes - within, end - offset);
+        base.copy(block + within, piece, flat, offset, packing);
+        offset += piece;
+        block += strideBytes;
+      }
     }
   }
 

@@ -11,6 +11,8 @@ public interface Link extends AutoCloseable {
   /** Every link carries a frame with this much payload, whatever size it prefers for data. */
   int CONTROL_PAYLOAD_BYTES = 1024;
 
+  int SMALLEST_PIECE_BYTES = 8 * 1024;
+
   /** Takes frames as they are read. */
   @FunctionalInterface
   interface Reader {
@@ -25,8 +27,19 @@ public interface Link extends AutoCloseable {
    */
   boolean finishConnect() throws LinkException;
 
-  /** The size at which data is cut into frames. */
+  /** The most data that a frame carries. */
   int maxPayloadBytes();
+
+  /**
+   * The size at which a message is cut into frames. Even a middling one goes in about eight, so
+   * that the two sides copy at the same time.
+   */
+  default int pieceBytes(long messageBytes) {
+    return (int)
+        Math.min(
+            maxPayloadBytes(),
+            Math.max(SMALLEST_PIECE_BYTES, (messageBytes / 8) & -SMALLEST_PIECE_BYTES));
+  }
 
   /**
    * Writes what fits of a frame. The caller must finish one frame before it starts another.

@@ -104,7 +104,7 @@ final class Channel {
   int writeAtOnce(Layout data, ElementType type, long context, int tag, int call, long callBytes) {
     Link idle = unhandled == 0 && outbox.isEmpty() ? direct : null;
     long bytes = data.bytes();
-    if (idle == null || bytes > Outgoing.pieceBytes(bytes, idle.maxPayloadBytes())) {
+    if (idle == null || bytes > idle.pieceBytes(bytes)) {
       return 0;
     }
     scratch.type = type;

@@ -9,8 +9,6 @@ import org.jspecify.annotations.Nullable;
 
 /** An entry of a send queue: one frame, or a range of a send's data that is cut into frames. */
 final class Outgoing {
-  private static final long SMALLEST_PIECE = 8 * 1024;
-  private static final int PIECES = 8;
 
   /** At frame boundaries, each lane passes those after it. */
   enum Lane {
@@ -67,14 +65,6 @@ final class Outgoing {
     return new Outgoing(Lane.STREAMS, Channel.frame(FrameKind.DATA, receiveId, 0), send, from, to);
   }
 
-  /**
-   * Even a middling message goes in several pieces, so that the two sides copy at the same time.
-   */
-  static long pieceBytes(long messageBytes, int maxPayloadBytes) {
-    return Math.min(
-        maxPayloadBytes, Math.max(SMALLEST_PIECE, (messageBytes / PIECES) & -SMALLEST_PIECE));
-  }
-
   boolean hasStarted() {
     return wroteFrame || isMidFrame();
   }
@@ -102,7 +92,7 @@ final class Outgoing {
   /** Writes what the link takes of the next frame, and returns how much that was. */
   int writeTo(Link link) throws LinkException {
     if (owner != null && !isMidFrame()) {
-      cut(owner.data, link.maxPayloadBytes());
+      cut(owner.data, link.pieceBytes(end));
     }
     int taken = link.write(frame, written);
     written += taken;
@@ -119,8 +109,8 @@ final class Outgoing {
     return taken;
   }
 
-  private void cut(Layout data, int maxPayloadBytes) {
-    int length = (int) Math.min(end - position, pieceBytes(end, maxPayloadBytes));
+  private void cut(Layout data, int pieceBytes) {
+    int length = (int) Math.min(end - position, pieceBytes);
     if (lane == Lane.ENVELOPES && wroteFrame) {
       frame.reset(FrameKind.MORE);
     } else if (lane == Lane.ENVELOPES) {

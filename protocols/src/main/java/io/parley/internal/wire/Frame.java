@@ -36,12 +36,10 @@ public final class Frame extends Header {
     return payloadBytes;
   }
 
-  /** The payload, if it is one run of native memory. */
-  public @Nullable MemorySegment nativePayload() {
+  /** The payload, if it is one run of memory. */
+  public @Nullable MemorySegment contiguousPayload() {
     var run = new Cursor(payload, payloadPosition);
-    return run.length() >= payloadBytes && run.memory().isNative()
-        ? run.memory().asSlice(run.offset(), payloadBytes)
-        : null;
+    return run.length() >= payloadBytes ? run.memory().asSlice(run.offset(), payloadBytes) : null;
   }
 
   public int bytes() {

@@ -4,9 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import com.sun.management.HotSpotDiagnosticMXBean;
 import io.parley.Parley;
 import java.io.File;
 import java.io.InputStream;
+import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -26,7 +28,12 @@ class StartupCacheTest {
 
     public static void main(String[] args) {
       System.out.println(System.getProperty("java.class.path").split(File.pathSeparator, 2)[0]);
-      System.out.println(System.getProperty("java.vm.info").contains("sharing"));
+      System.out.println(
+          System.getProperty("java.vm.info").contains("sharing")
+              + " "
+              + ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class)
+                  .getVMOption("AOTReplayTraining")
+                  .getValue());
     }
   }
 
@@ -39,12 +46,12 @@ class StartupCacheTest {
   }
 
   @Test
-  void ranksStartFromIt() throws Exception {
+  void ranksTakeItsClassesButNotItsProfiles() throws Exception {
     assertThat(SharedCache.FILE).isNotEmptyFile();
     assertThat(report(SharedCache.FILE, "-J-XX:TieredStopAtLevel=1"))
         .satisfiesExactly(
             first -> assertThat(first).endsWith(".jar"),
-            sharing -> assertThat(sharing).isEqualTo("true"));
+            sharing -> assertThat(sharing).isEqualTo("true false"));
   }
 
   @ParameterizedTest
