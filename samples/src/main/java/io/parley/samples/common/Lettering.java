@@ -74,7 +74,8 @@ public final class Lettering {
   public static void draw(Graphics2D pen, String text, double x, double middle, double anchor) {
     var strokes = new Path2D.Double();
     double width = 0;
-    for (char character : text.toCharArray()) {
+    for (int i = 0; i < text.length(); i++) {
+      char character = text.charAt(i);
       if (character != ' ') {
         Path2D glyph = requireNonNull(GLYPHS.get(character), () -> "no strokes for " + character);
         strokes.append(

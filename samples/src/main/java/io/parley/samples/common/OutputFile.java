@@ -9,6 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
+import java.util.UUID;
 import javax.imageio.ImageIO;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.TypeConversionException;
@@ -80,11 +81,12 @@ public record OutputFile(Path path) {
   }
 
   private static void replace(Path file, Content content) throws IOException {
-    Path draft = file.resolveSibling(".parley-" + ProcessHandle.current().pid() + ".draft");
+    // Not createTempFile, which would hide a new file from the user's group.
+    Path draft = Files.createFile(file.resolveSibling(".parley-" + UUID.randomUUID() + ".draft"));
     draft.toFile().deleteOnExit(); // For Ctrl-C.
     try {
       if (Files.exists(file)) {
-        Files.setPosixFilePermissions(Files.createFile(draft), Files.getPosixFilePermissions(file));
+        Files.setPosixFilePermissions(draft, Files.getPosixFilePermissions(file));
       }
       fill(draft, content);
       try (var written = FileChannel.open(draft, StandardOpenOption.WRITE)) {
