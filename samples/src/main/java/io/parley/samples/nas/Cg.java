@@ -22,7 +22,7 @@ public final class Cg extends Kernel {
   private static final double TOLERANCE = 1e-10;
 
   /** The matrix has n rows, from vectors of k drawn entries. */
-  private record Problem(int n, int k, int steps, double shift, double zeta) {}
+  record Problem(int n, int k, int steps, double shift, double zeta) {}
 
   public static void main(String[] args) {
     System.exit(Arguments.parse(new Cg(), args).run());
@@ -30,13 +30,7 @@ public final class Cg extends Kernel {
 
   @Override
   Report compute(Communicator world) {
-    Problem problem =
-        switch (problemClass) {
-          case S -> new Problem(1400, 7, 15, 10, 8.5971775078648);
-          case W -> new Problem(7000, 8, 15, 12, 10.362595087124);
-          case A -> new Problem(14_000, 11, 15, 20, 17.130235054029);
-          case B -> new Problem(75_000, 13, 75, 60, 22.712745482631);
-        };
+    Problem problem = problem();
     var stopwatch = new Stopwatch(world);
     var iteration = new Iteration(world, stopwatch, problem);
     double _ = iteration.run(1);
@@ -52,7 +46,16 @@ public final class Cg extends Kernel {
         time);
   }
 
-  private static final class Iteration {
+  Problem problem() {
+    return switch (problemClass) {
+      case S -> new Problem(1400, 7, 15, 10, 8.5971775078648);
+      case W -> new Problem(7000, 8, 15, 12, 10.362595087124);
+      case A -> new Problem(14_000, 11, 15, 20, 17.130235054029);
+      case B -> new Problem(75_000, 13, 75, 60, 22.712745482631);
+    };
+  }
+
+  static final class Iteration {
     private final Communicator world;
     private final Stopwatch stopwatch;
     private final double shift;

@@ -17,13 +17,13 @@ public final class Is extends Kernel {
   private static final int ITERATIONS = 10;
 
   /** In iteration t, {@code base + slope * t} keys are below the key at this index. */
-  private record Probe(int index, int base, int slope) {
+  record Probe(int index, int base, int slope) {
     int expected(int iteration) {
       return base + slope * iteration;
     }
   }
 
-  private record Problem(int keys, int bound, int buckets, List<Probe> probes) {}
+  record Problem(int keys, int bound, int buckets, List<Probe> probes) {}
 
   public static void main(String[] args) {
     System.exit(Arguments.parse(new Is(), args).run());
@@ -85,7 +85,7 @@ public final class Is extends Kernel {
     return world.allReduce(inOrder, Op.SUM);
   }
 
-  private Problem problem() {
+  Problem problem() {
     return switch (problemClass) {
       case S ->
           new Problem(
@@ -135,7 +135,7 @@ public final class Is extends Kernel {
   }
 
   /** This rank's run of the keys. */
-  private static final class Keys {
+  static final class Keys {
     private final Communicator world;
     private final Problem problem;
     private final int first;

@@ -30,10 +30,7 @@ abstract sealed class Kernel permits Ep, Cg, Is {
             world.size() == 1 ? "rank" : "ranks");
       }
       Report report = compute(world);
-      if (world.rank() == 0) {
-        System.out.print(report.text());
-      }
-      return world.rank() > 0 || report.isVerified() ? ExitCode.OK : ExitCode.SOFTWARE;
+      return world.rank() == 0 ? report.present() : ExitCode.OK;
     }
   }
 }

@@ -12,7 +12,7 @@ final class RandomMatrix {
   private static final double CONDITION = 0.1;
 
   /** One of a vector's entries. */
-  private record Entry(int position, double value) {}
+  record Entry(int position, double value) {}
 
   /** A vector, and the factor with which it goes into a row. */
   private record Term(List<Entry> vector, double factor) {}
@@ -55,7 +55,7 @@ final class RandomMatrix {
     return rows.build();
   }
 
-  private static List<Entry> drawVector(Draws draws, int n, int drawnEntries, int index) {
+  static List<Entry> drawVector(Draws draws, int n, int drawnEntries, int index) {
     int range = Integer.highestOneBit(2 * n - 1);
     var vector = new ArrayList<Entry>();
     while (vector.size() < drawnEntries) {

@@ -3,6 +3,7 @@ package io.parley.samples.nas;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Collectors;
+import picocli.CommandLine.ExitCode;
 
 /** What a kernel computed, and how fast. Every rank has the same. */
 record Report(
@@ -28,6 +29,12 @@ record Report(
 
   boolean isVerified() {
     return checks.stream().allMatch(Check::passes);
+  }
+
+  /** Prints it, and returns the exit status. */
+  int present() {
+    System.out.print(text());
+    return isVerified() ? ExitCode.OK : ExitCode.SOFTWARE;
   }
 
   String text() {
