@@ -107,4 +107,61 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- Coverage-guided fuzzing: mvn -Dquick -Pfuzz -pl samples -am test-compile -Dfuzz.seconds=3600 -->
+    <profile>
+      <id>fuzz</id>
+      <properties>
+        <fuzz.seconds>600</fuzz.seconds>
+      </properties>
+      <dependencies>
+        <dependency>
+          <groupId>com.code-intelligence</groupId>
+          <artifactId>jazzer</artifactId>
+          <version>0.30.0</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <!-- Bound to a phase: a bare exec:exec would also run in the modules that -am adds. -->
+            <executions>
+              <execution>
+                <id>fuzz</id>
+                <phase>test-compile</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+              </execution>
+            </executions>
+            <configuration>
+              <executable>java</executable>
+              <classpathScope>test</classpathScope>
+              <!-- Inputs that fail are saved here. -->
+              <workingDirectory>${project.build.directory}/fuzz</workingDirectory>
+              <arguments>
+                <argument>-Xmx${test.heap}</argument>
+                <argument>-XX:+EnableDynamicAgentLoading</argument>
+                <argument>--enable-native-access=ALL-UNNAMED</argument>
+                <argument>--sun-misc-unsafe-memory-access=allow</argument>
+                <argument>-classpath</argument>
+                <classpath/>
+                <argument>com.code_intelligence.jazzer.Jazzer</argument>
+                <argument>--target_class=io.parley.samples.solve.ReaderFuzzer</argument>
+                <argument>--instrumentation_includes=io.parley.samples.**</argument>
+                <argument>--custom_hook_includes=io.parley.samples.**</argument>
+                <argument>-max_total_time=${fuzz.seconds}</argument>
+                <argument>-max_len=512</argument>
+                <argument>-timeout=60</argument>
+              </arguments>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

@@ -54,7 +54,8 @@ final class ConjugateGradient {
   Ending solve(double tolerance, int maxIterations, Progress progress) {
     Ending ending = iterate(tolerance, maxIterations, progress);
     Arrays.setAll(x, i -> Math.scalb(x[i], scale));
-    return ending;
+    long overflown = Arrays.stream(x).filter(value -> !Double.isFinite(value)).count();
+    return world.allReduce(overflown, Op.SUM) > 0 ? Ending.OVERFLOW : ending;
   }
 
   /** ‖b − A·x‖ / ‖b‖, computed afresh; rounding makes the iteration's own drift from it. */

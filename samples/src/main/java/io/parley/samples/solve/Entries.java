@@ -54,7 +54,7 @@ final class Entries {
         .orElse(0);
   }
 
-  /** As a square matrix, with ascending columns and duplicates summed. */
+  /** As a square matrix, with ascending columns, duplicates summed, and no zeros. */
   Rows assemble(int size) {
     int[] order = sortBy(rows, size, sortBy(columns, size, IntStream.range(0, count).toArray()));
     var matrix = new Rows.Builder(size, count);
@@ -65,7 +65,9 @@ final class Entries {
         for (; at < count && rows[order[at]] == row && columns[order[at]] == column; at++) {
           sum += values[order[at]];
         }
-        matrix.add(column, sum);
+        if (sum != 0) {
+          matrix.add(column, sum);
+        }
       }
       matrix.endRow();
     }

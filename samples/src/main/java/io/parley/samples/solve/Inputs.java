@@ -91,7 +91,15 @@ final class Inputs {
           "the right-hand side is " + file.shape() + ", but the matrix needs " + size + " x 1");
     }
     var vector = new double[size];
-    file.readEntries().forEach((row, column, value) -> vector[row + column] += value);
+    Entries entries = file.readEntries();
+    entries.forEach(
+        (row, column, value) -> {
+          vector[row + column] += value;
+          if (Double.isInfinite(vector[row + column])) {
+            throw overflow(
+                lines.file, entries.lineOf(row, column), "b(" + (row + column + 1) + ")");
+          }
+        });
     return vector;
   }
 
@@ -99,7 +107,7 @@ final class Inputs {
   private static void refuseBothTriangles(String file, Entries entries, Rows stored) {
     stored.forEach(
         (row, column, value) -> {
-          if (row < column && value != 0 && stored.get(column, row) != 0) {
+          if (row < column && stored.get(/* row= */ column, /* column= */ row) != 0) {
             throw new BadInputException(
                 file,
                 entries.lineOf(row, column),
@@ -119,12 +127,9 @@ final class Inputs {
     double[] roots = Arrays.stream(diagonal).map(Math::abs).map(Math::sqrt).toArray();
     matrix.forEach(
         (row, column, value) -> {
-          double mirrored = matrix.get(column, row);
+          double mirrored = matrix.get(/* row= */ column, /* column= */ row);
           if (Double.isInfinite(value)) {
-            throw new BadInputException(
-                file,
-                entries.lineOf(row, column),
-                "the entries for " + name(row, column) + " add up to more than a double holds");
+            throw overflow(file, entries.lineOf(row, column), name(row, column));
           } else if (Math.abs(value - mirrored) > ASYMMETRY * roots[row] * roots[column]) {
             throw new BadInputException(
                 file,
@@ -161,6 +166,11 @@ final class Inputs {
                     + name(column, column));
           }
         });
+  }
+
+  private static BadInputException overflow(String file, int line, String element) {
+    return new BadInputException(
+        file, line, "the entries for " + element + " add up to more than a double holds");
   }
 
   private static String name(int row, int column) {

@@ -7,7 +7,8 @@ import java.util.regex.Pattern;
 final class Numbers {
   /** Fortran writes D for E, and drops the letter before an exponent of three digits. */
   private static final Pattern REAL =
-      Pattern.compile("([+-]?(?:\\d++\\.?\\d*+|\\.\\d++))(?:[eEdD]([+-]?\\d++)|([+-]\\d{3}))?");
+      Pattern.compile(
+          "([+-]?(?:\\d++\\.?\\d*+|\\.\\d++))(?:[eEdD]([+-]?\\d++)|(?<=\\.\\d{0,40})([+-]\\d{3}))?");
 
   private static final int SHOWN_CHARS = 40;
 
