@@ -93,9 +93,11 @@ public final class Bench {
 
   int run(Communicator world) {
     boolean speaks = world.rank() == 0;
-    if (world.size() == 1) {
-      System.err.println("bench: it takes two ranks or more; pass -n 2");
-      return ExitCode.USAGE;
+    // Rank 0 decides, since another host may see other files.
+    int[] status = {speaks ? check(world.size()) : ExitCode.OK};
+    world.broadcast(Buffer.of(status), 0);
+    if (status[0] != ExitCode.OK) {
+      return speaks ? status[0] : ExitCode.OK;
     }
     List<Measurement> results;
     try (Arena arena = memory == Memory.SHARED ? world.newArena() : Arena.ofShared()) {
@@ -119,6 +121,22 @@ public final class Bench {
       results = pass(world, out, in, speaks);
     }
     return !speaks || write(results) ? ExitCode.OK : ExitCode.SOFTWARE;
+  }
+
+  private int check(int ranks) {
+    if (ranks == 1) {
+      return refuse("it takes two ranks or more; pass -n 2");
+    } else if (patterns.isEmpty()) {
+      return refuse("--tests names none of " + List.of(Pattern.values()));
+    } else if (csv != null && plot != null && csv.isSameAs(plot.path())) {
+      return refuse("--csv and --plot both name " + csv + "; give each its own file");
+    }
+    return ExitCode.OK;
+  }
+
+  private static int refuse(String why) {
+    System.err.println("bench: " + why);
+    return ExitCode.USAGE;
   }
 
   private List<Measurement> pass(Communicator world, Buffer out, Buffer in, boolean shown) {
