@@ -4,7 +4,7 @@ import io.aeron.ExclusivePublication;
 import io.aeron.Image;
 import io.aeron.Publication;
 import io.aeron.logbuffer.BufferClaim;
-import io.aeron.logbuffer.FragmentHandler;
+import io.aeron.logbuffer.ControlledFragmentHandler;
 import io.parley.internal.link.Link;
 import io.parley.internal.link.LinkException;
 import io.parley.internal.wire.Frame;
@@ -14,7 +14,8 @@ import java.lang.foreign.MemorySegment;
 import org.agrona.DirectBuffer;
 
 /** What links over Aeron share: a frame is one fragment, written and read in place in the log. */
-abstract sealed class AeronLink implements Link, FragmentHandler permits IpcLink, UdpLink {
+abstract sealed class AeronLink implements Link, ControlledFragmentHandler
+    permits IpcLink, UdpLink {
   private static final int FRAMES_PER_READ = 16;
 
   final BufferClaim claim = new BufferClaim();
@@ -54,22 +55,26 @@ abstract sealed class AeronLink implements Link, FragmentHandler permits IpcLink
     if (reader != frames) {
       reader = frames;
     }
-    return image.poll(this, FRAMES_PER_READ);
+    return image.controlledPoll(this, FRAMES_PER_READ);
   }
 
-  /** A fragment that holds a frame, and perhaps padding after it. */
   @Override
-  public void onFragment(
+  public final Action onFragment(
       DirectBuffer buffer, int offset, int length, io.aeron.logbuffer.Header header) {
-    MemorySegment log = inbound.logOf(buffer);
-    long start = inbound.startOf(buffer) + offset;
-    reader.onFrame(
+    deliver(
+        inbound.logOf(buffer),
+        inbound.startOf(buffer) + offset,
+        length,
+        header.reservedValue(),
+        reader);
+    return reader.wantsPause() ? Action.BREAK : Action.CONTINUE;
+  }
+
+  /** Passes on a fragment's frame, which padding may follow. {@code mark} is its reserved value. */
+  void deliver(MemorySegment log, long start, int length, long mark, Reader frames) {
+    frames.onFrame(
         log,
         start,
         length < Header.PREFIX_BYTES ? length : Math.min(length, Header.frameBytes(log, start)));
-  }
-
-  final Reader reader() {
-    return reader;
   }
 }

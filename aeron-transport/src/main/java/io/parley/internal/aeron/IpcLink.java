@@ -13,11 +13,11 @@ import io.parley.internal.link.LinkException;
 import io.parley.internal.wire.Frame;
 import java.io.IOException;
 import java.io.Reader;
+import java.lang.foreign.MemorySegment;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.agrona.BitUtil;
 import org.agrona.CloseHelper;
-import org.agrona.DirectBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -110,14 +110,12 @@ final class IpcLink extends AeronLink {
   }
 
   @Override
-  public void onFragment(
-      DirectBuffer buffer, int offset, int length, io.aeron.logbuffer.Header header) {
+  void deliver(MemorySegment log, long start, int length, long mark, Reader frames) {
     readBytes += length + HEADER_LENGTH;
-    long mark = header.reservedValue();
     if (mark == 0 && unreadable == null) {
-      super.onFragment(buffer, offset, length, header);
+      super.deliver(log, start, length, mark, frames);
     } else if (unreadable == null) {
-      readFromAnnex(mark - 1);
+      readFromAnnex(mark - 1, frames);
     }
   }
 
@@ -180,13 +178,13 @@ final class IpcLink extends AeronLink {
     return true;
   }
 
-  private void readFromAnnex(long position) {
+  private void readFromAnnex(long position, Reader frames) {
     try {
       if (inboundAnnex == null) {
         inboundAnnex =
             Uninterrupted.open(() -> Annex.take(annexFile(node.directory, neighbour.id())));
       }
-      inboundAnnex.read(position, reader());
+      inboundAnnex.read(position, frames);
       doorbell.ring();
     } catch (IOException failure) {
       unreadable = failure;

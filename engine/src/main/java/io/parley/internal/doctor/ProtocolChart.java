@@ -15,6 +15,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Prints what the protocol table chooses for each pair of kinds of memory, by asking it. */
 final class ProtocolChart {
+  private static final String EAGER = "eager, while credit lasts";
+
   private final ProtocolTable table;
   private final List<RemoteMemory> memories;
 
@@ -25,10 +27,10 @@ final class ProtocolChart {
   }
 
   List<String> lines() {
-    long eagerLimit = table.tuning().eagerLimit();
+
     var lines = new ArrayList<String>();
     lines.add(row("sender", "receiver", "bytes", "protocol"));
-    lines.add(row("any", "any", "0 to " + eagerLimit, "eager, while credit lasts"));
+    lines.add(row("any", "any", "from 0", EAGER));
     try (Arena plain = Arena.ofShared();
         Arena shared = SharedArena.open()) {
       var kinds = new LinkedHashMap<String, MemorySegment>();
@@ -39,7 +41,7 @@ final class ProtocolChart {
           (sender, data) ->
               kinds.forEach(
                   (receiver, into) -> {
-                    String previous = "";
+                    String previous = EAGER;
                     for (long bytes : table.thresholds()) {
                       String protocol = describe(bytes, data, into);
                       if (!protocol.equals(previous)) {
@@ -55,6 +57,9 @@ final class ProtocolChart {
   private String describe(long bytes, MemorySegment data, MemorySegment into) {
     Backend readable = table.offersGet() ? firstFor(data, Access.READ) : null;
     Backend writable = firstFor(into, Access.WRITE);
+    if (table.isEager(bytes) && !(readable == Backend.MAPPED && table.prefersMapping(bytes))) {
+      return EAGER;
+    }
     return switch (table.choose(bytes, readable, writable)) {
       case STREAM -> "stream";
       case STREAM_OR_GET -> "stream" + orGet(readable);

@@ -68,6 +68,7 @@ public final class Settings {
   private final Tuning.Rendezvous rendezvous;
   private final Tuning.Algorithms algorithms;
   private final long eagerLimit;
+  private final long mappedEagerLimit;
   private final long credit;
   private final boolean shortcut;
   private final int maxRequests;
@@ -80,6 +81,7 @@ public final class Settings {
     rendezvous = reader.choice("rendezvous", Tuning.Rendezvous.class);
     algorithms = reader.choice("collectives", Tuning.Algorithms.class);
     eagerLimit = reader.size("eager-limit", 0, GIB);
+    mappedEagerLimit = reader.size("mapped-eager-limit", 0, GIB);
     credit = reader.size("credit", 0, GIB);
     shortcut = reader.flag("shortcut");
     maxRequests = reader.number("max-requests", 1, 1 << 30);
@@ -161,6 +163,7 @@ public final class Settings {
   public Tuning tuning(int ranksOnHost) {
     return new Tuning(
         eagerLimit,
+        mappedEagerLimit,
         credit,
         shortcut,
         maxRequests,

@@ -21,6 +21,11 @@ public final class ThreadDriver implements Driver {
   private static final long YIELD_NS = 3_000_000;
   private static final int POLLS_PER_LOCK = 64;
 
+  /** A yield in this range ran another thread, but no busy one. */
+  private static final long SHORTEST_TURN_NS = 2_500;
+
+  private static final long LONGEST_TURN_NS = 200_000;
+
   /** How often the background thread looks whether callers are still active. */
   private static final long TICK_NS = 1_000_000;
 
@@ -42,6 +47,11 @@ public final class ThreadDriver implements Driver {
   private volatile boolean stopped;
   private volatile @Nullable HangWatch hangWatch;
   private int parkedCallers;
+
+  /**
+   * Whether the last yield seemed to run a peer, which spinning would only keep waiting. A hint.
+   */
+  private boolean sharesCore;
 
   /** Whom this call, and the one before it, started a send to. */
   private int burstPeer = NO_BURST;
@@ -115,7 +125,7 @@ public final class ThreadDriver implements Driver {
   @Override
   public boolean await(Operation operation, long timeoutNs) throws InterruptedException {
     // A virtual thread that spins keeps others from its carrier.
-    boolean spinning = !crowded && !Thread.currentThread().isVirtual();
+    boolean spinning = !crowded && !sharesCore && !Thread.currentThread().isVirtual();
     int polls = spinning ? POLLS_PER_LOCK : 1;
     pollFor(operation, polls);
     if (operation.isSettled()) {
@@ -147,6 +157,8 @@ public final class ThreadDriver implements Driver {
           park(operation, watch == null ? leftNs : Math.min(leftNs, watch.periodNs));
         } else if (!spinning || nowNs - busyNs > SPIN_NS) {
           Thread.yield();
+          long turnNs = System.nanoTime() - nowNs;
+          sharesCore = turnNs > SHORTEST_TURN_NS && turnNs < LONGEST_TURN_NS;
         }
       }
     } finally {

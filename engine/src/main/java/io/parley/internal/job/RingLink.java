@@ -4,16 +4,17 @@ import io.parley.internal.link.Doorbell;
 import io.parley.internal.link.Link;
 import io.parley.internal.link.LinkException;
 import io.parley.internal.wire.Frame;
+import java.io.Reader;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import org.agrona.MutableDirectBuffer;
-import org.agrona.concurrent.MessageHandler;
+import org.agrona.concurrent.ControlledMessageHandler;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.agrona.concurrent.ringbuffer.OneToOneRingBuffer;
 import org.agrona.concurrent.ringbuffer.RingBufferDescriptor;
 
 /** The in-JVM link: a ring in each direction, which the collector frees when both ends are gone. */
-public final class RingLink implements Link, MessageHandler {
+public final class RingLink implements Link, ControlledMessageHandler {
   private static final int RING_BYTES = 256 * 1024;
   private static final int MAX_PAYLOAD_BYTES = 16 * 1024;
   private static final int FRAMES_PER_READ = 16;
@@ -78,7 +79,7 @@ public final class RingLink implements Link, MessageHandler {
     if (reader != frames) {
       reader = frames;
     }
-    int count = in.frames.read(this, FRAMES_PER_READ);
+    int count = in.frames.controlledRead(this, FRAMES_PER_READ);
     if (count == 0 && in.writerClosed && in.frames.size() == 0) {
       throw new LinkException("it closed the link");
     }
@@ -90,9 +91,10 @@ public final class RingLink implements Link, MessageHandler {
   }
 
   @Override
-  public void onMessage(int type, MutableDirectBuffer buffer, int index, int length) {
+  public Action onMessage(int type, MutableDirectBuffer buffer, int index, int length) {
     unannouncedBytes += length;
     reader.onFrame(in.memory, index, length);
+    return reader.wantsPause() ? Action.BREAK : Action.CONTINUE;
   }
 
   @Override

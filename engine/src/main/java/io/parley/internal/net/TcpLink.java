@@ -167,6 +167,9 @@ final class TcpLink implements Link {
       }
       readAt += bytes;
       frames.onFrame(inMemory, readAt - bytes, bytes);
+      if (frames.wantsPause()) {
+        return count + 1;
+      }
     }
     return count;
   }

@@ -18,6 +18,11 @@ public interface Link extends AutoCloseable {
   interface Reader {
     /** The memory is valid during this call alone. Never throws. */
     void onFrame(MemorySegment memory, long offset, int bytes);
+
+    /** A hint, asked after a frame: the next is better left for another read. */
+    default boolean wantsPause() {
+      return false;
+    }
   }
 
   /**

@@ -24,6 +24,10 @@ final class KeyedQueues<T> {
     private @Nullable Line<T> nextInSlot;
   }
 
+  boolean isEmpty() {
+    return lines == 0;
+  }
+
   @Nullable Place<T> first(long context, int peer, int tag) {
     Line<T> line = lines == 0 ? null : find(context, peer, tag);
     return line == null ? null : line.head;

@@ -32,6 +32,10 @@ public final class PostedQueue<T> {
     return oldest == null ? null : oldest.value;
   }
 
+  public boolean isEmpty() {
+    return queues.isEmpty();
+  }
+
   /** A snapshot, oldest first. */
   public List<T> all() {
     return queues.all().stream().map(Place::value).toList();

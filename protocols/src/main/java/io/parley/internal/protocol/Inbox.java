@@ -26,6 +26,9 @@ final class Inbox implements Link.Reader {
 
   private boolean saidGoodbye;
 
+  /** Whether the last frame was the end of a receive's data. */
+  private boolean filledReceive;
+
   /** The eager message whose pieces are arriving. */
   private @Nullable EagerArrival unfinished;
 
@@ -46,8 +49,15 @@ final class Inbox implements Link.Reader {
     ended = true;
   }
 
+  /** The next receive is likely to be posted soon, and its message would be copied twice. */
+  @Override
+  public boolean wantsPause() {
+    return filledReceive && !messenger.matcher.hasConsumers();
+  }
+
   @Override
   public void onFrame(MemorySegment memory, long offset, int bytes) {
+    filledReceive = false;
     if (ended) {
       return;
     }
@@ -81,6 +91,7 @@ final class Inbox implements Link.Reader {
       receive.checkCall(header.call, header.callBytes);
       receive.takeWhole(memory, offset);
       channel.returnCredit(bytes);
+      filledReceive = true;
       return;
     }
     var arrival = new EagerArrival(channel, header, bytes);
@@ -162,6 +173,7 @@ final class Inbox implements Link.Reader {
     }
     arrival.append(memory, offset, length);
     unfinished = arrival.isWhole() ? null : arrival;
+    filledReceive = unfinished == null && arrival.place == null;
   }
 
   private void onData(MemorySegment memory, long offset, int length)
@@ -170,6 +182,7 @@ final class Inbox implements Link.Reader {
     if (receive != null) {
       require(receive.expects(header.offset, length), "is not the next piece of its message");
       messenger.counters.streamedBytes += receive.takePiece(memory, offset, length);
+      filledReceive = receive.missingBytes() == 0;
     }
   }
 

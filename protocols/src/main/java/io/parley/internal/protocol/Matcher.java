@@ -48,6 +48,10 @@ final class Matcher {
     return consumer;
   }
 
+  boolean hasConsumers() {
+    return !consumers.isEmpty();
+  }
+
   /** Queues a message that nothing consumes yet. */
   void addUnexpected(Arrival arrival) {
     if ((refusing && !Group.isInternal(arrival.context)) || !messenger.contexts.keeps(arrival)) {

@@ -2,6 +2,7 @@ package io.parley.internal.protocol;
 
 import io.parley.internal.remote.Backend;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Chooses how a message travels, by its size and by what each side's memory allows. */
@@ -24,10 +25,18 @@ public record ProtocolTable(Tuning tuning) {
     return bytes <= tuning.eagerLimit();
   }
 
-  /** The sizes above the eager limit from which on {@link #choose} may answer differently. */
+  /** Whether memory that the peer can map should be announced even if it could be eager. */
+  public boolean prefersMapping(long bytes) {
+    return bytes > tuning.mappedEagerLimit()
+        && tuning.rendezvous() == Tuning.Rendezvous.AUTO
+        && !tuning.crowded();
+  }
+
+  /** The sizes from which on an answer here may differ, ascending. */
   public List<Long> thresholds() {
-    long first = tuning.eagerLimit() + 1;
-    return first < SPLIT_BYTES ? List.of(first, SPLIT_BYTES) : List.of(first);
+    return Stream.of(tuning.eagerLimit() + 1, tuning.mappedEagerLimit() + 1, SPLIT_BYTES)
+        .sorted()
+        .toList();
   }
 
   /** Whether an announcement should offer the sender's memory. */
@@ -53,10 +62,12 @@ public record ProtocolTable(Tuning tuning) {
 
   /**
    * As {@link #choose}, for a receiver that is sending too. Its peer's core is then likely to be as
-   * busy as its own, so the fewest copies win.
+   * busy as its own, so the fewest copies win, unless the kernel would make them.
    */
   Protocol chooseInExchange(long bytes, @Nullable Backend readable, @Nullable Backend writable) {
-    return readable != null && tuning.rendezvous() == Tuning.Rendezvous.AUTO
+    return readable != null
+            && readable != Backend.CMA
+            && tuning.rendezvous() == Tuning.Rendezvous.AUTO
         ? Protocol.GET
         : choose(bytes, readable, writable);
   }

@@ -6,6 +6,7 @@ import io.parley.internal.layout.ElementType;
 import io.parley.internal.layout.Layout;
 import io.parley.internal.link.Departure;
 import io.parley.internal.remote.Access;
+import io.parley.internal.remote.Backend;
 import io.parley.internal.remote.OneSided;
 import io.parley.internal.remote.RegisteredLayout;
 import io.parley.internal.remote.RemoteMemory;
@@ -67,6 +68,7 @@ public final class Send extends PeerOperation {
         && rank != group.rank()
         && group.standing.isIntact()
         && messenger.table.isEager(data.bytes())
+        && !messenger.table.prefersMapping(data.bytes())
         && channel.credit.spend(data.bytes())) {
       written = channel.writeAtOnce(data, type, context, tag, call, callBytes);
       if (written == Channel.WHOLE) {
@@ -113,6 +115,7 @@ public final class Send extends PeerOperation {
         gone == null
             && !synchronous
             && messenger.table.isEager(bytes)
+            && !isBetterMapped(channel)
             && channel.spendCredit(bytes);
     if (gone != null) {
       finish(group.failureOf(gone));
@@ -178,6 +181,14 @@ public final class Send extends PeerOperation {
     frame.call = call;
     frame.callBytes = callBytes;
     return frame;
+  }
+
+  private boolean isBetterMapped(Channel channel) {
+    RemoteMemory memory =
+        messenger.table.prefersMapping(bytes)
+            ? messenger.oneSided.choose(data, Access.READ, channel.routes)
+            : null;
+    return memory != null && memory.backend() == Backend.MAPPED;
   }
 
   private void announce(Channel channel) {

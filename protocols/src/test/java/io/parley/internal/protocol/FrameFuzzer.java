@@ -36,6 +36,7 @@ public final class FrameFuzzer {
     var tuning =
         new Tuning(
             EAGER_LIMIT,
+            EAGER_LIMIT,
             CREDIT_BYTES,
             shortcut,
             /* maxRequests= */ 100,

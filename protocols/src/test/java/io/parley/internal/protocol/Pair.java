@@ -25,6 +25,7 @@ final class Pair implements AutoCloseable {
     var tuning =
         new Tuning(
             E,
+            E,
             16L * E,
             shortcut,
             /* maxRequests= */ 1000,

@@ -28,7 +28,8 @@ class DoctorTest {
     assertThat(doctor.out())
         .doesNotContain("unavailable")
         .containsPattern("libfabric +works: provider")
-        .containsPattern("any +any +0 to 1024 +eager")
+        .containsPattern("any +any +from 0 +eager")
+        .containsPattern("heap +heap +from 1025 +stream")
         .containsPattern("heap +heap +from 1025 +stream\n")
         .containsPattern("native +heap +from 1025 +stream; get \\(cma\\) if the sender is busy")
         .containsPattern(

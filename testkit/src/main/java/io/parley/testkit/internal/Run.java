@@ -116,6 +116,7 @@ public final class Run {
                 new Scenario.Algorithms(Tuning.Algorithms.AUTO, timeline.oneOf(16384, 1 << 20)));
     return new Tuning(
         scenario.has(new Scenario.NoBuffering()) ? -1 : eagerLimit,
+        eagerLimit,
         credit,
         !timeline.oneIn(3),
         Integer.MAX_VALUE,
