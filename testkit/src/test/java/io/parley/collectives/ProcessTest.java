@@ -35,6 +35,7 @@ class ProcessTest {
                 "-n",
                 "3",
                 "-Dparley.collectives=" + algorithms.name().toLowerCase(Locale.ROOT),
+                "-J-XX:TieredStopAtLevel=1",
                 "--cp",
                 classPath,
                 Tour.class.getName())

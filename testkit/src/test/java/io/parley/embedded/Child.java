@@ -13,7 +13,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 
-/** Drives a {@link NodeMain}, started with no JVM flags. */
+/** Drives a {@link NodeMain}, which needs no JVM flag. The one here only saves processor time. */
 final class Child {
   final Process process;
   String address;
@@ -25,6 +25,7 @@ final class Child {
     process =
         new ProcessBuilder(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-XX:TieredStopAtLevel=1",
                 "-cp",
                 System.getProperty("java.class.path"),
                 NodeMain.class.getName(),

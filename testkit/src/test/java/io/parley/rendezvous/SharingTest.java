@@ -2,6 +2,7 @@ package io.parley.rendezvous;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.parley.Buffer;
 import io.parley.Communicator;
 import io.parley.Request;
 import io.parley.contract.Availability;
@@ -14,6 +15,7 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BiConsumer;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Who copies, when the choice is left to Parley. */
@@ -68,6 +70,22 @@ class SharingTest {
               .containsEntry("bytes.get", BYTES)
               .containsEntry("bytes.put", 0L)
               .containsEntry("bytes.streamed", 0L);
+        });
+  }
+
+  @ParameterizedTest
+  @CsvSource({"32768, true, 32768", "32776, true, 0", "65536, false, 65536"})
+  void mappedMemoryStopsBeingEagerSooner(int bytes, boolean mapped, long eagerBytes) {
+    run(
+        "mapped",
+        (world, message) -> {
+          Buffer buffer = mapped ? message.buffer.slice(0, bytes) : Buffer.of(new byte[bytes]);
+          if (world.rank() == 0) {
+            world.send(buffer, 1, 0);
+            assertThat(world.counters()).containsEntry("bytes.eager", eagerBytes);
+          } else {
+            assertThat(world.receive(buffer, 0, 0).bytes()).isEqualTo(bytes);
+          }
         });
   }
 

@@ -7,6 +7,7 @@ import io.parley.internal.link.Link;
 import io.parley.internal.link.LinkException;
 import io.parley.internal.wire.Frame;
 import java.io.IOException;
+import java.io.Reader;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.channels.SelectableChannel;
@@ -59,6 +60,11 @@ final class NetworkLink implements Link {
   @Override
   public int maxPayloadBytes() {
     return requireNonNull(carrier).maxPayloadBytes();
+  }
+
+  @Override
+  public int pieceBytes(long messageBytes) {
+    return requireNonNull(carrier).pieceBytes(messageBytes);
   }
 
   @Override

@@ -16,8 +16,11 @@ import org.jspecify.annotations.Nullable;
  * payload in global native memory is gathered straight from where it lies.
  */
 final class TcpLink implements Link {
-  private static final int MAX_PAYLOAD_BYTES = 256 * 1024;
+  private static final int MAX_PAYLOAD_BYTES = 512 * 1024;
   private static final int MAX_FRAME_BYTES = MAX_PAYLOAD_BYTES + Header.MAX_BYTES;
+
+  /** A buffer grows to its full size only for a frame of over half of this. */
+  private static final int FIRST_BUFFER_BYTES = 128 * 1024;
 
   /** So much is worth a system call of its own. */
   private static final int PUSH_BYTES = 96 * 1024;
@@ -28,14 +31,14 @@ final class TcpLink implements Link {
   private final Pipe pipe;
 
   /** Holds unsent bytes from its position to its limit. */
-  private final ByteBuffer out = ByteBuffer.allocateDirect(MAX_FRAME_BYTES).limit(0);
+  private ByteBuffer out = ByteBuffer.allocateDirect(FIRST_BUFFER_BYTES).limit(0);
 
-  private final MemorySegment outMemory = MemorySegment.ofBuffer(out.duplicate().clear());
+  private MemorySegment outMemory = memoryOf(out);
 
   /** Holds unread bytes from {@link #readAt} to its position. */
-  private final ByteBuffer in = ByteBuffer.allocateDirect(2 * MAX_FRAME_BYTES);
+  private ByteBuffer in = ByteBuffer.allocateDirect(FIRST_BUFFER_BYTES);
 
-  private final MemorySegment inMemory = MemorySegment.ofBuffer(in);
+  private MemorySegment inMemory = memoryOf(in);
   private int readAt;
   private @Nullable IOException writeFailure;
   private @Nullable LinkException readFailure;
@@ -54,11 +57,21 @@ final class TcpLink implements Link {
     return MAX_PAYLOAD_BYTES;
   }
 
+  /** Fewer than usual, since each costs the kernel more than the overlap gains. */
+  @Override
+  public int pieceBytes(long messageBytes) {
+    return Link.super.pieceBytes(4 * messageBytes);
+  }
+
   @Override
   public int write(Frame frame, int skip) throws LinkException {
     int rest = frame.bytes() - skip;
     MemorySegment payload = rest < GATHER_BYTES ? null : lastingPayloadOf(frame);
     int wanted = payload == null ? rest : Math.max(0, frame.headerBytes() - skip);
+    if (wanted > FIRST_BUFFER_BYTES / 2 && out.capacity() == FIRST_BUFFER_BYTES) {
+      out = ByteBuffer.allocateDirect(MAX_FRAME_BYTES).put(out).flip();
+      outMemory = memoryOf(out);
+    }
     if (wanted > out.capacity() - out.limit()) {
       push();
     }
@@ -128,6 +141,10 @@ final class TcpLink implements Link {
         : null;
   }
 
+  private static MemorySegment memoryOf(ByteBuffer buffer) {
+    return MemorySegment.ofBuffer(buffer.duplicate().clear());
+  }
+
   private void send(@Nullable ByteBuffer following) {
     try {
       pipe.write(out, following);
@@ -143,7 +160,7 @@ final class TcpLink implements Link {
     if (readAt == in.position()) {
       in.clear();
       readAt = 0;
-    } else if (readAt >= MAX_FRAME_BYTES) {
+    } else if (readAt >= in.capacity() / 2) {
       in.flip().position(readAt).compact();
       readAt = 0;
     }
@@ -163,6 +180,11 @@ final class TcpLink implements Link {
       if (bytes < Header.PREFIX_BYTES || bytes > MAX_FRAME_BYTES) {
         throw ended(new LinkException("it sent a frame of " + bytes + " bytes"));
       } else if (bytes > in.position() - readAt) {
+        if (bytes > in.capacity() / 2) {
+          in = ByteBuffer.allocateDirect(2 * MAX_FRAME_BYTES).put(in.flip().position(readAt));
+          inMemory = memoryOf(in);
+          readAt = 0;
+        }
         break;
       }
       readAt += bytes;

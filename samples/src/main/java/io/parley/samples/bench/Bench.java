@@ -27,7 +27,7 @@ import picocli.CommandLine.Option;
     description = "Measure latency, bandwidth and allreduce by message size.",
     footer = "%nExample:%n  parley bench --memory shared --sizes 8-1m --plot bench.png")
 public final class Bench {
-  private static final int WARM_UP_PASSES = 2;
+  private static final int WARM_UP_PASSES = 3;
 
   /** Where the messages lie. */
   enum Memory {

@@ -2,6 +2,8 @@ package io.parley.samples.bulk;
 
 import io.parley.Parley;
 import io.parley.samples.bulk.Sender.Carrier;
+import io.parley.samples.common.Arguments;
+import io.parley.samples.common.WholeNumber;
 import io.parley.samples.nodes.Jvms;
 import io.parley.samples.nodes.Node;
 import java.lang.foreign.MemorySegment;
@@ -18,12 +20,9 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import org.apache.pekko.actor.typed.ActorRef;
 import org.apache.pekko.actor.typed.ActorRefResolver;
-import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
-import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.TypeConversionException;
 
 /**
  * Gives Parley and Artery rounds in turn, so that both meet the same machine, and compares them.
@@ -79,9 +78,7 @@ public final class Bulk {
   private final CompletableFuture<Void> receiverLost = new CompletableFuture<>();
 
   public static void main(String[] args) {
-    var bulk = new Bulk();
-    new CommandLine(bulk).setCaseInsensitiveEnumValuesAllowed(true).parseArgs(args);
-    System.exit(bulk.run());
+    System.exit(Arguments.parse(new Bulk(), args).run());
   }
 
   private int run() {
@@ -186,33 +183,22 @@ public final class Bulk {
     return answer.join();
   }
 
-  private static int count(String text, int most) {
-    int count = text.matches("[0-9]{1,9}") ? Integer.parseInt(text) : 0;
-    if (count < 1 || count > most) {
-      throw new TypeConversionException("'" + text + "' is not a whole number from 1 to " + most);
-    }
-    return count;
-  }
-
-  static final class UpTo8 implements ITypeConverter<Integer> {
-    @Override
-    public Integer convert(String text) {
-      return count(text, 8);
+  static final class UpTo8 extends WholeNumber {
+    UpTo8() {
+      super(1, 8);
     }
   }
 
   /** Artery drops what its queue of 256 large messages cannot hold. */
-  static final class UpTo128 implements ITypeConverter<Integer> {
-    @Override
-    public Integer convert(String text) {
-      return count(text, 128);
+  static final class UpTo128 extends WholeNumber {
+    UpTo128() {
+      super(1, 128);
     }
   }
 
-  static final class UpTo1024 implements ITypeConverter<Integer> {
-    @Override
-    public Integer convert(String text) {
-      return count(text, 1024);
+  static final class UpTo1024 extends WholeNumber {
+    UpTo1024() {
+      super(1, 1024);
     }
   }
 }
