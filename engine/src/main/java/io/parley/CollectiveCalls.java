@@ -35,7 +35,7 @@ final class CollectiveCalls {
   }
 
   Operation broadcastBytes(byte[] data, int root, Consumer<byte[]> result) {
-    return movements.broadcastBytes(data, Messages.checkRank(group, "root", root), result);
+    return movements.broadcastBytes(data, MessageCalls.checkRank(group, "root", root), result);
   }
 
   Operation reduce(Buffer data, Buffer into, Op op, int root) {
@@ -128,7 +128,7 @@ final class CollectiveCalls {
   }
 
   private boolean isRoot(int root) {
-    return Messages.checkRank(group, "root", root) == group.rank();
+    return MessageCalls.checkRank(group, "root", root) == group.rank();
   }
 
   /** Cuts a buffer that has a block like {@code own} for each rank. */

@@ -1,5 +1,6 @@
 package io.parley;
 
+import java.util.function.Function;
 import static java.util.Objects.requireNonNull;
 
 import io.parley.internal.agreement.Agreement;
@@ -55,44 +56,37 @@ public final class Communicator implements AutoCloseable {
   /** A call with this rank moves nothing and ends at once; it saves special cases at edges. */
   public static final int NO_PEER = -1_000_000_003;
 
-  /** As the colour of {@link #split}: this rank joins no new communicator. */
+  /** As the color of {@link #split}: this rank joins no new communicator. */
   public static final int NO_COLOR = -1_000_000_004;
-
-  private static final Logger LOG = LoggerFactory.getLogger(Communicator.class);
-
-  /** Where a communicator came from, which decides what closing it does. */
-  enum Source {
-    JOB,
-    JOIN,
-    PARENT
-  }
 
   private final Endpoint endpoint;
   private final Group group;
-  private final Source source;
   private final Membership membership;
-  private final Agreements agreements;
-  private final Messages messages;
-  private final Collectives collectives;
+  private final MessageCalls messages;
   private final CollectiveCalls calls;
+  private final FoundingCalls foundings;
+  private final RecoveryCalls recovery;
+  private final Closing closing;
   private final StreamEnd.Readers streamReaders = new StreamEnd.Readers();
   private final AtomicBoolean closed = new AtomicBoolean();
 
   /** A job's first communicator. */
   Communicator(Endpoint endpoint, Group group) {
-    this(endpoint, group, Source.JOB);
+    this(endpoint, group, Closing.Scope.JOB);
   }
 
   /** Under the endpoint's lock. */
-  Communicator(Endpoint endpoint, Group group, Source source) {
+  Communicator(Endpoint endpoint, Group group, Closing.Scope scope) {
     this.endpoint = endpoint;
     this.group = group;
-    this.source = source;
-    this.messages = new Messages(endpoint.messenger(), group);
-    this.collectives = new Collectives(endpoint.messenger(), group, endpoint.scratch());
+    this.messages = new MessageCalls(endpoint.messenger(), group);
+    var collectives = new Collectives(endpoint.messenger(), group, endpoint.scratch());
     this.calls = new CollectiveCalls(collectives, group);
     this.membership = new Membership(endpoint.messenger(), group, collectives::failAll);
-    this.agreements = new Agreements(endpoint.messenger(), group);
+    var agreements = new Agreements(endpoint.messenger(), group);
+    this.foundings = new FoundingCalls(endpoint, collectives);
+    this.recovery = new RecoveryCalls(agreements, group, foundings);
+    this.closing = new Closing(endpoint, scope, membership, agreements, collectives);
   }
 
   /** This rank, from 0. */
@@ -186,14 +180,12 @@ public final class Communicator implements AutoCloseable {
    * Takes the next fitting message out of the queue, for a size not known beforehand. Never blocks.
    */
   public CompletionStage<Message> nextMessage(int from, int tag) {
-    Operation probe = start(messages.probe(from, tag, true));
-    var message = new Message(endpoint, probe, () -> {});
-    return Outcomes.stage(endpoint, probe, () -> message);
+    return stage(messages.probe(from, tag, true), probe -> new Message(endpoint, probe));
   }
 
   /** The blocking form of {@link #nextMessage}. */
   public Message awaitMessage(int from, int tag) {
-    return new Message(endpoint, run(messages.probe(from, tag, true)), () -> {});
+    return new Message(endpoint, run(messages.probe(from, tag, true)));
   }
 
   /**
@@ -379,10 +371,7 @@ public final class Communicator implements AutoCloseable {
   /** Starts a {@link #broadcastBytes}. */
   public CompletionStage<byte[]> ibroadcastBytes(byte[] data, int root) {
     byte[][] result = {data};
-    return Outcomes.stage(
-        endpoint,
-        start(calls.broadcastBytes(data, root, bytes -> result[0] = bytes)),
-        () -> result[0]);
+    return stage(calls.broadcastBytes(data, root, bytes -> result[0] = bytes), _ -> result[0]);
   }
 
   /** Starts a {@link #reduce}. */
@@ -461,40 +450,40 @@ public final class Communicator implements AutoCloseable {
   }
 
   /**
-   * A collective that gives ranks of one colour a communicator of their own, ordered by key and
+   * A collective that gives ranks of one color a communicator of their own, ordered by key and
    * then by their rank here.
    *
    * @param color not negative, or {@link #NO_COLOR}
    * @return null for {@link #NO_COLOR}
    */
   public @Nullable Communicator split(int color, int key) {
-    return found(founding(Kind.SPLIT, colourOf(color), key));
+    return run(foundings.split(color, key)).result();
   }
 
   /** Starts a {@link #split}. */
   public CompletionStage<@Nullable Communicator> isplit(int color, int key) {
-    Founding<Communicator> founding = founding(Kind.SPLIT, colourOf(color), key);
+    Founding<Communicator> founding = foundings.split(color, key);
     return Outcomes.<@Nullable Communicator>stage(endpoint, start(founding), founding::result);
   }
 
   /** A {@link #split} into the ranks that can share memory, in their present order. */
   public Communicator splitByHost() {
-    return requireNonNull(found(founding(Kind.SPLIT_BY_HOST, endpoint.hostId() >>> 1, 0)));
+    return requireNonNull(run(foundings.splitByHost()).result());
   }
 
   /** Starts a {@link #splitByHost}. */
   public CompletionStage<Communicator> isplitByHost() {
-    return foundLater(founding(Kind.SPLIT_BY_HOST, endpoint.hostId() >>> 1, 0));
+    return stage(foundings.splitByHost(), founding -> requireNonNull(founding.result()));
   }
 
   /** A collective that gives the same ranks a communicator whose messages never meet this one's. */
   public Communicator duplicate() {
-    return requireNonNull(found(founding(Kind.DUPLICATE, 0, 0)));
+    return requireNonNull(run(foundings.duplicate()).result());
   }
 
   /** Starts a {@link #duplicate}. */
   public CompletionStage<Communicator> iduplicate() {
-    return foundLater(founding(Kind.DUPLICATE, 0, 0));
+    return stage(foundings.duplicate(), founding -> requireNonNull(founding.result()));
   }
 
   /**
@@ -502,9 +491,7 @@ public final class Communicator implements AutoCloseable {
    * from rank to rank. Memory from {@link #newArena} is fastest.
    */
   public Window expose(Buffer memory) {
-    var founding = Window.founding(endpoint, collectives, memory);
-    run(founding);
-    return requireNonNull(founding.result());
+    return requireNonNull(run(foundings.expose(memory)).result());
   }
 
   /**
@@ -540,15 +527,12 @@ public final class Communicator implements AutoCloseable {
    * the same order, but may have stopped at different collectives.
    */
   public int agree(int flags) {
-    Agreement<?> agreement = recovery().agree(flags);
-    run(agreement);
-    return agreement.agreedFlags();
+    return run(recovery.agree(flags)).agreedFlags();
   }
 
   /** Starts an {@link #agree}. */
   public CompletionStage<Integer> iagree(int flags) {
-    Agreement<?> agreement = recovery().agree(flags);
-    return Outcomes.stage(endpoint, start(agreement), agreement::agreedFlags);
+    return stage(recovery.agree(flags), agreement -> agreement.agreedFlags());
   }
 
   /**
@@ -556,15 +540,12 @@ public final class Communicator implements AutoCloseable {
    * rank that dies during the call may be in it; shrink again when it is missed.
    */
   public Communicator shrink() {
-    Agreement<Communicator> agreement = recovery().shrink(this::derived);
-    run(agreement);
-    return agreement.founded();
+    return run(recovery.shrink()).founded();
   }
 
   /** Starts a {@link #shrink}. */
   public CompletionStage<Communicator> ishrink() {
-    Agreement<Communicator> agreement = recovery().shrink(this::derived);
-    return Outcomes.stage(endpoint, start(agreement), agreement::founded);
+    return stage(recovery.shrink(), Agreement::founded);
   }
 
   /**
@@ -575,79 +556,28 @@ public final class Communicator implements AutoCloseable {
    */
   @Override
   public void close() {
-    if (closed.getAndSet(true)) {
-      return;
+    if (!closed.getAndSet(true)) {
+      closing.run();
     }
-    if (source == Source.JOB) {
-      endpoint.close();
-    }
-    endpoint.run(
-        () -> {
-          membership.close();
-          agreements.close();
-          if (source == Source.JOIN) {
-            membership.stopReceiving();
-            collectives.close(membership::announceLeaving);
-          } else {
-            collectives.close();
-          }
-          Failure mismatch = collectives.unreportedMismatch();
-          if (mismatch != null) {
-            LOG.warn("No call was left to report that {}", mismatch.message());
-          }
-        });
-  }
-
-  StreamEnd streamEnd(int rank, int tag, boolean writing) {
-    checkOpen();
-    var down = new Messages(endpoint.messenger(), group.in(Group.Lane.DOWNSTREAM));
-    var up = new Messages(endpoint.messenger(), group.in(Group.Lane.UPSTREAM));
-    return new StreamEnd(
-        endpoint,
-        writing ? down : up,
-        writing ? up : down,
-        Messages.checkRank(group, "target", rank),
-        Messages.checkTag(tag),
-        closed::get,
-        streamReaders);
-  }
-
-  private static long colourOf(int color) {
-    if (color < 0 && color != NO_COLOR) {
-      throw new IllegalArgumentException(
-          "the colour is " + color + ", but must be 0 or more, or NO_COLOR");
-    }
-    return color == NO_COLOR ? Founding.NO_COLOUR : color;
-  }
-
-  private Founding<Communicator> founding(Kind kind, long colour, int key) {
-    return new Founding<>(collectives, kind, colour, key, 0, (members, _) -> derived(members));
-  }
-
-  private Communicator derived(Group members) {
-    return new Communicator(endpoint, members, Source.PARENT);
-  }
-
-  private Agreements recovery() {
-    if (size() > Agreements.MAX_RANKS) {
-      throw new IllegalArgumentException(
-          "at most " + Agreements.MAX_RANKS + " ranks can agree or shrink, not " + size());
-    }
-    return agreements;
-  }
-
-  private @Nullable Communicator found(Founding<Communicator> founding) {
-    run(founding);
-    return founding.result();
-  }
-
-  private CompletionStage<Communicator> foundLater(Founding<Communicator> founding) {
-    return Outcomes.stage(endpoint, start(founding), () -> requireNonNull(founding.result()));
   }
 
   @Override
   public String toString() {
     return "rank " + rank() + " of " + size();
+  }
+
+  StreamEnd streamEnd(int rank, int tag, boolean writing) {
+    checkOpen();
+    var down = new MessageCalls(endpoint.messenger(), group.in(Group.Lane.DOWNSTREAM));
+    var up = new MessageCalls(endpoint.messenger(), group.in(Group.Lane.UPSTREAM));
+    return new StreamEnd(
+        endpoint,
+        writing ? down : up,
+        writing ? up : down,
+        MessageCalls.checkRank(group, "target", rank),
+        MessageCalls.checkTag(tag),
+        closed::get,
+        streamReaders);
   }
 
   private void checkOpen() {
@@ -661,9 +591,13 @@ public final class Communicator implements AutoCloseable {
     return endpoint.start(operation);
   }
 
-  private Operation run(Operation operation) {
+  private <O extends Operation> O run(O operation) {
     Outcomes.complete(endpoint, start(operation));
     return operation;
+  }
+
+  private <O extends Operation, T> CompletionStage<T> stage(O operation, Function<O, T> result) {
+    return Outcomes.stage(endpoint, start(operation), () -> result.apply(operation));
   }
 
   private Request request(Operation operation) {

@@ -11,8 +11,11 @@ public final class Message {
   private final Endpoint endpoint;
   private final Operation probe;
   private final AtomicBoolean received = new AtomicBoolean();
-
   private final Runnable whenReceived;
+
+  Message(Endpoint endpoint, Operation probe) {
+    this(endpoint, probe, () -> {});
+  }
 
   /** {@code whenReceived} runs under the lock. */
   Message(Endpoint endpoint, Operation probe, Runnable whenReceived) {

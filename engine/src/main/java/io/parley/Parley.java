@@ -129,7 +129,7 @@ public final class Parley implements Extension {
             group,
             size,
             rank,
-            (endpoint, members) -> new Communicator(endpoint, members, Communicator.Source.JOIN)));
+            (endpoint, members) -> new Communicator(endpoint, members, Closing.Scope.GROUP)));
   }
 
   /** Fails with Parley's exception itself, not one wrapped in another, which suits pipeToSelf. */

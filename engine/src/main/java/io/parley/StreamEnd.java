@@ -18,8 +18,8 @@ import org.jspecify.annotations.Nullable;
  */
 record StreamEnd(
     Endpoint endpoint,
-    Messages outgoing,
-    Messages incoming,
+    MessageCalls outgoing,
+    MessageCalls incoming,
     int rank,
     int tag,
     BooleanSupplier closed,
@@ -60,7 +60,7 @@ record StreamEnd(
       return CompletableFuture.failedFuture(
           new ParleyException("the stream's communicator was closed", null));
     }
-    return Outcomes.stage(endpoint, probe, () -> new Message(endpoint, probe, () -> {}))
+    return Outcomes.stage(endpoint, probe, () -> new Message(endpoint, probe))
         .thenCompose(
             message -> {
               int count = Math.toIntExact(message.status().count());

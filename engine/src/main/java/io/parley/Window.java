@@ -143,14 +143,14 @@ public final class Window implements AutoCloseable {
 
   /** Blocks until this rank's accesses to that rank are finished. */
   public void flush(int rank) {
-    Messages.checkRank(group, "target", rank);
+    MessageCalls.checkRank(group, "target", rank);
     checkOpen();
     complete(rank, Origin::flush);
   }
 
   /** Flushes, and gives up the lock even if that throws. */
   public void unlock(int rank) {
-    Messages.checkRank(group, "target", rank);
+    MessageCalls.checkRank(group, "target", rank);
     checkOpen();
     release(rank);
   }
@@ -191,7 +191,7 @@ public final class Window implements AutoCloseable {
 
   /** In the target's element type. */
   private Buffer integers(int rank, long... values) {
-    ElementType held = exposure.shapeOf(Messages.checkRank(group, "target", rank)).type();
+    ElementType held = exposure.shapeOf(MessageCalls.checkRank(group, "target", rank)).type();
     if (held == ElementType.LONG) {
       return Buffer.of(values);
     } else if (held != ElementType.INT) {
@@ -209,7 +209,7 @@ public final class Window implements AutoCloseable {
   }
 
   private void lock(int rank, boolean shared) {
-    Messages.checkRank(group, "target", rank);
+    MessageCalls.checkRank(group, "target", rank);
     checkOpen();
     epochs.startLocking(rank);
     boolean granted = false;
@@ -290,7 +290,7 @@ public final class Window implements AutoCloseable {
   }
 
   private long positionOf(Buffer buffer, int rank, long offset, boolean writing) {
-    Exposure.Shape shape = exposure.shapeOf(Messages.checkRank(group, "target", rank));
+    Exposure.Shape shape = exposure.shapeOf(MessageCalls.checkRank(group, "target", rank));
     ElementType held = shape.type();
     checkType(buffer, rank, buffer.bytes() == 0 || held.matches(buffer.type));
     if (offset < 0

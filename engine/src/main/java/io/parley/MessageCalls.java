@@ -13,12 +13,12 @@ import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /** Checks the arguments of point-to-point calls, and builds their operations. */
-final class Messages {
+final class MessageCalls {
   private final Messenger messenger;
   private final Group group;
   private final AtomicReference<@Nullable Receive> spare = new AtomicReference<>();
 
-  Messages(Messenger messenger, Group group) {
+  MessageCalls(Messenger messenger, Group group) {
     this.messenger = messenger;
     this.group = group;
   }
