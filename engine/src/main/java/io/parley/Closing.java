@@ -29,7 +29,7 @@ record Closing(
 
   void run() {
     if (scope == Scope.JOB) {
-      endpoint.close();
+      endpoint.teardown().close();
     }
     endpoint.run(this::leave);
   }

@@ -1,5 +1,6 @@
 package io.parley.endtoend;
 
+import io.parley.internal.engine.Endpoints;
 import static io.parley.endtoend.Talk.awaitSignal;
 import static io.parley.endtoend.Talk.counter;
 import static io.parley.endtoend.Talk.receiveInt;
@@ -178,7 +179,7 @@ class HazardTest {
         Stream.of(0, 1)
             .map(
                 r ->
-                    Endpoint.open(settings, Group.world(r, 2), List.of(), () -> hub.transportOf(r)))
+                    Endpoints.open(settings, Group.world(r, 2), List.of(), () -> hub.transportOf(r)))
             .toList();
     try {
       Communicator sender = Api.world(ends.get(0), Group.world(0, 2));
@@ -188,13 +189,13 @@ class HazardTest {
       while (!ends.get(0).isClosed()) {
         Thread.sleep(1);
       }
-      Thread ending = Thread.ofVirtual().start(ends.get(0)::closeAndWait);
+      Thread ending = Thread.ofVirtual().start(ends.get(0).teardown()::closeAndWait);
       assertThat(ending.join(Duration.ofMillis(100))).as("ended with a send pending").isFalse();
       assertThat(receiveInt(receiver, 0, 0)).isEqualTo(7);
       ending.join();
       assertThat(send.await().count()).isEqualTo(1);
     } finally {
-      ends.forEach(Endpoint::closeAndWait);
+      ends.forEach(end -> end.teardown().closeAndWait());
     }
   }
 

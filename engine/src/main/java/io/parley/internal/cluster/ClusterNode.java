@@ -1,5 +1,6 @@
 package io.parley.internal.cluster;
 
+import io.parley.internal.engine.Teardown;
 import io.parley.internal.engine.ActorHost;
 import io.parley.internal.engine.Endpoint;
 import io.parley.internal.engine.Settings;
@@ -102,9 +103,9 @@ public final class ClusterNode {
     // After the application's own tasks, and while the cluster can still be reached.
     String phase = CoordinatedShutdown.PhaseBeforeClusterShutdown();
     Duration allowed = Duration.ofNanos(shutdown.timeout(phase).toNanos()).dividedBy(3);
-    shutdown.addTask(phase, "parley-stop", () -> stop(endpoint -> endpoint.close(allowed)));
+    shutdown.addTask(phase, "parley-stop", () -> stop(teardown -> teardown.close(allowed)));
     Adapter.toClassic(system)
-        .registerOnTermination((Runnable) () -> stop(Endpoint::outlive).join());
+        .registerOnTermination((Runnable) () -> stop(Teardown::outlive).join());
   }
 
   /** The rank is -1 for any. {@code founder} runs under the endpoint's lock. */
@@ -235,7 +236,7 @@ public final class ClusterNode {
     return told.completeOnTimeout(Done.done(), 1, TimeUnit.SECONDS);
   }
 
-  CompletableFuture<Done> stop(Consumer<Endpoint> how) {
+  CompletableFuture<Done> stop(Consumer<Teardown> how) {
     control.tell(new ControlActor.Stop());
     if (!claimed.getAndSet(true)) {
       station.completeExceptionally(new Refusal(STOPPING));
@@ -244,7 +245,7 @@ public final class ClusterNode {
         (running, _) -> {
           if (running != null) {
             bean.unregister();
-            how.accept(running.endpoint);
+            how.accept(running.endpoint.teardown());
           }
           return Done.done();
         },

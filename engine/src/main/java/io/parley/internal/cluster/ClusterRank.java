@@ -1,5 +1,7 @@
 package io.parley.internal.cluster;
 
+import io.parley.internal.engine.Teardown;
+import io.parley.internal.engine.Endpoints;
 import static java.util.Objects.requireNonNull;
 
 import com.typesafe.config.Config;
@@ -103,7 +105,7 @@ public final class ClusterRank {
                 system,
                 settings,
                 () -> network,
-                Endpoint.observerFor(settings, assignment.rank())));
+                Endpoints.observerFor(settings, assignment.rank())));
       } catch (RuntimeException failure) {
         system.terminate();
         throw failure;
@@ -121,8 +123,8 @@ public final class ClusterRank {
               assignment.size(),
               assignment.rank(),
               (endpoint, world) -> {
-                endpoint.afterClosing(() -> leave(node, system));
-                endpoint.closeAtExit();
+                endpoint.teardown().afterClosing(() -> leave(node, system));
+                endpoint.teardown().closeAtExit();
                 endpoint
                     .driver()
                     .watchWith(
@@ -138,7 +140,7 @@ public final class ClusterRank {
           .join();
     } catch (CompletionException failure) {
       Throwable cause = requireNonNull(failure.getCause());
-      node.stop(Endpoint::close).join();
+      node.stop(Teardown::close).join();
       String hint = hint(assignment, found, Cluster.get(system).state().members().size() <= 1);
       throw new ParleyException(
           assignment + " could not join its job: " + cause.getMessage() + hint, cause);

@@ -1,5 +1,6 @@
 package io.parley.internal.cluster;
 
+import io.parley.internal.engine.Endpoints;
 import static java.util.Objects.requireNonNull;
 
 import io.parley.internal.bulk.Lending;
@@ -42,7 +43,7 @@ public final class Station {
       OpenOffers offers) {
     this.self = self;
     this.transport = new OpenTransport(settings, network, self.toString());
-    this.endpoint = Endpoint.embedded(host, settings, transport, observer);
+    this.endpoint = Endpoints.embedded(host, settings, transport, observer);
     this.lending =
         endpoint.locked(
             () -> {
@@ -84,7 +85,7 @@ public final class Station {
     } else if (peer != OpenTransport.SELF) {
       endpoint.run(() -> transport.declareGone(peer, verdict.dead(), verdict.cause()));
     } else if (verdict.dead()) {
-      Thread.ofVirtual().name("parley-abort").start(() -> endpoint.abort(verdict.cause()));
+      Thread.ofVirtual().name("parley-abort").start(() -> endpoint.teardown().abort(verdict.cause()));
     }
   }
 

@@ -79,7 +79,7 @@ public final class LocalJob {
       for (int rank = 0; rank < ranks; rank++) {
         Group world = Group.world(rank, ranks);
         Endpoint endpoint =
-            Endpoint.open(
+            Endpoints.open(
                 settings, world, memories.apply(rank), () -> transports.apply(world.rank()));
         endpoints.add(endpoint);
         endpoint
@@ -101,7 +101,7 @@ public final class LocalJob {
       fail(new ParleyException("interrupted while the ranks were running", interrupt));
       Thread.currentThread().interrupt();
     } finally {
-      endpoints.forEach(endpoint -> endpoint.abort("was stopped"));
+      endpoints.forEach(endpoint -> endpoint.teardown().abort("was stopped"));
       threads.forEach(Threads::joinUninterruptibly);
     }
   }
@@ -109,10 +109,10 @@ public final class LocalJob {
   private void runRank(Endpoint endpoint, Group world) {
     try {
       program.run(Api.world(endpoint, world));
-      endpoint.closeAndWait();
+      endpoint.teardown().closeAndWait();
     } catch (Throwable failure) {
       boolean first = firstFailure.compareAndSet(null, failure);
-      endpoint.abort("threw " + failure);
+      endpoint.teardown().abort("threw " + failure);
       if (first) {
         failure.addSuppressed(new ThrownBy(world.rank()));
         stopOthers();

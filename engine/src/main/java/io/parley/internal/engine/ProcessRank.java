@@ -28,7 +28,7 @@ public final class ProcessRank {
     if (placement == null && assignment == null) {
       Group alone = Group.world(0, 1);
       Endpoint endpoint =
-          Endpoint.open(
+          Endpoints.open(
               settings,
               alone,
               RemoteMemories.open(settings, true),
@@ -54,7 +54,7 @@ public final class ProcessRank {
     }
     Group world = Group.world(placement.rank(), placement.size());
     Endpoint endpoint =
-        Endpoint.open(
+        Endpoints.open(
             settings,
             world,
             RemoteMemories.open(settings, false),
@@ -68,7 +68,7 @@ public final class ProcessRank {
                 Noticeboard.in(placement.jobDirectory()),
                 ThreadCensus.ofProcess(),
                 settings.hangReport));
-    endpoint.closeAtExit();
+    endpoint.teardown().closeAtExit();
     return Api.world(endpoint, world);
   }
 }

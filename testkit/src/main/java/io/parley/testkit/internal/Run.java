@@ -74,7 +74,7 @@ public final class Run {
       run.setUp(program);
       problem = run.scheduler.run();
     } finally {
-      run.endpoints.forEach(Endpoint::dispose);
+      run.endpoints.forEach(endpoint -> endpoint.teardown().dispose());
     }
     if (problem != null) {
       throw new AssertionError(run.report(problem, seed), problem.cause());

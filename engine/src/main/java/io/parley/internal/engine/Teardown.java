@@ -1,0 +1,161 @@
+package io.parley.internal.engine;
+
+import io.parley.internal.collective.Scratch;
+import io.parley.internal.job.WakingTransport;
+import io.parley.internal.layout.ElementType;
+import io.parley.internal.layout.Layout;
+import io.parley.internal.link.Transport;
+import io.parley.internal.protocol.Failure;
+import io.parley.internal.protocol.Group;
+import io.parley.internal.protocol.Messenger;
+import io.parley.internal.protocol.Monitor;
+import io.parley.internal.protocol.Observer;
+import io.parley.internal.protocol.Operation;
+import io.parley.internal.protocol.Send;
+import io.parley.internal.protocol.Tuning;
+import io.parley.internal.remote.OneSided;
+import io.parley.internal.remote.RemoteMemory;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
+
+/** The ways in which an endpoint ends: in good order, at once, or after its actor system. */
+public final class Teardown {
+  private static final Logger LOG = LoggerFactory.getLogger(Teardown.class);
+
+  private final Endpoint endpoint;
+  private final Endpoint.Parts parts;
+  private final Driver driver;
+  private final Messenger messenger;
+  private final ActorHost.Tenancy actors;
+  private final AtomicBoolean closing;
+  private final CompletableFuture<Boolean> closed = new CompletableFuture<>();
+  private final AtomicBoolean disposed = new AtomicBoolean();
+  private volatile Runnable afterClosing = () -> {};
+
+  /** It sets {@code closing} as soon as the endpoint must refuse new calls. */
+  Teardown(
+      Endpoint endpoint, Endpoint.Parts parts, ActorHost.Tenancy actors, AtomicBoolean closing) {
+    this.endpoint = endpoint;
+    this.parts = parts;
+    this.driver = endpoint.driver();
+    this.messenger = endpoint.messenger();
+    this.actors = actors;
+    this.closing = closing;
+  }
+
+  /** Sets what the closing thread does last. */
+  public void afterClosing(Runnable task) {
+    afterClosing = task;
+  }
+
+  /** Finishes what can be finished, tells the peers, and releases everything. */
+  public void close() {
+    close(parts.closeTimeout());
+  }
+
+  /** As {@link #close()}, but each of its two waits lasts no longer than this. */
+  public void close(Duration limit) {
+    // Under the lock, so that a caller whom the driver refuses changes nothing.
+    if (!endpoint.locked(() -> closing.compareAndSet(false, true))) {
+      return;
+    }
+    try {
+      finishAndRelease(limit);
+    } finally {
+      closed.complete(true);
+    }
+  }
+
+  /** For an endpoint that is its process's rank. */
+  public void closeAtExit() {
+    Runtime.getRuntime()
+        .addShutdownHook(Thread.ofPlatform().name("parley-close").unstarted(this::closeAndWait));
+  }
+
+  /** For the rank's end: as {@link #close()}, but waits for another thread that was first. */
+  public void closeAndWait() {
+    close();
+    boolean _ = closed.join();
+  }
+
+  private void finishAndRelease(Duration limit) {
+    Duration timeout = Collections.min(List.of(limit, parts.closeTimeout()));
+    long timeoutNs = timeout.toNanos();
+    endpoint.run(messenger::stopReceiving);
+    if (!driver.awaitCondition(() -> !messenger.hasOpenRequests(), timeoutNs)) {
+      LOG.warn(
+          "Closing gave up after {} s (parley.close-timeout) on: {}",
+          timeout.toSeconds(),
+          endpoint.locked(messenger::describeOpenRequests));
+    }
+    endpoint.run(messenger::closeChannels);
+    if (!driver.awaitCondition(() -> !messenger.hasOpenChannels(), timeoutNs)) {
+      LOG.warn(
+          "A peer did not acknowledge closing within {} s (parley.close-timeout)",
+          timeout.toSeconds());
+    }
+    release(Failure.of("the communicator was closed first"));
+  }
+
+  /** Dies at once. The cause, which peers are told, completes the sentence "rank 3 ...". */
+  public void abort(String cause) {
+    if (closing.compareAndSet(false, true)) {
+      try {
+        endpoint.run(() -> parts.transport().abort(cause));
+        release(Failure.of("this rank " + cause));
+      } finally {
+        closed.complete(true);
+      }
+    }
+  }
+
+  /** For when the actor system has ended, perhaps before closing did: no actor will run again. */
+  public void outlive() {
+    closing.set(true);
+    if (!disposed.get()) {
+      endpoint.run(
+          () ->
+              messenger.crash(
+                  new IllegalStateException(
+                      "the actor system terminated before Parley had closed")));
+      dispose();
+    }
+  }
+
+  private void release(Failure why) {
+    endpoint.run(() -> messenger.terminate(why));
+    driver.awaitCondition(
+        () -> !messenger.hasOpenRequests() && !messenger.hasOpenChannels(), Driver.FOREVER);
+    dispose();
+  }
+
+  /** Frees the actors, the transport and the memory, whatever is open. Closing ends with this. */
+  public void dispose() {
+    if (disposed.getAndSet(true)) {
+      return;
+    }
+    driver.stop();
+    endpoint.run(
+        () -> {
+          try (Transport _ = parts.transport();
+              OneSided _ = parts.oneSided()) {
+            actors.close();
+            parts.observer().closed();
+          }
+        });
+    Throwable bug = messenger.crashCause();
+    if (bug != null) {
+      LOG.error("This rank's engine had failed", bug);
+    }
+    afterClosing.run();
+  }
+}
