@@ -14,7 +14,7 @@ public sealed class ParleyException extends RuntimeException
         DeadlineException {
   private static final long serialVersionUID = 1;
 
-  public ParleyException(String message, @Nullable Throwable cause) {
+  ParleyException(String message, @Nullable Throwable cause) {
     super(message, cause);
   }
 }

@@ -111,7 +111,7 @@ public final class ClusterRank {
         throw failure;
       }
     } catch (IOException | UncheckedIOException failure) {
-      throw new ParleyException(assignment + " cannot start: " + failure.getMessage(), failure);
+      throw Api.failure(assignment + " cannot start: " + failure.getMessage(), failure);
     }
   }
 
@@ -142,7 +142,7 @@ public final class ClusterRank {
       Throwable cause = requireNonNull(failure.getCause());
       node.stop(Teardown::close).join();
       String hint = hint(assignment, found, Cluster.get(system).state().members().size() <= 1);
-      throw new ParleyException(
+      throw Api.failure(
           assignment + " could not join its job: " + cause.getMessage() + hint, cause);
     }
   }

@@ -1,16 +1,14 @@
 package io.parley.internal.engine;
 
 import io.parley.Communicator;
-import io.parley.internal.linux.Libc;
+import io.parley.ParleyException;
 import io.parley.internal.protocol.Group;
-import java.lang.invoke.MethodHandle;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.MethodType;
+import java.lang.reflect.Constructor;
+import java.lang.reflect.InvocationTargetException;
+import java.util.List;
 
-/** The way from internal packages to the package-private parts of the public API. */
+/** The way from internal packages to the package-private constructors of the public API. */
 public final class Api {
-  private static final MethodHandle NEW_WORLD = newWorld();
-
   private Api() {}
 
   /** The communicator of all ranks. Closing it closes the endpoint. */
@@ -25,20 +23,27 @@ public final class Api {
 
   /** As {@link #world}, under the lock of an endpoint that was not made for it. */
   public static Communicator newWorld(Endpoint endpoint, Group group) {
-    try {
-      return (Communicator) NEW_WORLD.invokeExact(endpoint, group);
-    } catch (Throwable thrown) {
-      throw Libc.unchecked(thrown);
-    }
+    return construct(Communicator.class, List.of(Endpoint.class, Group.class), endpoint, group);
   }
 
-  private static MethodHandle newWorld() {
+  /** A failure of no particular kind. */
+  public static ParleyException failure(String message, Throwable cause) {
+    return construct(ParleyException.class, List.of(String.class, Throwable.class), message, cause);
+  }
+
+  private static <T> T construct(Class<T> type, List<Class<?>> parameters, Object... arguments) {
     try {
-      return MethodHandles.privateLookupIn(Communicator.class, MethodHandles.lookup())
-          .findConstructor(
-              Communicator.class, MethodType.methodType(void.class, Endpoint.class, Group.class));
+      Constructor<T> constructor = type.getDeclaredConstructor(parameters.toArray(Class<?>[]::new));
+      constructor.setAccessible(true);
+      return constructor.newInstance(arguments);
+    } catch (InvocationTargetException wrapped) {
+      switch (wrapped.getCause()) {
+        case RuntimeException failure -> throw failure;
+        case Error failure -> throw failure;
+        case null, default -> throw new IllegalStateException(wrapped);
+      }
     } catch (ReflectiveOperationException impossible) {
-      throw new LinkageError("Communicator's constructor", impossible);
+      throw new LinkageError(type.getSimpleName() + "'s constructor", impossible);
     }
   }
 }

@@ -69,7 +69,7 @@ public final class LocalJob {
       case null -> {}
       case RuntimeException failure -> throw failure;
       case Error failure -> throw failure;
-      case Throwable failure -> throw new ParleyException("a rank threw " + failure, failure);
+      case Throwable failure -> throw Api.failure("a rank threw " + failure, failure);
     }
   }
 
@@ -98,7 +98,7 @@ public final class LocalJob {
         thread.join();
       }
     } catch (InterruptedException interrupt) {
-      fail(new ParleyException("interrupted while the ranks were running", interrupt));
+      fail(Api.failure("interrupted while the ranks were running", interrupt));
       Thread.currentThread().interrupt();
     } finally {
       endpoints.forEach(endpoint -> endpoint.teardown().abort("was stopped"));
