@@ -55,7 +55,7 @@ public final class InJvmMemory extends CopyingMemory {
     MemorySegment rangeOf(Transfer transfer) throws RemoteMemoryException {
       if (transfer.address < 0
           || transfer.address > memory.byteSize() - transfer.local.byteSize()) {
-        throw new RemoteMemoryException(KeyTable.OUT_OF_BOUNDS);
+        throw new RemoteMemoryException(KeyCheck.OUT_OF_BOUNDS);
       }
       return memory.asSlice(transfer.address, transfer.local.byteSize());
     }
@@ -114,7 +114,7 @@ public final class InJvmMemory extends CopyingMemory {
       void write(Transfer transfer) throws RemoteMemoryException {
         Region region = target.regionOf(transfer);
         if (region.gate.getAndUpdate(writers -> writers < 0 ? writers : writers + 1) < 0) {
-          throw new RemoteMemoryException(KeyTable.NOT_WRITABLE);
+          throw new RemoteMemoryException(KeyCheck.NOT_WRITABLE);
         }
         try {
           copy(transfer.local, region.rangeOf(transfer));
@@ -128,7 +128,7 @@ public final class InJvmMemory extends CopyingMemory {
   private Region regionOf(Transfer transfer) throws RemoteMemoryException {
     Region region = regions.get(transfer.key);
     if (region == null) {
-      throw new RemoteMemoryException(KeyTable.WRONG_KEY);
+      throw new RemoteMemoryException(KeyCheck.WRONG_KEY);
     }
     return region;
   }

@@ -19,9 +19,6 @@ final class KeyTable {
   static final long BYTES = SLOTS * RECORD_BYTES;
 
   static final long EXTRA_AT = 24;
-  static final String WRONG_KEY = "the key is wrong, or its registration has ended";
-  static final String OUT_OF_BOUNDS = "the range lies outside the registered memory";
-  static final String NOT_WRITABLE = "the memory is not registered for writing, or no longer";
 
   private static final long ADDRESS_AT = 8;
   private static final long LENGTH_AT = 16;
@@ -43,12 +40,12 @@ final class KeyTable {
 
   /** Why the record at this offset forbids the transfer, or null. */
   static @Nullable String check(MemorySegment memory, long record, Transfer transfer) {
-    if (transfer.key == 0 || (long) WORD.getVolatile(memory, record) != transfer.key) {
-      return WRONG_KEY;
-    }
-    long offset = transfer.address - memory.get(JAVA_LONG, record + ADDRESS_AT);
-    long length = memory.get(JAVA_LONG, record + LENGTH_AT);
-    return offset < 0 || offset > length - transfer.local.byteSize() ? OUT_OF_BOUNDS : null;
+    // The key is read first, since the owner writes it last.
+    return KeyCheck.refusal(
+        transfer,
+        (long) WORD.getVolatile(memory, record),
+        memory.get(JAVA_LONG, record + ADDRESS_AT),
+        memory.get(JAVA_LONG, record + LENGTH_AT));
   }
 
   long add(long address, long length) throws RemoteMemoryException {

@@ -68,7 +68,7 @@ final class MappedPeer extends CopyingPeer {
     // Checked after the reads, since the record may be reused as soon as its key has ended.
     VarHandle.loadLoadFence();
     String problem =
-        control.isLive() ? KeyTable.check(table, record, transfer) : KeyTable.WRONG_KEY;
+        control.isLive() ? KeyTable.check(table, record, transfer) : KeyCheck.WRONG_KEY;
     if (problem != null) {
       throw new RemoteMemoryException(problem);
     }
@@ -86,7 +86,7 @@ final class MappedPeer extends CopyingPeer {
       throw new RemoteMemoryException(Layout.CLOSED_ARENA);
     } else if (transfer.address < SharedRegion.HEADER_BYTES
         || transfer.address > region.memory.byteSize() - bytes) {
-      throw new RemoteMemoryException(KeyTable.OUT_OF_BOUNDS);
+      throw new RemoteMemoryException(KeyCheck.OUT_OF_BOUNDS);
     }
     return region.memory.asSlice(transfer.address, bytes);
   }
@@ -97,7 +97,7 @@ final class MappedPeer extends CopyingPeer {
     long gate = KeyTable.recordOf(transfer.key) + MappedMemory.GATE_AT;
     long open = MappedMemory.openGate(transfer.key);
     if (!MappedMemory.WORD.compareAndSet(table, gate, open, PID)) {
-      throw new RemoteMemoryException(KeyTable.NOT_WRITABLE);
+      throw new RemoteMemoryException(KeyCheck.NOT_WRITABLE);
     }
     try {
       copy(transfer.local, target);

@@ -1,5 +1,6 @@
 package io.parley.testkit.internal;
 
+import io.parley.internal.rdma.KeyCheck;
 import io.parley.internal.layout.Layout;
 import io.parley.internal.remote.Access;
 import io.parley.internal.remote.Backend;
@@ -233,12 +234,14 @@ public final class SimMemory implements RemoteMemory {
     }
     Region region = regions.get(transfer.key);
     if (region == null || region.access == Access.LOCAL || (put && region.access != Access.WRITE)) {
-      return "the key is wrong, or its registration has ended";
+      return KeyCheck.WRONG_KEY;
+    }
+    String refusal =
+        KeyCheck.refusal(transfer, transfer.key, region.address(), region.memory.byteSize());
+    if (refusal != null) {
+      return refusal;
     }
     long offset = transfer.address - region.address();
-    if (offset < 0 || offset > region.memory.byteSize() - transfer.local.byteSize()) {
-      return "the range lies outside the registered memory";
-    }
     try {
       MemorySegment remote = region.memory.asSlice(offset, transfer.local.byteSize());
       (put ? remote : transfer.local).copyFrom(put ? transfer.local : remote);

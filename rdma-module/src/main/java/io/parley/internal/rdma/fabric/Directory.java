@@ -1,5 +1,6 @@
 package io.parley.internal.rdma.fabric;
 
+import io.parley.internal.rdma.KeyCheck;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import io.parley.internal.remote.Transfer;
@@ -42,14 +43,10 @@ final class Directory {
 
   /** Why this record forbids the transfer, or null. */
   static @Nullable String check(MemorySegment record, Transfer transfer, boolean put) {
-    if (transfer.key == 0 || record.get(JAVA_LONG, KEY) != transfer.key) {
-      return "the key is wrong, or its registration has ended";
-    } else if (transfer.address < 0
-        || transfer.address > record.get(JAVA_LONG, LENGTH) - transfer.local.byteSize()) {
-      return "the range lies outside the registered memory";
-    } else if (put && record.get(JAVA_LONG, WRITABLE) == 0) {
-      return "the memory is not registered for writing";
-    }
-    return null;
+    String refusal =
+        KeyCheck.refusal(transfer, record.get(JAVA_LONG, KEY), 0, record.get(JAVA_LONG, LENGTH));
+    return refusal == null && put && record.get(JAVA_LONG, WRITABLE) == 0
+        ? KeyCheck.NOT_WRITABLE
+        : refusal;
   }
 }
