@@ -42,7 +42,13 @@ class ArteryNetworkTest {
               pekko.actor.provider = cluster
               pekko.loglevel = ERROR
               pekko.cluster.jmx.enabled = off
-              pekko.coordinated-shutdown.run-by-actor-system-terminate = off
+              # Parley closes in good order; leaving the cluster would only take time.
+              pekko.coordinated-shutdown.phases {
+                cluster-leave.enabled = off
+                cluster-exiting.enabled = off
+                cluster-exiting-done.enabled = off
+                cluster-shutdown.enabled = off
+              }
               pekko.remote.artery { transport = tls-tcp, canonical { hostname = "127.0.0.1", port = 0 } }
               parley { link = tcp, remote-memory = none }
               """)
