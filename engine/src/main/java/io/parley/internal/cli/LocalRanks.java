@@ -1,5 +1,6 @@
 package io.parley.internal.cli;
 
+import io.parley.internal.linux.Linux;
 import io.parley.internal.aeron.CacheBypass;
 import io.parley.internal.hang.Noticeboard;
 import io.parley.internal.job.JobBoard;
@@ -61,7 +62,7 @@ final class LocalRanks implements Ranks {
     board = meeting == null ? JobBoard.open(directory.path(), ranks.size()) : null;
     for (int rank : ranks) {
       var builder = new ProcessBuilder(command.forRank(rank));
-      if (CacheBypass.suitsThisSystem()) {
+      if (Linux.isPresent() && CacheBypass.suitsThisSystem()) {
         builder.environment().putIfAbsent(CacheBypass.VARIABLE, CacheBypass.TUNABLES);
       }
       if (meeting != null) {

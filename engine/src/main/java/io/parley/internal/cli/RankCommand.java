@@ -1,5 +1,6 @@
 package io.parley.internal.cli;
 
+import io.parley.internal.linux.Linux;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -80,7 +81,7 @@ final class RankCommand {
 
   private static boolean hugePagesNeedAsking() {
     try {
-      return Files.readString(Path.of("/sys/kernel/mm/transparent_hugepage/enabled"))
+      return Files.readString(Linux.file("/sys/kernel/mm/transparent_hugepage/enabled"))
           .contains("[madvise]");
     } catch (IOException _) {
       return false;

@@ -1,5 +1,6 @@
 package io.parley.internal.job;
 
+import io.parley.internal.linux.Linux;
 import io.parley.internal.linux.Processes;
 import java.io.File;
 import java.io.IOException;
@@ -16,7 +17,7 @@ import org.agrona.IoUtil;
 
 /** The private directory in which the ranks of a job on one host keep their shared files. */
 public final class JobDirectory implements AutoCloseable {
-  private static final Path SHARED_MEMORY = Path.of("/dev/shm");
+  private static final Path SHARED_MEMORY = Linux.file("/dev/shm");
 
   /** The owner's pid, and the namespace in which it has that pid. */
   private static final Pattern NAME = Pattern.compile("parley-(\\d{1,18})-(\\d*)-\\d+");

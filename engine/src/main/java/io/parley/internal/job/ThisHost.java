@@ -1,5 +1,6 @@
 package io.parley.internal.job;
 
+import io.parley.internal.linux.Linux;
 import io.parley.internal.protocol.Group;
 import java.net.InetAddress;
 import java.nio.file.Files;
@@ -12,13 +13,16 @@ import java.util.concurrent.Callable;
  * matters.
  */
 public final class ThisHost {
-  private static final long ID = identify();
+  /** Apart, since without /proc it takes a name lookup, which a job on one host does not need. */
+  private static final class Id {
+    static final long VALUE = identify();
+  }
 
   private ThisHost() {}
 
   /** Alike for processes that see each other's shared memory, pids and network, as one user. */
   public static long id() {
-    return ID;
+    return Id.VALUE;
   }
 
   /** Within which pids mean the same. */
@@ -28,12 +32,12 @@ public final class ThisHost {
 
   /** As files name their owner. Java calls every user without an account "?". */
   static String user() {
-    String owner = fact(() -> Files.getOwner(Path.of("/proc/self")).getName());
+    String owner = fact(() -> Files.getOwner(Linux.file("/proc/self")).getName());
     return owner.isEmpty() ? System.getProperty("user.name") : owner;
   }
 
   private static long identify() {
-    String boot = fact(() -> Files.readString(Path.of("/proc/sys/kernel/random/boot_id")));
+    String boot = fact(() -> Files.readString(Linux.file("/proc/sys/kernel/random/boot_id")));
     String facts =
         String.join(
             " ",
@@ -50,7 +54,7 @@ public final class ThisHost {
   }
 
   private static String link(String path) {
-    return fact(() -> Files.readSymbolicLink(Path.of(path)).toString());
+    return fact(() -> Files.readSymbolicLink(Linux.file(path)).toString());
   }
 
   private static String fact(Callable<String> source) {

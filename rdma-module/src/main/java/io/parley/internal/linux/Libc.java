@@ -22,7 +22,7 @@ public final class Libc {
 
   /** Whether this is a system whose calls and constants Parley knows. */
   public static boolean isAvailable() {
-    return System.getProperty("os.name").equals("Linux")
+    return Linux.isPresent()
         && Set.of("amd64", "aarch64").contains(System.getProperty("os.arch"));
   }
 
@@ -53,6 +53,9 @@ public final class Libc {
   }
 
   static MethodHandle bind(String name, FunctionDescriptor signature, Linker.Option option) {
+    if (!isAvailable()) {
+      throw new IllegalStateException(name + " needs Linux on x86-64 or AArch64");
+    }
     Linker linker = Linker.nativeLinker();
     return linker.downcallHandle(linker.defaultLookup().findOrThrow(name), signature, option);
   }

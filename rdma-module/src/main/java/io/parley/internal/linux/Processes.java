@@ -16,7 +16,7 @@ public final class Processes {
   /** Java counts a zombie as alive, and in a container nobody may ever reap it. */
   public static boolean hasExited(long pid) {
     // A stream, since an interrupt would close a channel and make a live process look gone.
-    try (var in = new FileInputStream("/proc/" + pid + "/stat")) {
+    try (var in = new FileInputStream(Linux.file("/proc/" + pid + "/stat").toFile())) {
       String stat = new String(in.readAllBytes(), StandardCharsets.ISO_8859_1);
       String[] fields = stat.substring(stat.lastIndexOf(')') + 1).strip().split(" ", -1);
       // The first thread is a zombie as soon as it ends, while others may still be writing.

@@ -1,5 +1,6 @@
 package io.parley.internal.rdma.fabric;
 
+import io.parley.internal.linux.Linux;
 import io.parley.internal.layout.Layout;
 import io.parley.internal.rdma.SharedRegion;
 import io.parley.internal.remote.Access;
@@ -64,7 +65,7 @@ public final class LibfabricMemory implements RemoteMemory {
 
   /** Whether this host has an RDMA device. It does not load the library. */
   public static boolean hasHardware() {
-    String[] devices = new File("/sys/class/infiniband").list();
+    String[] devices = Linux.file("/sys/class/infiniband").toFile().list();
     return devices != null && devices.length > 0;
   }
 

@@ -1,5 +1,6 @@
 package io.parley.internal.rdma.fabric;
 
+import io.parley.internal.linux.Linux;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -41,7 +42,7 @@ final class MemlockWarning {
 
   private static String limit() {
     try {
-      for (String line : Files.readAllLines(Path.of("/proc/self/limits"))) {
+      for (String line : Files.readAllLines(Linux.file("/proc/self/limits"))) {
         if (line.startsWith(LIMIT_LINE)) {
           String soft = line.substring(LIMIT_LINE.length()).strip().split(" ", 2)[0];
           return soft.equals("unlimited") ? soft : soft + " bytes";
