@@ -10,9 +10,10 @@ import picocli.CommandLine.Option;
 
 @Command(
     name = "doctor",
-    description = "Try each link and back end here, and print how messages will travel.")
+    description = "Try each link and back end here, and print how messages will travel.",
+    footer = "%nExample:%n  parley doctor -Dparley.eager-limit=16KiB")
 final class DoctorCommand implements Callable<Integer> {
-  @Option(names = "-D", paramLabel = "key=value", description = "A setting, as for run.")
+  @Option(names = "-D", paramLabel = "KEY=VALUE", description = "A setting, as for run.")
   Map<String, String> settings = new LinkedHashMap<>();
 
   @Override

@@ -12,7 +12,8 @@ import picocli.CommandLine.ScopeType;
 import picocli.CommandLine.UnmatchedArgumentException;
 
 /** The {@code parley} command. */
-@Command(name = "parley", description = "Runs MPI-style programs on the JVM.")
+@Command(name = "parley", versionProvider = Version.class, description = "Runs MPI-style programs on the JVM.",
+    footer = {"%nExamples:", "  parley sample heat -n 4", "  parley run --help"})
 public final class Main {
   @Option(
       names = {"-h", "--help"},
@@ -21,13 +22,19 @@ public final class Main {
       description = "Show this help.")
   boolean help;
 
+  @Option(
+      names = "--version",
+      versionHelp = true,
+      description = "Show the versions of Parley, its wire format and Java.")
+  boolean version;
+
   private Main() {}
 
   public static void main(String[] args) throws IOException {
     System.exit(commandLine().execute(args));
   }
 
-  static CommandLine commandLine() throws IOException {
+  public static CommandLine commandLine() throws IOException {
     var parley =
         new CommandLine(new Main())
             .addSubcommand(new CommandLine(new RunCommand()).setStopAtPositional(true));
@@ -39,20 +46,8 @@ public final class Main {
         .setExpandAtFiles(false) // "@name" may be an argument of the program.
         .setAllowOptionsAsOptionParameters(true) // As in -J-Dkey=value.
         .setCaseInsensitiveEnumValuesAllowed(true)
-        .setParameterExceptionHandler((mistake, _) -> reportUsageMistake(mistake))
+        .setParameterExceptionHandler((mistake, _) -> UsageMistake.report(mistake))
         .setExecutionExceptionHandler(Main::reportFailure);
-  }
-
-  private static int reportUsageMistake(ParameterException mistake) {
-    CommandLine command = mistake.getCommandLine();
-    command.getErr().println("parley: " + mistake.getMessage());
-    if (command.getSubcommands().isEmpty()) {
-      UnmatchedArgumentException.printSuggestions(mistake, command.getErr());
-      command.getErr().println("Try '" + command.getCommandSpec().qualifiedName() + " --help'.");
-    } else {
-      command.usage(command.getErr());
-    }
-    return ExitCode.USAGE;
   }
 
   private static int reportFailure(Exception failure, CommandLine command, ParseResult parsed)

@@ -14,6 +14,7 @@ import picocli.CommandLine.Command;
 @Command(
     name = "sample",
     description = "Run one of the sample programs.",
+    footer = {"%nExamples:", "  parley sample heat -n 4", "  parley sample solve --help"},
     synopsisSubcommandLabel = "SAMPLE",
     commandListHeading = "Samples:%n")
 final class SampleCatalog {

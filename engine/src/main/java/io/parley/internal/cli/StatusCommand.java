@@ -17,7 +17,8 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     name = "status",
-    description = "Show what the ranks of your jobs on this host are waiting for.")
+    description = "Show what the ranks of your jobs on this host are waiting for.",
+    footer = "%nExample:%n  parley status")
 final class StatusCommand implements Callable<Integer> {
   @Parameters(arity = "0..1", paramLabel = "PID", description = "Only the job of this launcher.")
   @Nullable Long pid;

@@ -29,7 +29,8 @@ import picocli.CommandLine.Option;
  */
 @Command(
     name = "bulk",
-    description = "Time large payloads between actors in two JVMs, by Parley and by Artery.")
+    description = "Time large payloads between actors in two JVMs, by Parley and by Artery.",
+    footer = "%nExample:%n  parley sample bulk --rounds 3 --in-flight 2")
 public final class Bulk {
   static final String CONFIGURATION = "sample-bulk";
   static final int MAX_BYTES = 64 << 20;

@@ -14,7 +14,8 @@ import picocli.CommandLine.ExitCode;
 /** Runs the coordinator in this JVM, and checks the model that its workers have trained. */
 @Command(
     name = "cluster",
-    description = "Train a model in a Pekko cluster of three JVMs, one of which is killed.")
+    description = "Train a model in a Pekko cluster of three JVMs, one of which is killed.",
+    footer = "%nExample:%n  parley sample cluster")
 public final class Training {
   static final String CONFIGURATION = "sample-cluster";
 

@@ -26,7 +26,8 @@ import picocli.CommandLine.TypeConversionException;
 /** Solves A·x = b for a user's matrix. Rank 0 reads, speaks and writes; all ranks compute. */
 @Command(
     name = "solve",
-    description = "Solve a sparse symmetric positive definite system by conjugate gradient.")
+    description = "Solve a sparse symmetric positive definite system by conjugate gradient.",
+    footer = "%nExample:%n  parley sample solve matrix.mtx -n 2 --out x.mtx --plot residual.png")
 public final class Solve {
   /** How far the true residual may lie above the tolerance that the iteration's own has met. */
   private static final int DRIFT = 10;
