@@ -23,23 +23,11 @@ final class JobOptions {
           "parley.job-directory",
           "parley.trace-directory");
 
-  enum Link {
-    AUTO,
-    IPC,
-    UDP,
-    TCP;
-
-    @Override
-    public String toString() {
-      return name().toLowerCase(Locale.ROOT);
-    }
-  }
-
   @Option(
       names = "--link",
       paramLabel = "LINK",
       description = "What carries messages: ${COMPLETION-CANDIDATES}.")
-  @Nullable Link link;
+  Settings.@Nullable LinkChoice link;
 
   @Option(
       names = "--hostfile",

@@ -1,5 +1,6 @@
 package io.parley.internal.engine;
 
+import java.util.Locale;
 import com.typesafe.config.Config;
 import com.typesafe.config.ConfigException;
 import com.typesafe.config.ConfigFactory;
@@ -26,7 +27,12 @@ public final class Settings {
     AUTO,
     IPC,
     UDP,
-    TCP
+    TCP;
+
+    @Override
+    public String toString() {
+      return name().toLowerCase(Locale.ROOT);
+    }
   }
 
   /** The values of {@code parley.remote-memory}. */
