@@ -24,12 +24,29 @@ public record OutputFile(Path path) {
 
   /** Refuses a hopeless path before the work is done, not after. */
   public static final class Converter implements ITypeConverter<OutputFile> {
+    private final boolean checks;
+
+    public Converter() {
+      this(true);
+    }
+
+    Converter(boolean checks) {
+      this.checks = checks;
+    }
+
     @Override
     public OutputFile convert(String text) {
       Path file = Path.of(text);
+      if (checks) {
+        check(file);
+      }
+      return new OutputFile(file);
+    }
+
+    private static void check(Path file) {
       Path directory = file.toAbsolutePath().resolveSibling("");
       if (Files.isDirectory(file)) {
-        throw new TypeConversionException("'" + text + "' is a directory; name a file");
+        throw new TypeConversionException("'" + file + "' is a directory; name a file");
       }
       if (!Files.isDirectory(directory)) {
         throw new TypeConversionException("there is no directory " + directory);
@@ -40,7 +57,6 @@ public record OutputFile(Path path) {
       if (!isDevice(file) && !Files.isWritable(directory)) {
         throw new TypeConversionException("no permission to write in " + directory);
       }
-      return new OutputFile(file);
     }
   }
 

@@ -1,5 +1,6 @@
 package io.parley.samples.common;
 
+import picocli.CommandLine.Option;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -79,6 +80,20 @@ class OutputFileTest {
         .hasMessageContaining("is a directory");
     assertThatThrownBy(() -> converter.convert(directory + "/absent/x"))
         .hasMessage("there is no directory " + directory + "/absent");
+  }
+
+  @Test
+  void aRankMindsAMissingDirectoryOnlyWhenItWrites() {
+    class Sample {
+      @Option(names = "--out", converter = OutputFile.Converter.class)
+      OutputFile out;
+    }
+    Path file = directory.resolve("absent/x");
+    Sample sample = Arguments.parse(new Sample(), "--out=" + file);
+
+    Outcome outcome = Console.capture(() -> sample.out.write(NEW) ? 0 : 1);
+    assertThat(outcome.status()).isOne();
+    assertThat(outcome.err()).contains("Cannot write " + file).doesNotContain("\tat ");
   }
 
   @Test
