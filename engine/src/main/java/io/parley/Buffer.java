@@ -1,5 +1,6 @@
 package io.parley;
 
+import static java.util.Objects.requireNonNull;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
 import io.parley.internal.layout.ElementType;
@@ -33,47 +34,47 @@ public final class Buffer {
 
   /** The whole array. */
   public static Buffer of(byte[] array) {
-    return new Buffer(Layout.of(MemorySegment.ofArray(array)), ElementType.BYTE);
+    return new Buffer(Layout.of(MemorySegment.ofArray(requireNonNull(array, "array"))), ElementType.BYTE);
   }
 
   /** The whole array. */
   public static Buffer of(short[] array) {
-    return new Buffer(Layout.of(MemorySegment.ofArray(array)), ElementType.SHORT);
+    return new Buffer(Layout.of(MemorySegment.ofArray(requireNonNull(array, "array"))), ElementType.SHORT);
   }
 
   /** The whole array. */
   public static Buffer of(char[] array) {
-    return new Buffer(Layout.of(MemorySegment.ofArray(array)), ElementType.CHAR);
+    return new Buffer(Layout.of(MemorySegment.ofArray(requireNonNull(array, "array"))), ElementType.CHAR);
   }
 
   /** The whole array. */
   public static Buffer of(int[] array) {
-    return new Buffer(Layout.of(MemorySegment.ofArray(array)), ElementType.INT);
+    return new Buffer(Layout.of(MemorySegment.ofArray(requireNonNull(array, "array"))), ElementType.INT);
   }
 
   /** The whole array. */
   public static Buffer of(long[] array) {
-    return new Buffer(Layout.of(MemorySegment.ofArray(array)), ElementType.LONG);
+    return new Buffer(Layout.of(MemorySegment.ofArray(requireNonNull(array, "array"))), ElementType.LONG);
   }
 
   /** The whole array. */
   public static Buffer of(float[] array) {
-    return new Buffer(Layout.of(MemorySegment.ofArray(array)), ElementType.FLOAT);
+    return new Buffer(Layout.of(MemorySegment.ofArray(requireNonNull(array, "array"))), ElementType.FLOAT);
   }
 
   /** The whole array. */
   public static Buffer of(double[] array) {
-    return new Buffer(Layout.of(MemorySegment.ofArray(array)), ElementType.DOUBLE);
+    return new Buffer(Layout.of(MemorySegment.ofArray(requireNonNull(array, "array"))), ElementType.DOUBLE);
   }
 
   /** The bytes from its position to its limit, as they are now. Neither is ever moved. */
   public static Buffer of(ByteBuffer bytes) {
-    return of(MemorySegment.ofBuffer(bytes));
+    return of(MemorySegment.ofBuffer(requireNonNull(bytes, "bytes")));
   }
 
   /** All of a segment, as bytes. Its arena must not be confined. */
   public static Buffer of(MemorySegment bytes) {
-    return of(bytes, JAVA_BYTE);
+    return of(requireNonNull(bytes, "bytes"), JAVA_BYTE);
   }
 
   /**
@@ -103,37 +104,37 @@ public final class Buffer {
 
   /** The rows, one after the other. They may differ in length. */
   public static Buffer ofRows(byte[][] rows) {
-    return join(Arrays.stream(rows).map(Buffer::of), ElementType.BYTE);
+    return join(rowsOf(rows).map(Buffer::of), ElementType.BYTE);
   }
 
   /** The rows, one after the other. They may differ in length. */
   public static Buffer ofRows(short[][] rows) {
-    return join(Arrays.stream(rows).map(Buffer::of), ElementType.SHORT);
+    return join(rowsOf(rows).map(Buffer::of), ElementType.SHORT);
   }
 
   /** The rows, one after the other. They may differ in length. */
   public static Buffer ofRows(char[][] rows) {
-    return join(Arrays.stream(rows).map(Buffer::of), ElementType.CHAR);
+    return join(rowsOf(rows).map(Buffer::of), ElementType.CHAR);
   }
 
   /** The rows, one after the other. They may differ in length. */
   public static Buffer ofRows(int[][] rows) {
-    return join(Arrays.stream(rows).map(Buffer::of), ElementType.INT);
+    return join(rowsOf(rows).map(Buffer::of), ElementType.INT);
   }
 
   /** The rows, one after the other. They may differ in length. */
   public static Buffer ofRows(long[][] rows) {
-    return join(Arrays.stream(rows).map(Buffer::of), ElementType.LONG);
+    return join(rowsOf(rows).map(Buffer::of), ElementType.LONG);
   }
 
   /** The rows, one after the other. They may differ in length. */
   public static Buffer ofRows(float[][] rows) {
-    return join(Arrays.stream(rows).map(Buffer::of), ElementType.FLOAT);
+    return join(rowsOf(rows).map(Buffer::of), ElementType.FLOAT);
   }
 
   /** The rows, one after the other. They may differ in length. */
   public static Buffer ofRows(double[][] rows) {
-    return join(Arrays.stream(rows).map(Buffer::of), ElementType.DOUBLE);
+    return join(rowsOf(rows).map(Buffer::of), ElementType.DOUBLE);
   }
 
   /** No elements. It matches any type. */
@@ -144,7 +145,7 @@ public final class Buffer {
   /** The parts, one after the other. Those that are not empty must have one element type. */
   public static Buffer concat(Buffer... parts) {
     List<ElementType> types =
-        Arrays.stream(parts)
+        Arrays.stream(requireNonNull(parts, "parts"))
             .filter(part -> part.bytes() > 0)
             .map(part -> part.type)
             .distinct()
@@ -253,6 +254,10 @@ public final class Buffer {
               + ", which is outside a buffer of "
               + this);
     }
+  }
+
+  private static <R> Stream<R> rowsOf(R[] rows) {
+    return Arrays.stream(requireNonNull(rows, "rows")).map(row -> requireNonNull(row, "a row"));
   }
 
   private static Buffer join(Stream<Buffer> parts, ElementType type) {

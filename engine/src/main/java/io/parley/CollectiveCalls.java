@@ -1,5 +1,6 @@
 package io.parley;
 
+import static java.util.Objects.requireNonNull;
 import io.parley.internal.collective.Blocks;
 import io.parley.internal.collective.Collectives;
 import io.parley.internal.collective.Kind;
@@ -35,10 +36,11 @@ final class CollectiveCalls {
   }
 
   Operation broadcastBytes(byte[] data, int root, Consumer<byte[]> result) {
-    return movements.broadcastBytes(data, MessageCalls.checkRank(group, "root", root), result);
+    return movements.broadcastBytes(requireNonNull(data, "data"), MessageCalls.checkRank(group, "root", root), result);
   }
 
   Operation reduce(Buffer data, Buffer into, Op op, int root) {
+    checkPresent(data, into);
     Layout result = isRoot(root) ? resultOf(data, into) : Layout.EMPTY;
     return reductions.reduce(data.layout, result, op.reductionOf(data.type, data.bytes()), root);
   }
@@ -49,51 +51,61 @@ final class CollectiveCalls {
   }
 
   Operation scan(Buffer data, Buffer into, Op op, boolean exclusive) {
+    checkPresent(data, into);
     return reductions.scan(
         data.layout, resultOf(data, into), op.reductionOf(data.type, data.bytes()), exclusive);
   }
 
   Operation reduceScatter(Buffer data, Buffer into, Op op) {
+    checkPresent(data, into);
     return reduceScatter(blocksOf(data, into, "data"), data.type, into, op, false);
   }
 
   Operation reduceScatter(List<Buffer> data, Buffer into, Op op) {
+    checkPresent(data, into);
     return reduceScatter(blocksOf(data, into, "data"), typeOf(data, List.of(into)), into, op, true);
   }
 
   Operation gather(Buffer data, Buffer into, int root) {
+    checkPresent(data, into);
     List<Layout> blocks = isRoot(root) ? writable(blocksOf(into, data, "result"), into) : List.of();
     return movements.gather(data.layout, blocks, data.type, root, false);
   }
 
   Operation gather(Buffer data, List<Buffer> into, int root) {
+    checkPresent(data, into);
     List<Buffer> used = isRoot(root) ? into : List.of();
     List<Layout> blocks = isRoot(root) ? writable(blocksOf(into, data, "result"), into) : List.of();
     return movements.gather(data.layout, blocks, typeOf(List.of(data), used), root, true);
   }
 
   Operation scatter(Buffer data, Buffer into, int root) {
+    checkPresent(data, into);
     List<Layout> blocks = isRoot(root) ? blocksOf(data, into, "data") : List.of();
     return movements.scatter(blocks, into.writable(), into.type, root, false);
   }
 
   Operation scatter(List<Buffer> data, Buffer into, int root) {
+    checkPresent(data, into);
     List<Buffer> used = isRoot(root) ? data : List.of();
     List<Layout> blocks = isRoot(root) ? blocksOf(data, into, "data") : List.of();
     return movements.scatter(blocks, into.writable(), typeOf(used, List.of(into)), root, true);
   }
 
   Operation allGather(Buffer data, Buffer into) {
+    checkPresent(data, into);
     return movements.allGather(
         data.layout, writable(blocksOf(into, data, "result"), into), data.type, false);
   }
 
   Operation allGather(Buffer data, List<Buffer> into) {
+    checkPresent(data, into);
     List<Layout> blocks = writable(blocksOf(into, data, "result"), into);
     return movements.allGather(data.layout, blocks, typeOf(List.of(data), into), true);
   }
 
   Operation allToAll(Buffer data, Buffer into) {
+    checkPresent(data, into);
     if (data.count() % group.size() != 0) {
       throw new IllegalArgumentException(
           "the data, "
@@ -110,6 +122,7 @@ final class CollectiveCalls {
   }
 
   Operation allToAll(List<Buffer> data, List<Buffer> into) {
+    checkPresent(data, into);
     checkOnePerRank(into, "result");
     List<Layout> outgoing = blocksOf(data, into.get(group.rank()), "data");
     List<Layout> incoming = into.stream().map(Buffer::writable).toList();
@@ -125,6 +138,12 @@ final class CollectiveCalls {
       Reduction _ = op.reductionOf(type, block.bytes());
     }
     return reductions.reduceScatter(blocks, into.writable(), op.reductionOf(type, 0), byList);
+  }
+
+  /** Also at a rank that will not use one of them, so that the mistake shows wherever it is. */
+  private static void checkPresent(Object data, Object into) {
+    requireNonNull(data, "data");
+    requireNonNull(into, "into");
   }
 
   private boolean isRoot(int root) {
@@ -168,8 +187,8 @@ final class CollectiveCalls {
 
   /** In place, this is the data's own layout. */
   private static Layout resultOf(Buffer data, Buffer into) {
-    checkHolds(into, data, 1, "result");
     Layout _ = into.writable();
+    checkHolds(into, data, 1, "result");
     boolean same = checkApartOrSame(data.layout, into.layout);
     return same ? data.writable() : into.layout;
   }

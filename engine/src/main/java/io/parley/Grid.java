@@ -1,5 +1,6 @@
 package io.parley;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import java.util.Arrays;
@@ -67,7 +68,7 @@ public final class Grid {
   /** A grid in which these dimensions, too, wrap around. They are numbered from 0. */
   public Grid periodic(int... dimensions) {
     boolean[] changed = wraps.clone();
-    for (int dimension : dimensions) {
+    for (int dimension : requireNonNull(dimensions, "dimensions")) {
       changed[checked("dimension", dimension, extents.length)] = true;
     }
     return new Grid(extents, changed, size);

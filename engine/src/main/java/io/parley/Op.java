@@ -78,6 +78,8 @@ public final class Op {
       int valuesPerElement,
       boolean commutative,
       BinaryOperator<A> function) {
+    requireNonNull(name, "name");
+    requireNonNull(arrayType, "arrayType");
     requireNonNull(function, "function");
     ElementType type =
         Arrays.stream(ElementType.values())
@@ -95,7 +97,7 @@ public final class Op {
     }
     return new Op(
         new Reduction.Custom(
-            requireNonNull(name, "name"),
+            name,
             type,
             valuesPerElement,
             commutative,

@@ -1,5 +1,6 @@
 package io.parley;
 
+import static java.util.Objects.requireNonNull;
 import io.parley.internal.cluster.ClusterNode;
 import io.parley.internal.engine.LocalJob;
 import io.parley.internal.engine.ProcessRank;
@@ -48,7 +49,7 @@ public final class Parley implements Extension {
    * @throws IllegalArgumentException if a setting is unknown or wrong
    */
   public static Parley get(ActorSystem<?> system) {
-    return Id.INSTANCE.apply(system);
+    return Id.INSTANCE.apply(requireNonNull(system, "system"));
   }
 
   /**
@@ -73,6 +74,7 @@ public final class Parley implements Extension {
 
   /** Lends bytes, without copying them, to whoever is sent the offer's reference. */
   public Offer offer(Buffer data) {
+    requireNonNull(data, "data");
     node.start(_ -> {});
     return new Offer(node.offers, data);
   }
@@ -171,6 +173,7 @@ public final class Parley implements Extension {
    * ParleyException}.
    */
   public static void run(int ranks, Program program) {
+    requireNonNull(program, "program");
     LocalJob.run(ranks, Settings.load(Map.of()), program);
   }
 }

@@ -1,5 +1,6 @@
 package io.parley;
 
+import static java.util.Objects.requireNonNull;
 import io.parley.internal.engine.AnyOf;
 import io.parley.internal.engine.Driver;
 import io.parley.internal.engine.Endpoint;
@@ -52,7 +53,7 @@ public final class Request {
 
   /** As {@link #awaitAll(List)}. */
   public static List<Status> awaitAll(Request... requests) {
-    return awaitAll(Arrays.asList(requests));
+    return awaitAll(Arrays.asList(requireNonNull(requests, "requests")));
   }
 
   /**

@@ -1,5 +1,6 @@
 package io.parley;
 
+import static java.util.Objects.requireNonNull;
 import io.parley.internal.collective.Collectives;
 import io.parley.internal.collective.Founding;
 import io.parley.internal.collective.Kind;
@@ -78,13 +79,13 @@ public final class Window implements AutoCloseable {
 
   /** Starts to copy the buffer to a rank's memory. */
   public void put(Buffer data, int rank, long offset) {
-    long position = positionOf(data, rank, offset, true);
+    long position = positionOf(requireNonNull(data, "data"), rank, offset, true);
     access(rank, origin -> origin.put(data.layout, position));
   }
 
   /** Starts to combine the buffer into a rank's memory, with a built-in operator. */
   public void accumulate(Buffer data, int rank, long offset, Op op) {
-    long position = positionOf(data, rank, offset, true);
+    long position = positionOf(requireNonNull(data, "data"), rank, offset, true);
     Operator operator = op.builtInFor(data);
     if (operator == null) {
       throw new IllegalArgumentException(

@@ -79,11 +79,12 @@ public final class Simulation {
    * @throws AssertionError for the first seed that fails
    */
   public void explore(int seeds, Program program) {
+    requireNonNull(program, "program");
     if (seeds < 1) {
       throw new IllegalArgumentException("explore takes at least 1 seed, not " + seeds);
     }
     for (int i = 0; i < seeds; i++) {
-      Run.of(scenario, seed + i, requireNonNull(program, "program"));
+      Run.of(scenario, seed + i, program);
     }
   }
 

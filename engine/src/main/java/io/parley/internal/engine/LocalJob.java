@@ -53,7 +53,7 @@ public final class LocalJob {
       throw new IllegalArgumentException(
           "a job has 1 to " + Settings.MAX_RANKS + " ranks, not " + ranks);
     }
-    var job = new LocalJob(settings, memories, requireNonNull(program, "program"));
+    var job = new LocalJob(settings, memories, program);
     if (settings.link == Settings.LinkChoice.AUTO) {
       var hub = new InJvmHub(ranks);
       job.run(ranks, hub::transportOf);
