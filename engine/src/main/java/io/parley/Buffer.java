@@ -17,6 +17,10 @@ import java.util.stream.Stream;
 /**
  * An immutable view of memory: which elements, of what type, in what order. It copies nothing, and
  * can be used for many calls. A sender's and a receiver's layouts need not be alike.
+ *
+ * <p>The memory stays the caller's, and belongs to Parley only while an operation uses it. A range
+ * outside the view is an {@link IllegalArgumentException}. So is receiving into a view that is
+ * read-only, or whose blocks overlap.
  */
 public final class Buffer {
   private static final Buffer EMPTY = new Buffer(Layout.EMPTY, ElementType.BYTE);
@@ -72,14 +76,20 @@ public final class Buffer {
     return of(MemorySegment.ofBuffer(requireNonNull(bytes, "bytes")));
   }
 
-  /** All of a segment, as bytes. Its arena must not be confined. */
+  /**
+   * All of a segment, as bytes.
+   *
+   * @throws IllegalArgumentException if its arena is confined or closed
+   */
   public static Buffer of(MemorySegment bytes) {
     return of(requireNonNull(bytes, "bytes"), JAVA_BYTE);
   }
 
   /**
-   * All of a segment, as elements such as {@link ValueLayout#JAVA_DOUBLE}. Its arena must not be
-   * confined.
+   * All of a segment, as elements such as {@link ValueLayout#JAVA_DOUBLE}.
+   *
+   * @throws IllegalArgumentException if its arena is confined or closed, it holds no whole number of
+   *     elements, or they are not numbers in this machine's byte order
    */
   public static Buffer of(MemorySegment memory, ValueLayout element) {
     ElementType type = typeOf(element);
@@ -217,6 +227,9 @@ public final class Buffer {
     return type.count(layout.bytes());
   }
 
+  /**
+   * How many bytes its elements take, without the gaps between them.
+   */
   public long bytes() {
     return layout.bytes();
   }

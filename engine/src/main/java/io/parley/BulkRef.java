@@ -24,11 +24,18 @@ public final class BulkRef {
     return new BulkRef(Claim.decode(text));
   }
 
+  /**
+   * How many bytes it stands for.
+   */
   public long bytes() {
     return claim.bytes();
   }
 
-  /** A reference to part of these bytes. Slices can be nested 47 deep. */
+  /**
+   * A reference to part of these bytes. Slices can be nested 47 deep.
+   *
+   * @throws IllegalArgumentException if the part lies outside them
+   */
   public BulkRef slice(long firstByte, long bytes) {
     return new BulkRef(claim.slice(firstByte, bytes));
   }

@@ -34,9 +34,12 @@ import org.slf4j.LoggerFactory;
  * One rank's handle on a group of ranks. Any thread may call it.
  *
  * <p>Messages from one rank to another match in the order in which they were sent, and the oldest
- * receive that fits takes each. Tags are 0 to {@link Integer#MAX_VALUE}. A method whose name starts
- * with {@code i} never blocks, and its buffers belong to Parley until the request has ended. An
- * interrupted call throws {@link CancelledException} only after its buffer is free.
+ * receive that fits takes each. Tags are 0 to {@link Integer#MAX_VALUE}.
+ *
+ * <p>A method whose name starts with {@code i} never blocks, and its buffers belong to Parley until
+ * its request or stage has ended. The other sends, receives and collectives block until this rank's
+ * part is done, and their buffers are free when they return or throw. An interrupt cancels such a
+ * call if it still can, with {@link CancelledException}, and stays set.
  *
  * <p>Every rank must call the same collectives in the same order, or gets a {@link
  * CollectiveMismatchException}. A collective works in place when its data is the very memory and
@@ -44,13 +47,16 @@ import org.slf4j.LoggerFactory;
  * collective fails on one rank, it and all later ones on this communicator fail on every rank that
  * has not finished them.
  *
- * <p>A bad argument is an {@link IllegalArgumentException}, and nothing is sent.
+ * <p>An operation fails with {@link PeerFailedException} if a rank that it needs is gone, with
+ * {@link RevokedException} after {@link #revoke}, and with {@link DeadlockException} if its wait can
+ * never end. A bad argument is an {@link IllegalArgumentException}, and a call after {@link #close}
+ * an {@link IllegalStateException}; either way nothing is sent.
  */
 public final class Communicator implements AutoCloseable {
-  /** Receives from whichever rank sends. */
+  /** As the source of a receive or probe: whichever rank sends. */
   public static final int ANY_SOURCE = -1_000_000_001;
 
-  /** Receives whatever the tag. */
+  /** As the tag of a receive or probe: any tag. */
   public static final int ANY_TAG = -1_000_000_002;
 
   /** A call with this rank moves nothing and ends at once; it saves special cases at edges. */
@@ -94,22 +100,25 @@ public final class Communicator implements AutoCloseable {
     return group.rank();
   }
 
+  /**
+   * The number of ranks, dead ones included.
+   */
   public int size() {
     return group.size();
   }
 
   /**
-   * A shared arena whose memory peers on this host can map, which makes large messages fastest. It
-   * outlives this communicator; close it yourself.
+   * A shared arena whose memory peers on this host can map, which makes large messages fastest.
+   * Without Linux it is an ordinary shared arena. It outlives this communicator; close it yourself.
    */
   public Arena newArena() {
     return SharedArena.open();
   }
 
   /**
-   * A snapshot for this rank. Payload sent or received, by protocol: {@code bytes.eager}, {@code
-   * bytes.streamed}, {@code bytes.get}, {@code bytes.put}. Levels: {@code bytes.unexpected}, {@code
-   * requests.open}, {@code registrations.open}, {@code transfers.open}.
+   * A snapshot for this rank, over all its communicators. Payload sent or received, by protocol:
+   * {@code bytes.eager}, {@code bytes.streamed}, {@code bytes.get}, {@code bytes.put}. Levels: {@code
+   * bytes.unexpected}, {@code requests.open}, {@code registrations.open}, {@code transfers.open}.
    */
   public Map<String, Long> counters() {
     return endpoint.locked(endpoint.messenger()::counters);
@@ -144,7 +153,9 @@ public final class Communicator implements AutoCloseable {
   }
 
   /**
-   * Sends and receives at once, so that ranks in a ring cannot deadlock. The buffers must differ.
+   * Sends and receives at once, so that ranks in a ring cannot deadlock. The buffers must not overlap.
+   *
+   * @return the status of the receive
    */
   public Status sendReceive(
       Buffer data, int to, int sendTag, Buffer into, int from, int receiveTag) {
@@ -165,7 +176,9 @@ public final class Communicator implements AutoCloseable {
     return Outcomes.status(run(messages.probe(from, tag, false)));
   }
 
-  /** As {@link #probe}, but never blocks. */
+  /**
+   * As {@link #probe}, but never blocks: empty if no fitting message is there.
+   */
   public Optional<Status> tryProbe(int from, int tag) {
     Operation probe = messages.probe(from, tag, false);
     endpoint.driver().poll();
@@ -178,6 +191,7 @@ public final class Communicator implements AutoCloseable {
 
   /**
    * Takes the next fitting message out of the queue, for a size not known beforehand. Never blocks.
+   * Cancelling the stage does not withdraw the call.
    */
   public CompletionStage<Message> nextMessage(int from, int tag) {
     return stage(messages.probe(from, tag, true), probe -> new Message(endpoint, probe));
@@ -191,7 +205,7 @@ public final class Communicator implements AutoCloseable {
   /**
    * Tells an actor of each fitting message. The next is taken only when the actor has received the
    * last, by {@link Message#ireceive}; so a slow actor slows the senders, and its mailbox never
-   * fills.
+   * fills. Never blocks.
    *
    * @param adapter as for {@code pipeToSelf}: is given a message, or else the failure that ends the
    *     subscription
@@ -488,14 +502,14 @@ public final class Communicator implements AutoCloseable {
 
   /**
    * A collective that opens this rank's memory to the others. It may be empty, and differ in size
-   * from rank to rank. Memory from {@link #newArena} is fastest.
+   * from rank to rank. Memory from {@link #newArena} is fastest. Keep it alive until the window is closed.
    */
   public Window expose(Buffer memory) {
     return requireNonNull(run(foundings.expose(memory)).result());
   }
 
   /**
-   * The ranks that this one knows to have died. One that closed in good order is not among them.
+   * The ranks that this one knows to have died, as a snapshot. One that closed in good order is not among them. Never blocks.
    */
   public Set<Integer> failedRanks() {
     endpoint.driver().poll();
@@ -504,7 +518,7 @@ public final class Communicator implements AutoCloseable {
 
   /**
    * From now on, the deaths that are known so far no longer fail a receive from {@link
-   * #ANY_SOURCE}.
+   * #ANY_SOURCE}. Never blocks.
    */
   public void acknowledgeFailures() {
     endpoint.run(membership::acknowledgeFailures);
@@ -549,10 +563,12 @@ public final class Communicator implements AutoCloseable {
   }
 
   /**
-   * Refuses new calls, and never waits for peers to close. On a communicator made from another,
-   * pending operations go on. On the one that a rank began with, it leaves the job: unmatched
-   * receives are cancelled, and sends and matched receives get {@code parley.close-timeout} to
-   * finish.
+   * Refuses new calls, and never waits for peers to close. A second call does nothing.
+   *
+   * <p>On a communicator made from another, pending operations go on. On one from {@link Parley#join},
+   * it leaves the group, and unmatched receives are cancelled. Neither blocks. On the one that a rank
+   * began with, it leaves the job: unmatched receives are cancelled, and it blocks while sends and
+   * matched receives get {@code parley.close-timeout} to finish.
    */
   @Override
   public void close() {

@@ -9,7 +9,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Ranks laid out in a Cartesian grid, in row-major order: the last coordinate varies fastest. It is
- * immutable, and only arithmetic, so it serves any communicator of its size.
+ * immutable, and only arithmetic, so it serves any communicator of its size. A rank, dimension or
+ * coordinate that it does not have is an {@link IllegalArgumentException}.
  *
  * {@snippet :
  * Grid grid = Grid.balanced(world.size(), 2).periodic(1);

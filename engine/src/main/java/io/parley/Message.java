@@ -6,7 +6,10 @@ import io.parley.internal.protocol.Operation;
 import io.parley.internal.protocol.Probe;
 import java.util.concurrent.atomic.AtomicBoolean;
 
-/** A message that a matched probe took out of the queue. Nobody else can receive it. */
+/**
+ * A message that {@link Communicator#nextMessage} or its like took out of the queue. Nobody else can
+ * receive it, and its sender may be waiting until it is received.
+ */
 public final class Message {
   private final Endpoint endpoint;
   private final Operation probe;
@@ -30,7 +33,8 @@ public final class Message {
   }
 
   /**
-   * Starts to receive it. Never blocks.
+   * Starts to receive it, as {@link Communicator#ireceive} would. Never blocks; the buffer belongs to
+   * Parley until the request has ended.
    *
    * @throws IllegalStateException the second time
    */

@@ -72,14 +72,17 @@ public final class Parley implements Extension {
     return joinAs(group, size, rank);
   }
 
-  /** Lends bytes, without copying them, to whoever is sent the offer's reference. */
+  /**
+   * Lends bytes, without copying them, to whoever is sent the offer's reference. Leave them unchanged
+   * until the offer is closed.
+   */
   public Offer offer(Buffer data) {
     requireNonNull(data, "data");
     node.start(_ -> {});
     return new Offer(node.offers, data);
   }
 
-  /** An {@link #offer(Buffer)} that closes by itself after a time. */
+  /** An {@link #offer(Buffer)} that closes by itself after a time of at most 100 days. */
   public Offer offer(Buffer data, Duration limit) {
     if (!limit.isPositive() || limit.toDays() > 100) {
       throw new IllegalArgumentException(
@@ -94,6 +97,8 @@ public final class Parley implements Extension {
    * Copies the referenced bytes to the start of a buffer, which belongs to Parley until the stage
    * has completed. It fails if the offer is closed, and with {@link PeerFailedException} if its
    * owner is gone; the buffer may then hold anything.
+   *
+   * @throws IllegalArgumentException if the buffer is too small or read-only
    */
   public CompletionStage<Status> fetch(BulkRef ref, Buffer into) {
     if (into.bytes() < ref.bytes()) {
@@ -160,17 +165,21 @@ public final class Parley implements Extension {
    *
    * @return the communicator of all ranks; closing it leaves the job
    * @throws IllegalArgumentException if a {@code parley} setting is unknown or wrong
+   * @throws IllegalStateException if this process has joined its job before
+   * @throws ParleyException if the job across hosts cannot form
    */
   public static Communicator init() {
     return ProcessRank.init();
   }
 
   /**
-   * Runs a program on so many ranks, each a thread of this JVM, and returns when all have ended.
+   * Runs a program on so many ranks, each a thread of this JVM, and blocks until all have ended.
    *
    * <p>When a rank throws, calls that need it fail, ranks that still run after two seconds are
    * interrupted, and its exception is thrown here; a checked one as the cause of a {@link
    * ParleyException}.
+   *
+   * @throws IllegalArgumentException if a {@code parley} setting is unknown or wrong
    */
   public static void run(int ranks, Program program) {
     requireNonNull(program, "program");

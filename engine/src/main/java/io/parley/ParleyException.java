@@ -2,7 +2,10 @@ package io.parley;
 
 import org.jspecify.annotations.Nullable;
 
-/** An operation failed. The message names the call, the cause and, where there is one, the fix. */
+/**
+ * An operation failed. The message names the call, the cause and, where there is one, the fix. A
+ * failure that fits no subclass is thrown as this class.
+ */
 public sealed class ParleyException extends RuntimeException
     permits TruncatedException,
         TypeMismatchException,

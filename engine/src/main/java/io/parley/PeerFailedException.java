@@ -11,7 +11,9 @@ public final class PeerFailedException extends ParleyException {
     this.rank = rank;
   }
 
-  /** That rank, in the communicator of the failed call. */
+  /**
+   * That rank, in the communicator of the failed call; -1 for a {@link Parley#fetch}, which has none.
+   */
   public int rank() {
     return rank;
   }

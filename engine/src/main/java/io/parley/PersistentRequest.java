@@ -13,9 +13,9 @@ public final class PersistentRequest {
   }
 
   /**
-   * Starts it once more. Never blocks.
+   * Starts it once more. Never blocks; the buffer belongs to Parley until the request has ended.
    *
-   * @throws IllegalStateException if the last start has not ended
+   * @throws IllegalStateException if the last start has not ended, or the communicator is closed
    */
   public synchronized Request start() {
     if (active != null && !active.isDone()) {

@@ -28,7 +28,11 @@ public final class Request {
     this.operation = started;
   }
 
-  /** Waits for all, and only then throws the first failure, with the others suppressed. */
+  /**
+   * Blocks until all have ended, and only then throws the first failure, with the others suppressed.
+   *
+   * @return their statuses, in the same order
+   */
   public static List<Status> awaitAll(List<Request> requests) {
     var statuses = new ArrayList<Status>(requests.size());
     ParleyException first = null;
@@ -57,10 +61,11 @@ public final class Request {
   }
 
   /**
-   * Waits until one of a rank's requests has ended, well or badly. An interrupt throws {@link
+   * Blocks until one of a rank's requests has ended, well or badly. An interrupt throws {@link
    * CancelledException} and leaves all of them pending.
    *
    * @return the first index of one that has, or -1 for an empty list
+   * @throws IllegalArgumentException if the requests are not all of one rank
    */
   public static int awaitAny(List<Request> requests) {
     if (requests.isEmpty()) {
@@ -95,7 +100,7 @@ public final class Request {
   }
 
   /**
-   * Waits for the end. An interrupt cancels the request if it still can, and stays set.
+   * Blocks until it has ended. An interrupt cancels the request if it still can, and stays set.
    *
    * @throws ParleyException if it failed. Only a receive from {@link Communicator#ANY_SOURCE} can
    *     still be pending then: it reports a dead rank, but a live one may yet match it.
@@ -134,7 +139,10 @@ public final class Request {
     return endpoint.cancel(operation);
   }
 
-  /** Completes as {@link #await()} would, on a thread that is not driving the rank. */
+  /**
+   * Completes as {@link #await()} would, on a thread that is not driving the rank. Never blocks.
+   * Cancelling the stage does not cancel the request.
+   */
   public CompletionStage<Status> toCompletionStage() {
     return Outcomes.stage(endpoint, operation, () -> Outcomes.status(operation));
   }

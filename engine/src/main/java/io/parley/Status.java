@@ -5,7 +5,12 @@ import java.io.Serializable;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** What an operation moved or found. */
+/**
+ * What an operation moved or found. Immutable. Where there is no one message, as for a collective, the
+ * source is {@link Communicator#NO_PEER} and the tag {@link Communicator#ANY_TAG}.
+ *
+ * @serial exclude
+ */
 public final class Status implements Serializable {
   private static final long serialVersionUID = 1;
 
@@ -32,15 +37,21 @@ public final class Status implements Serializable {
     return source;
   }
 
+  /**
+   * The message's tag.
+   */
   public int tag() {
     return tag;
   }
 
-  /** In the receiving buffer's elements; for a probe or a send, in the sender's. */
+  /** The size in the receiving buffer's elements; for a probe or a send, in the sender's. */
   public long count() {
     return type.count(bytes);
   }
 
+  /**
+   * As {@link #count}, in bytes.
+   */
   public long bytes() {
     return bytes;
   }

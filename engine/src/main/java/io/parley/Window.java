@@ -35,6 +35,10 @@ import java.util.function.Supplier;
  * <p>Accumulates, {@link #fetchAndAdd} and {@link #compareAndSwap} are atomic for each element, and
  * one rank's apply in order. Gets and puts have no order, so separate them from any other access to
  * the same elements. Offsets count the elements of the target's buffer.
+ *
+ * <p>An access outside the target's memory, of another element type, or that writes to a read-only
+ * window is an {@link IllegalArgumentException}, and changes nothing. Collectives block, and fail as
+ * those of a {@link Communicator} do.
  */
 public final class Window implements AutoCloseable {
   /** A rank with more accesses under way to one target waits for them. */
@@ -149,7 +153,7 @@ public final class Window implements AutoCloseable {
     complete(rank, Origin::flush);
   }
 
-  /** Flushes, and gives up the lock even if that throws. */
+  /** Blocks as {@link #flush} does, and gives up the lock even if that throws. */
   public void unlock(int rank) {
     MessageCalls.checkRank(group, "target", rank);
     checkOpen();

@@ -65,7 +65,7 @@ public final class Simulation {
   }
 
   /**
-   * Runs the program once.
+   * Runs the program once, and blocks until every rank has ended.
    *
    * @throws AssertionError if the run fails
    */
@@ -74,7 +74,7 @@ public final class Simulation {
   }
 
   /**
-   * Runs the program with so many consecutive seeds.
+   * Runs the program with so many consecutive seeds, one after the other.
    *
    * @throws AssertionError for the first seed that fails
    */
