@@ -1,7 +1,7 @@
 package io.parley;
 
-import static java.util.Objects.requireNonNull;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.util.Objects.requireNonNull;
 
 import io.parley.internal.layout.ElementType;
 import io.parley.internal.layout.Layout;
@@ -38,37 +38,44 @@ public final class Buffer {
 
   /** The whole array. */
   public static Buffer of(byte[] array) {
-    return new Buffer(Layout.of(MemorySegment.ofArray(requireNonNull(array, "array"))), ElementType.BYTE);
+    return new Buffer(
+        Layout.of(MemorySegment.ofArray(requireNonNull(array, "array"))), ElementType.BYTE);
   }
 
   /** The whole array. */
   public static Buffer of(short[] array) {
-    return new Buffer(Layout.of(MemorySegment.ofArray(requireNonNull(array, "array"))), ElementType.SHORT);
+    return new Buffer(
+        Layout.of(MemorySegment.ofArray(requireNonNull(array, "array"))), ElementType.SHORT);
   }
 
   /** The whole array. */
   public static Buffer of(char[] array) {
-    return new Buffer(Layout.of(MemorySegment.ofArray(requireNonNull(array, "array"))), ElementType.CHAR);
+    return new Buffer(
+        Layout.of(MemorySegment.ofArray(requireNonNull(array, "array"))), ElementType.CHAR);
   }
 
   /** The whole array. */
   public static Buffer of(int[] array) {
-    return new Buffer(Layout.of(MemorySegment.ofArray(requireNonNull(array, "array"))), ElementType.INT);
+    return new Buffer(
+        Layout.of(MemorySegment.ofArray(requireNonNull(array, "array"))), ElementType.INT);
   }
 
   /** The whole array. */
   public static Buffer of(long[] array) {
-    return new Buffer(Layout.of(MemorySegment.ofArray(requireNonNull(array, "array"))), ElementType.LONG);
+    return new Buffer(
+        Layout.of(MemorySegment.ofArray(requireNonNull(array, "array"))), ElementType.LONG);
   }
 
   /** The whole array. */
   public static Buffer of(float[] array) {
-    return new Buffer(Layout.of(MemorySegment.ofArray(requireNonNull(array, "array"))), ElementType.FLOAT);
+    return new Buffer(
+        Layout.of(MemorySegment.ofArray(requireNonNull(array, "array"))), ElementType.FLOAT);
   }
 
   /** The whole array. */
   public static Buffer of(double[] array) {
-    return new Buffer(Layout.of(MemorySegment.ofArray(requireNonNull(array, "array"))), ElementType.DOUBLE);
+    return new Buffer(
+        Layout.of(MemorySegment.ofArray(requireNonNull(array, "array"))), ElementType.DOUBLE);
   }
 
   /** The bytes from its position to its limit, as they are now. Neither is ever moved. */
@@ -88,8 +95,8 @@ public final class Buffer {
   /**
    * All of a segment, as elements such as {@link ValueLayout#JAVA_DOUBLE}.
    *
-   * @throws IllegalArgumentException if its arena is confined or closed, it holds no whole number of
-   *     elements, or they are not numbers in this machine's byte order
+   * @throws IllegalArgumentException if its arena is confined or closed, it holds no whole number
+   *     of elements, or they are not numbers in this machine's byte order
    */
   public static Buffer of(MemorySegment memory, ValueLayout element) {
     ElementType type = typeOf(element);
@@ -227,9 +234,7 @@ public final class Buffer {
     return type.count(layout.bytes());
   }
 
-  /**
-   * How many bytes its elements take, without the gaps between them.
-   */
+  /** How many bytes its elements take, without the gaps between them. */
   public long bytes() {
     return layout.bytes();
   }

@@ -24,9 +24,7 @@ public final class BulkRef {
     return new BulkRef(Claim.decode(text));
   }
 
-  /**
-   * How many bytes it stands for.
-   */
+  /** How many bytes it stands for. */
   public long bytes() {
     return claim.bytes();
   }

@@ -1,6 +1,7 @@
 package io.parley;
 
 import static java.util.Objects.requireNonNull;
+
 import io.parley.internal.collective.Blocks;
 import io.parley.internal.collective.Collectives;
 import io.parley.internal.collective.Kind;
@@ -36,7 +37,8 @@ final class CollectiveCalls {
   }
 
   Operation broadcastBytes(byte[] data, int root, Consumer<byte[]> result) {
-    return movements.broadcastBytes(requireNonNull(data, "data"), MessageCalls.checkRank(group, "root", root), result);
+    return movements.broadcastBytes(
+        requireNonNull(data, "data"), MessageCalls.checkRank(group, "root", root), result);
   }
 
   Operation reduce(Buffer data, Buffer into, Op op, int root) {

@@ -1,16 +1,13 @@
 package io.parley;
 
-import java.util.function.Function;
 import static java.util.Objects.requireNonNull;
 
 import io.parley.internal.agreement.Agreement;
 import io.parley.internal.agreement.Agreements;
 import io.parley.internal.collective.Collectives;
 import io.parley.internal.collective.Founding;
-import io.parley.internal.collective.Kind;
 import io.parley.internal.engine.Driver;
 import io.parley.internal.engine.Endpoint;
-import io.parley.internal.protocol.Failure;
 import io.parley.internal.protocol.Group;
 import io.parley.internal.protocol.Membership;
 import io.parley.internal.protocol.Operation;
@@ -24,11 +21,10 @@ import java.util.Set;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiFunction;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.pekko.actor.typed.ActorRef;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * One rank's handle on a group of ranks. Any thread may call it.
@@ -48,9 +44,9 @@ import org.slf4j.LoggerFactory;
  * has not finished them.
  *
  * <p>An operation fails with {@link PeerFailedException} if a rank that it needs is gone, with
- * {@link RevokedException} after {@link #revoke}, and with {@link DeadlockException} if its wait can
- * never end. A bad argument is an {@link IllegalArgumentException}, and a call after {@link #close}
- * an {@link IllegalStateException}; either way nothing is sent.
+ * {@link RevokedException} after {@link #revoke}, and with {@link DeadlockException} if its wait
+ * can never end. A bad argument is an {@link IllegalArgumentException}, and a call after {@link
+ * #close} an {@link IllegalStateException}; either way nothing is sent.
  */
 public final class Communicator implements AutoCloseable {
   /** As the source of a receive or probe: whichever rank sends. */
@@ -100,9 +96,7 @@ public final class Communicator implements AutoCloseable {
     return group.rank();
   }
 
-  /**
-   * The number of ranks, dead ones included.
-   */
+  /** The number of ranks, dead ones included. */
   public int size() {
     return group.size();
   }
@@ -117,8 +111,9 @@ public final class Communicator implements AutoCloseable {
 
   /**
    * A snapshot for this rank, over all its communicators. Payload sent or received, by protocol:
-   * {@code bytes.eager}, {@code bytes.streamed}, {@code bytes.get}, {@code bytes.put}. Levels: {@code
-   * bytes.unexpected}, {@code requests.open}, {@code registrations.open}, {@code transfers.open}.
+   * {@code bytes.eager}, {@code bytes.streamed}, {@code bytes.get}, {@code bytes.put}. Levels:
+   * {@code bytes.unexpected}, {@code requests.open}, {@code registrations.open}, {@code
+   * transfers.open}.
    */
   public Map<String, Long> counters() {
     return endpoint.locked(endpoint.messenger()::counters);
@@ -153,7 +148,8 @@ public final class Communicator implements AutoCloseable {
   }
 
   /**
-   * Sends and receives at once, so that ranks in a ring cannot deadlock. The buffers must not overlap.
+   * Sends and receives at once, so that ranks in a ring cannot deadlock. The buffers must not
+   * overlap.
    *
    * @return the status of the receive
    */
@@ -176,9 +172,7 @@ public final class Communicator implements AutoCloseable {
     return Outcomes.status(run(messages.probe(from, tag, false)));
   }
 
-  /**
-   * As {@link #probe}, but never blocks: empty if no fitting message is there.
-   */
+  /** As {@link #probe}, but never blocks: empty if no fitting message is there. */
   public Optional<Status> tryProbe(int from, int tag) {
     Operation probe = messages.probe(from, tag, false);
     endpoint.driver().poll();
@@ -464,8 +458,8 @@ public final class Communicator implements AutoCloseable {
   }
 
   /**
-   * A collective that gives ranks of one color a communicator of their own, ordered by key and
-   * then by their rank here.
+   * A collective that gives ranks of one color a communicator of their own, ordered by key and then
+   * by their rank here.
    *
    * @param color not negative, or {@link #NO_COLOR}
    * @return null for {@link #NO_COLOR}
@@ -502,14 +496,16 @@ public final class Communicator implements AutoCloseable {
 
   /**
    * A collective that opens this rank's memory to the others. It may be empty, and differ in size
-   * from rank to rank. Memory from {@link #newArena} is fastest. Keep it alive until the window is closed.
+   * from rank to rank. Memory from {@link #newArena} is fastest. Keep it alive until the window is
+   * closed.
    */
   public Window expose(Buffer memory) {
     return requireNonNull(run(foundings.expose(memory)).result());
   }
 
   /**
-   * The ranks that this one knows to have died, as a snapshot. One that closed in good order is not among them. Never blocks.
+   * The ranks that this one knows to have died, as a snapshot. One that closed in good order is not
+   * among them. Never blocks.
    */
   public Set<Integer> failedRanks() {
     endpoint.driver().poll();
@@ -565,10 +561,10 @@ public final class Communicator implements AutoCloseable {
   /**
    * Refuses new calls, and never waits for peers to close. A second call does nothing.
    *
-   * <p>On a communicator made from another, pending operations go on. On one from {@link Parley#join},
-   * it leaves the group, and unmatched receives are cancelled. Neither blocks. On the one that a rank
-   * began with, it leaves the job: unmatched receives are cancelled, and it blocks while sends and
-   * matched receives get {@code parley.close-timeout} to finish.
+   * <p>On a communicator made from another, pending operations go on. On one from {@link
+   * Parley#join}, it leaves the group, and unmatched receives are cancelled. Neither blocks. On the
+   * one that a rank began with, it leaves the job: unmatched receives are cancelled, and it blocks
+   * while sends and matched receives get {@code parley.close-timeout} to finish.
    */
   @Override
   public void close() {

@@ -6,7 +6,9 @@ import io.parley.internal.collective.Kind;
 import io.parley.internal.engine.Endpoint;
 import io.parley.internal.protocol.Group;
 
-/** Checks the arguments of calls that make a communicator or window, and builds their operations. */
+/**
+ * Checks the arguments of calls that make a communicator or window, and builds their operations.
+ */
 final class FoundingCalls {
   private final Endpoint endpoint;
   private final Collectives collectives;
@@ -42,6 +44,7 @@ final class FoundingCalls {
   }
 
   private Founding<Communicator> founding(Kind kind, long color, int key) {
-    return new Founding<>(collectives, kind, color, key, 0, (members, _) -> communicatorOf(members));
+    return new Founding<>(
+        collectives, kind, color, key, 0, (members, _) -> communicatorOf(members));
   }
 }

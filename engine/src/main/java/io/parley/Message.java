@@ -7,8 +7,8 @@ import io.parley.internal.protocol.Probe;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
- * A message that {@link Communicator#nextMessage} or its like took out of the queue. Nobody else can
- * receive it, and its sender may be waiting until it is received.
+ * A message that {@link Communicator#nextMessage} or its like took out of the queue. Nobody else
+ * can receive it, and its sender may be waiting until it is received.
  */
 public final class Message {
   private final Endpoint endpoint;
@@ -33,8 +33,8 @@ public final class Message {
   }
 
   /**
-   * Starts to receive it, as {@link Communicator#ireceive} would. Never blocks; the buffer belongs to
-   * Parley until the request has ended.
+   * Starts to receive it, as {@link Communicator#ireceive} would. Never blocks; the buffer belongs
+   * to Parley until the request has ended.
    *
    * @throws IllegalStateException the second time
    */

@@ -17,9 +17,7 @@ public final class Offer implements AutoCloseable {
     this.ref = new BulkRef(offers.open(data.layout));
   }
 
-  /**
-   * The reference to all its bytes, to be sent to whoever may fetch them.
-   */
+  /** The reference to all its bytes, to be sent to whoever may fetch them. */
   public BulkRef ref() {
     return ref;
   }

@@ -17,39 +17,25 @@ import org.jspecify.annotations.Nullable;
  * combining never depends on timing, so floating-point results have the same bits in every run.
  */
 public final class Op {
-  /**
-   * The sum. Integers wrap around.
-   */
+  /** The sum. Integers wrap around. */
   public static final Op SUM = new Op(Operator.SUM);
 
-  /**
-   * The product. Integers wrap around.
-   */
+  /** The product. Integers wrap around. */
   public static final Op PRODUCT = new Op(Operator.PRODUCT);
 
-  /**
-   * The least value.
-   */
+  /** The least value. */
   public static final Op MIN = new Op(Operator.MIN);
 
-  /**
-   * The greatest value.
-   */
+  /** The greatest value. */
   public static final Op MAX = new Op(Operator.MAX);
 
-  /**
-   * Bitwise AND; not for floats or doubles.
-   */
+  /** Bitwise AND; not for floats or doubles. */
   public static final Op AND = new Op(Operator.AND);
 
-  /**
-   * Bitwise OR; not for floats or doubles.
-   */
+  /** Bitwise OR; not for floats or doubles. */
   public static final Op OR = new Op(Operator.OR);
 
-  /**
-   * Bitwise exclusive OR; not for floats or doubles.
-   */
+  /** Bitwise exclusive OR; not for floats or doubles. */
   public static final Op XOR = new Op(Operator.XOR);
 
   /**

@@ -1,6 +1,7 @@
 package io.parley;
 
 import static java.util.Objects.requireNonNull;
+
 import io.parley.internal.cluster.ClusterNode;
 import io.parley.internal.engine.LocalJob;
 import io.parley.internal.engine.ProcessRank;
@@ -73,8 +74,8 @@ public final class Parley implements Extension {
   }
 
   /**
-   * Lends bytes, without copying them, to whoever is sent the offer's reference. Leave them unchanged
-   * until the offer is closed.
+   * Lends bytes, without copying them, to whoever is sent the offer's reference. Leave them
+   * unchanged until the offer is closed.
    */
   public Offer offer(Buffer data) {
     requireNonNull(data, "data");

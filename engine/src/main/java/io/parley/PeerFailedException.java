@@ -12,7 +12,8 @@ public final class PeerFailedException extends ParleyException {
   }
 
   /**
-   * That rank, in the communicator of the failed call; -1 for a {@link Parley#fetch}, which has none.
+   * That rank, in the communicator of the failed call; -1 for a {@link Parley#fetch}, which has
+   * none.
    */
   public int rank() {
     return rank;

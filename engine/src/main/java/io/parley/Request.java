@@ -1,6 +1,7 @@
 package io.parley;
 
 import static java.util.Objects.requireNonNull;
+
 import io.parley.internal.engine.AnyOf;
 import io.parley.internal.engine.Driver;
 import io.parley.internal.engine.Endpoint;
@@ -29,7 +30,8 @@ public final class Request {
   }
 
   /**
-   * Blocks until all have ended, and only then throws the first failure, with the others suppressed.
+   * Blocks until all have ended, and only then throws the first failure, with the others
+   * suppressed.
    *
    * @return their statuses, in the same order
    */

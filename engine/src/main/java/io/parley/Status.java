@@ -6,10 +6,8 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What an operation moved or found. Immutable. Where there is no one message, as for a collective, the
- * source is {@link Communicator#NO_PEER} and the tag {@link Communicator#ANY_TAG}.
- *
- * @serial exclude
+ * What an operation moved or found. Immutable. Where there is no one message, as for a collective,
+ * the source is {@link Communicator#NO_PEER} and the tag {@link Communicator#ANY_TAG}.
  */
 public final class Status implements Serializable {
   private static final long serialVersionUID = 1;
@@ -37,9 +35,7 @@ public final class Status implements Serializable {
     return source;
   }
 
-  /**
-   * The message's tag.
-   */
+  /** The message's tag. */
   public int tag() {
     return tag;
   }
@@ -49,9 +45,7 @@ public final class Status implements Serializable {
     return type.count(bytes);
   }
 
-  /**
-   * As {@link #count}, in bytes.
-   */
+  /** As {@link #count}, in bytes. */
   public long bytes() {
     return bytes;
   }

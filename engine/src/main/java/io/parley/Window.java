@@ -1,6 +1,7 @@
 package io.parley;
 
 import static java.util.Objects.requireNonNull;
+
 import io.parley.internal.collective.Collectives;
 import io.parley.internal.collective.Founding;
 import io.parley.internal.collective.Kind;
@@ -37,8 +38,8 @@ import java.util.function.Supplier;
  * the same elements. Offsets count the elements of the target's buffer.
  *
  * <p>An access outside the target's memory, of another element type, or that writes to a read-only
- * window is an {@link IllegalArgumentException}, and changes nothing. Collectives block, and fail as
- * those of a {@link Communicator} do.
+ * window is an {@link IllegalArgumentException}, and changes nothing. Collectives block, and fail
+ * as those of a {@link Communicator} do.
  */
 public final class Window implements AutoCloseable {
   /** A rank with more accesses under way to one target waits for them. */

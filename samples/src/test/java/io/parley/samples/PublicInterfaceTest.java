@@ -21,13 +21,14 @@ import org.junit.jupiter.api.Test;
 class PublicInterfaceTest {
   private static final List<Class<?>> TYPES =
       new ClassFileImporter()
-          .withImportOption(new ImportOption.DoNotIncludeTests())
-          .withImportOption(file -> !file.contains("/internal/") && !file.contains("/io/parley/samples/"))
-          .importPackages("io.parley")
-          .stream()
-          .<Class<?>>map(JavaClass::reflect)
-          .filter(type -> Modifier.isPublic(type.getModifiers()))
-          .toList();
+              .withImportOption(new ImportOption.DoNotIncludeTests())
+              .withImportOption(
+                  file -> !file.contains("/internal/") && !file.contains("/io/parley/samples/"))
+              .importPackages("io.parley")
+              .stream()
+              .<Class<?>>map(JavaClass::reflect)
+              .filter(type -> Modifier.isPublic(type.getModifiers()))
+              .toList();
 
   @Test
   void usersCanNeitherExtendNorConstructThem() {

@@ -1,6 +1,5 @@
 package io.parley.endtoend;
 
-import io.parley.internal.engine.Endpoints;
 import static io.parley.endtoend.Talk.awaitSignal;
 import static io.parley.endtoend.Talk.counter;
 import static io.parley.endtoend.Talk.receiveInt;
@@ -17,6 +16,7 @@ import io.parley.ParleyException;
 import io.parley.Request;
 import io.parley.internal.engine.Api;
 import io.parley.internal.engine.Endpoint;
+import io.parley.internal.engine.Endpoints;
 import io.parley.internal.engine.Settings;
 import io.parley.internal.job.InJvmHub;
 import io.parley.internal.protocol.Group;
@@ -179,7 +179,8 @@ class HazardTest {
         Stream.of(0, 1)
             .map(
                 r ->
-                    Endpoints.open(settings, Group.world(r, 2), List.of(), () -> hub.transportOf(r)))
+                    Endpoints.open(
+                        settings, Group.world(r, 2), List.of(), () -> hub.transportOf(r)))
             .toList();
     try {
       Communicator sender = Api.world(ends.get(0), Group.world(0, 2));

@@ -7,7 +7,9 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Option;
 
-@Command(name = "classpath", description = "Print Parley's class path, for java -cp and javac -cp.",
+@Command(
+    name = "classpath",
+    description = "Print Parley's class path, for java -cp and javac -cp.",
     footer = "%nExample:%n  javac -cp \"$(parley classpath)\" Program.java")
 final class ClasspathCommand implements Callable<Integer> {
   /** Set by bin/parley. The launcher's own class path, which ranks inherit, has no testkit. */

@@ -1,10 +1,10 @@
 package io.parley.internal.cli;
 
-import io.parley.internal.linux.Linux;
 import io.parley.internal.aeron.CacheBypass;
 import io.parley.internal.hang.Noticeboard;
 import io.parley.internal.job.JobBoard;
 import io.parley.internal.job.JobDirectory;
+import io.parley.internal.linux.Linux;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;

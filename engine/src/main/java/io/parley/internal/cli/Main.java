@@ -6,13 +6,14 @@ import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ParseResult;
 import picocli.CommandLine.ScopeType;
-import picocli.CommandLine.UnmatchedArgumentException;
 
 /** The {@code parley} command. */
-@Command(name = "parley", versionProvider = Version.class, description = "Runs MPI-style programs on the JVM.",
+@Command(
+    name = "parley",
+    versionProvider = Version.class,
+    description = "Runs MPI-style programs on the JVM.",
     footer = {"%nExamples:", "  parley sample heat -n 4", "  parley run --help"})
 public final class Main {
   @Option(

@@ -13,7 +13,11 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "run",
     description = "Run a program as several ranks, each in a JVM of its own.",
-    footer = {"%nExamples:", "  parley run -n 4 Program.java", "  parley run -n 8 --hostfile hosts -J-Xmx2g app.jar input.dat"},
+    footer = {
+      "%nExamples:",
+      "  parley run -n 4 Program.java",
+      "  parley run -n 8 --hostfile hosts -J-Xmx2g app.jar input.dat"
+    },
     sortOptions = false,
     sortSynopsis = false)
 final class RunCommand implements Callable<Integer> {

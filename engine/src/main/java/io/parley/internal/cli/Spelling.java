@@ -22,7 +22,7 @@ final class Spelling {
   private static boolean isNear(String word, String name) {
     return distance(word, name) <= Math.max(word.length(), name.length()) / 3
         || (Math.min(word.length(), name.length()) >= SHORTEST_PREFIX
- && (name.startsWith(word) || word.startsWith(name)));
+            && (name.startsWith(word) || word.startsWith(name)));
   }
 
   private static String bare(String name) {

@@ -1,9 +1,9 @@
 package io.parley.internal.cluster;
 
-import io.parley.internal.engine.Teardown;
 import io.parley.internal.engine.ActorHost;
 import io.parley.internal.engine.Endpoint;
 import io.parley.internal.engine.Settings;
+import io.parley.internal.engine.Teardown;
 import io.parley.internal.hang.Noticeboard;
 import io.parley.internal.layout.Layout;
 import io.parley.internal.net.Network;

@@ -1,17 +1,15 @@
 package io.parley.internal.cluster;
 
-import io.parley.internal.engine.Teardown;
-import io.parley.internal.engine.Endpoints;
 import static java.util.Objects.requireNonNull;
 
 import com.typesafe.config.Config;
 import com.typesafe.config.ConfigFactory;
 import io.parley.Communicator;
-import io.parley.ParleyException;
 import io.parley.internal.engine.ActorHost;
 import io.parley.internal.engine.Api;
-import io.parley.internal.engine.Endpoint;
+import io.parley.internal.engine.Endpoints;
 import io.parley.internal.engine.Settings;
+import io.parley.internal.engine.Teardown;
 import io.parley.internal.engine.Threads;
 import io.parley.internal.hang.HangWatch;
 import io.parley.internal.hang.ThreadCensus;

@@ -1,11 +1,11 @@
 package io.parley.internal.cluster;
 
-import io.parley.internal.engine.Endpoints;
 import static java.util.Objects.requireNonNull;
 
 import io.parley.internal.bulk.Lending;
 import io.parley.internal.engine.ActorHost;
 import io.parley.internal.engine.Endpoint;
+import io.parley.internal.engine.Endpoints;
 import io.parley.internal.engine.Settings;
 import io.parley.internal.job.Contact;
 import io.parley.internal.job.OpenTransport;
@@ -85,7 +85,9 @@ public final class Station {
     } else if (peer != OpenTransport.SELF) {
       endpoint.run(() -> transport.declareGone(peer, verdict.dead(), verdict.cause()));
     } else if (verdict.dead()) {
-      Thread.ofVirtual().name("parley-abort").start(() -> endpoint.teardown().abort(verdict.cause()));
+      Thread.ofVirtual()
+          .name("parley-abort")
+          .start(() -> endpoint.teardown().abort(verdict.cause()));
     }
   }
 

@@ -1,11 +1,9 @@
 package io.parley.internal.engine;
 
 import io.parley.internal.collective.Scratch;
-import io.parley.internal.job.WakingTransport;
 import io.parley.internal.layout.ElementType;
 import io.parley.internal.layout.Layout;
 import io.parley.internal.link.Transport;
-import io.parley.internal.protocol.Failure;
 import io.parley.internal.protocol.Group;
 import io.parley.internal.protocol.Messenger;
 import io.parley.internal.protocol.Monitor;
@@ -14,18 +12,10 @@ import io.parley.internal.protocol.Operation;
 import io.parley.internal.protocol.Send;
 import io.parley.internal.protocol.Tuning;
 import io.parley.internal.remote.OneSided;
-import io.parley.internal.remote.RemoteMemory;
-import java.nio.file.Path;
 import java.time.Duration;
-import java.util.Collections;
-import java.util.List;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import org.slf4j.event.Level;
 
 /** One rank: its messenger, its actors, and the driver whose lock guards them. Thread-safe. */
 public final class Endpoint {

@@ -1,8 +1,5 @@
 package io.parley.internal.engine;
 
-import static java.util.Objects.requireNonNull;
-
-import io.parley.ParleyException;
 import io.parley.Program;
 import io.parley.internal.hang.HangWatch;
 import io.parley.internal.hang.Noticeboard;

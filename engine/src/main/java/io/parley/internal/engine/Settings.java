@@ -1,6 +1,5 @@
 package io.parley.internal.engine;
 
-import java.util.Locale;
 import com.typesafe.config.Config;
 import com.typesafe.config.ConfigException;
 import com.typesafe.config.ConfigFactory;
@@ -11,6 +10,7 @@ import io.parley.internal.protocol.Tuning;
 import io.parley.internal.remote.OneSided;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Properties;
 import java.util.stream.Collectors;

@@ -4,7 +4,6 @@ import io.parley.internal.linux.Linux;
 import io.parley.internal.protocol.Group;
 import java.net.InetAddress;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.concurrent.Callable;
 

@@ -22,8 +22,7 @@ public final class Libc {
 
   /** Whether this is a system whose calls and constants Parley knows. */
   public static boolean isAvailable() {
-    return Linux.isPresent()
-        && Set.of("amd64", "aarch64").contains(System.getProperty("os.arch"));
+    return Linux.isPresent() && Set.of("amd64", "aarch64").contains(System.getProperty("os.arch"));
   }
 
   public static MethodHandle bind(String name, FunctionDescriptor signature) {

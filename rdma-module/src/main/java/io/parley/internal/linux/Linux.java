@@ -19,7 +19,9 @@ public final class Linux {
     return PRESENT;
   }
 
-  /** A file under /proc, /sys or /dev/shm. Callers must do without it: elsewhere it never exists. */
+  /**
+   * A file under /proc, /sys or /dev/shm. Callers must do without it: elsewhere it never exists.
+   */
   public static Path file(String name) {
     return PRESENT ? Path.of(name) : Path.of("/dev/null", name);
   }

@@ -13,7 +13,9 @@ import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Option;
 
 /** Solves for a plate's temperature, checks it against the exact solution, and draws it. */
-@Command(name = "heat", description = "Solve the heat equation on a plate, and draw the result.",
+@Command(
+    name = "heat",
+    description = "Solve the heat equation on a plate, and draw the result.",
     footer = "%nExample:%n  parley sample heat -n 4 --grid 512 --out plate.png")
 public final class Heat {
   private static final int MIN_POINTS = 8;

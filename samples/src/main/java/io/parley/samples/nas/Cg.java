@@ -16,7 +16,9 @@ import picocli.CommandLine.Command;
  * The conjugate gradient kernel: an eigenvalue by inverse iteration. Each rank has a block of rows.
  * They reach into nearly every column, so a product gathers the whole vector.
  */
-@Command(name = "cg", description = "NAS CG: find a sparse matrix's eigenvalue, and verify it.",
+@Command(
+    name = "cg",
+    description = "NAS CG: find a sparse matrix's eigenvalue, and verify it.",
     footer = "%nExample:%n  parley sample cg -n 2 --class W")
 public final class Cg extends Kernel {
   private static final int INNER_STEPS = 25;

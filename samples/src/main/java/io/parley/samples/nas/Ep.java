@@ -10,7 +10,9 @@ import java.util.List;
 import picocli.CommandLine.Command;
 
 /** The embarrassingly parallel kernel: Gaussian pairs by the polar method, then two allreduces. */
-@Command(name = "ep", description = "NAS EP: draw Gaussian pairs, and verify their sums.",
+@Command(
+    name = "ep",
+    description = "NAS EP: draw Gaussian pairs, and verify their sums.",
     footer = "%nExample:%n  parley sample ep -n 2 --class A")
 public final class Ep extends Kernel {
   private static final long SEED = 271_828_183;

@@ -11,7 +11,9 @@ import java.util.List;
 import picocli.CommandLine.Command;
 
 /** The integer sort kernel: ten rankings of the keys, each checked at five of them, and a sort. */
-@Command(name = "is", description = "NAS IS: sort integers across the ranks, and verify the order.",
+@Command(
+    name = "is",
+    description = "NAS IS: sort integers across the ranks, and verify the order.",
     footer = "%nExample:%n  parley sample is -n 3 --class W")
 public final class Is extends Kernel {
   private static final long SEED = 314_159_265;

@@ -1,6 +1,5 @@
 package io.parley.samples.common;
 
-import picocli.CommandLine.Option;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -12,6 +11,7 @@ import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import picocli.CommandLine.Option;
 
 class OutputFileTest {
   private static final OutputFile.Content NEW = out -> out.write("new".getBytes(UTF_8));

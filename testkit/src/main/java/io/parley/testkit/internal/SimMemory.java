@@ -1,7 +1,7 @@
 package io.parley.testkit.internal;
 
-import io.parley.internal.rdma.KeyCheck;
 import io.parley.internal.layout.Layout;
+import io.parley.internal.rdma.KeyCheck;
 import io.parley.internal.remote.Access;
 import io.parley.internal.remote.Backend;
 import io.parley.internal.remote.Registration;

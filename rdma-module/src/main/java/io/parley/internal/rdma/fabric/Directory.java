@@ -1,8 +1,8 @@
 package io.parley.internal.rdma.fabric;
 
-import io.parley.internal.rdma.KeyCheck;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
+import io.parley.internal.rdma.KeyCheck;
 import io.parley.internal.remote.Transfer;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;

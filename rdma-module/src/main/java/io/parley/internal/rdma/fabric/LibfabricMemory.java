@@ -1,7 +1,7 @@
 package io.parley.internal.rdma.fabric;
 
-import io.parley.internal.linux.Linux;
 import io.parley.internal.layout.Layout;
+import io.parley.internal.linux.Linux;
 import io.parley.internal.rdma.SharedRegion;
 import io.parley.internal.remote.Access;
 import io.parley.internal.remote.Backend;
@@ -9,7 +9,6 @@ import io.parley.internal.remote.Registration;
 import io.parley.internal.remote.RemoteMemory;
 import io.parley.internal.remote.RemoteMemoryException;
 import io.parley.internal.remote.RemotePeer;
-import java.io.File;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;

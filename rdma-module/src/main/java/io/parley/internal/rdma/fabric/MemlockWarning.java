@@ -3,7 +3,6 @@ package io.parley.internal.rdma.fabric;
 import io.parley.internal.linux.Linux;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import org.slf4j.LoggerFactory;
