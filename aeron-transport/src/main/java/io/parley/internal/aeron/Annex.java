@@ -79,7 +79,7 @@ final class Annex implements AutoCloseable {
 
   /** Where the frame would go, or {@link #FULL}. Its payload would start on a cache line. */
   long placeFor(Frame frame) {
-    long lead = BitUtil.CACHE_LINE_LENGTH - frame.headerBytes();
+    int lead = BitUtil.CACHE_LINE_LENGTH - frame.headerBytes();
     long room = capacity - (tail & (capacity - 1));
     long position = (lead + frame.bytes() <= room ? tail : tail + room) + lead;
     if (position + frame.bytes() > limit) {

@@ -62,7 +62,11 @@ final class LocalRanks implements Ranks {
     for (int rank : ranks) {
       var builder = new ProcessBuilder(command.forRank(rank));
       if (CacheBypass.suitsThisSystem()) {
-        builder.environment().putIfAbsent(CacheBypass.VARIABLE, CacheBypass.TUNABLES);
+        // The user's come last, and so win.
+        builder
+            .environment()
+            .merge(
+                CacheBypass.VARIABLE, CacheBypass.TUNABLES, (theirs, ours) -> ours + ":" + theirs);
       }
       if (meeting != null) {
         builder.environment().put("PARLEY_SECRET", meeting.secret);

@@ -134,12 +134,12 @@ final class ChannelActor {
     channel.direct = null;
     outbox.clear();
     channel.routes.close();
-    messenger.disconnect(channel);
+    messenger.channels.disconnect(channel);
     return state(_ -> Behaviors.same());
   }
 
   private Link connect() throws LinkException {
-    Link link = messenger.connect(channel);
+    Link link = messenger.channels.connect(channel);
     var hello = new Frame(FrameKind.HELLO);
     hello.tag = Header.WIRE_VERSION;
     hello.total = messenger.tuning.creditBytes();

@@ -1,15 +1,12 @@
 package io.parley.internal.protocol;
 
 import io.parley.internal.link.Departure;
-import io.parley.internal.link.Link;
-import io.parley.internal.link.LinkException;
 import io.parley.internal.link.Transport;
 import io.parley.internal.remote.OneSided;
 import io.parley.internal.remote.Routes;
 import io.parley.internal.remote.Walk;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -38,6 +35,7 @@ public final class Messenger implements Transport.Listener {
   final Monitor monitor;
   final Counters counters = new Counters();
   final RequestSlots slots = new RequestSlots();
+  final Channels channels = new Channels(this);
   final Matcher matcher = new Matcher(this);
   final Contexts contexts = new Contexts(this);
   final RequestActors requestActors = new RequestActors(this);
@@ -47,8 +45,7 @@ public final class Messenger implements Transport.Listener {
 
   private final ArrayDeque<Runnable> deferred = new ArrayDeque<>();
   private final List<PeerOperation> retries = new ArrayList<>();
-  private @Nullable Channel[] channels = new Channel[0];
-  private Channel[] linked = new Channel[0];
+
   private long activity;
   private boolean closingChannels;
   private @Nullable Failure terminal;
@@ -91,9 +88,7 @@ public final class Messenger implements Transport.Listener {
 
   /** Reads every link once and advances transfers. */
   public void poll() {
-    for (Channel channel : linked) {
-      channel.poll();
-    }
+    channels.poll();
     if (oneSided.poll()) {
       activity++;
     }
@@ -143,12 +138,10 @@ public final class Messenger implements Transport.Listener {
 
   /** Whether there is work that no doorbell announces. */
   public boolean needsPolling() {
-    for (Channel channel : linked) {
-      if (!channel.outbox.isEmpty()) {
-        return true;
-      }
-    }
-    return holdsBytes() || !retries.isEmpty() || oneSided.needsPolling();
+    return channels.haveQueuedFrames()
+        || holdsBytes()
+        || !retries.isEmpty()
+        || oneSided.needsPolling();
   }
 
   public Map<String, Long> counters() {
@@ -183,7 +176,8 @@ public final class Messenger implements Transport.Listener {
 
   /** The name of each channel's behaviour, by peer. */
   public Map<Integer, String> channelStates() {
-    return usedChannels()
+    return channels
+        .used()
         .collect(Collectors.toMap(channel -> channel.peer, channel -> channel.state));
   }
 
@@ -263,12 +257,11 @@ public final class Messenger implements Transport.Listener {
   /** The second step: flushes each channel and says goodbye. */
   public void closeChannels() {
     closingChannels = true;
-    usedChannels().forEach(channel -> channel.tell(new ChannelActor.Close()));
+    channels.used().forEach(channel -> channel.tell(new ChannelActor.Close()));
   }
 
   public boolean hasOpenChannels() {
-    return crashCause == null
-        && (linked.length > 0 || usedChannels().anyMatch(channel -> channel.unhandled > 0));
+    return crashCause == null && channels.areAnyOpen();
   }
 
   /**
@@ -283,7 +276,8 @@ public final class Messenger implements Transport.Listener {
     matcher.posted().forEach(expectation -> matcher.withdraw(expectation, why));
     // Through the actors, which wait until no peer can write to a buffer.
     slots.all().forEach(request -> request.tell(new RequestEvent.Failed(why)));
-    usedChannels()
+    channels
+        .used()
         .forEach(
             channel -> {
               channel.inbox.end();
@@ -299,12 +293,7 @@ public final class Messenger implements Transport.Listener {
     crashCause = bug;
     terminal = Failure.of("this rank's engine failed: " + bug);
     transport.abort("failed inside Parley: " + bug);
-    for (Channel channel : linked) {
-      channel.inbox.end();
-      channel.outbox.clear();
-      channel.routes.close();
-    }
-    linked = new Channel[0];
+    channels.abandon();
     for (Expectation expectation : matcher.posted()) {
       matcher.withdraw(expectation, terminal);
     }
@@ -378,32 +367,7 @@ public final class Messenger implements Transport.Listener {
   }
 
   Channel channel(int peer) {
-    if (peer >= channels.length) {
-      channels = Arrays.copyOf(channels, Math.max(peer + 1, 2 * channels.length));
-    }
-    Channel channel = channels[peer];
-    if (channel == null) {
-      channel = new Channel(this, peer);
-      channels[peer] = channel;
-    }
-    return channel;
-  }
-
-  Link connect(Channel channel) throws LinkException {
-    Link link = transport.connect(channel.peer);
-    channel.link = link;
-    linked = Arrays.copyOf(linked, linked.length + 1);
-    linked[linked.length - 1] = channel;
-    return link;
-  }
-
-  void disconnect(Channel channel) {
-    activity++;
-    if (channel.link != null) {
-      channel.link.close();
-      channel.link = null;
-      linked = Arrays.stream(linked).filter(other -> other != channel).toArray(Channel[]::new);
-    }
+    return channels.to(peer);
   }
 
   boolean hasDepartures() {
@@ -435,9 +399,5 @@ public final class Messenger implements Transport.Listener {
     }
     contexts.tellAll(owner -> owner.onDeparture(departure));
     matcher.recheck();
-  }
-
-  Stream<Channel> usedChannels() {
-    return Arrays.stream(channels).flatMap(Stream::ofNullable).filter(Channel::isUsed);
   }
 }

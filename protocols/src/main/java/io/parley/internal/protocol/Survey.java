@@ -30,12 +30,13 @@ public final class Survey {
   /** Whether nothing can happen here until a frame comes or a call is made. */
   public boolean isAtRest() {
     return !messenger.needsPolling()
-        && messenger.usedChannels().allMatch(channel -> channel.unhandled == 0);
+        && messenger.channels.used().allMatch(channel -> channel.unhandled == 0);
   }
 
   public Map<Integer, Traffic> traffic() {
     return messenger
-        .usedChannels()
+        .channels
+        .used()
         .collect(
             Collectors.toMap(
                 channel -> channel.peer,
