@@ -198,7 +198,7 @@ final class IpcLink extends AeronLink {
     } catch (IOException failure) {
       boolean _ = file.toFile().delete();
       throw new LinkException(
-          "it needs " + node.termBytes + " more bytes in " + neighbour.directory(), failure);
+          "a link needs " + 4L * node.termBytes + " bytes in " + neighbour.directory(), failure);
     }
   }
 

@@ -126,7 +126,7 @@ public abstract sealed class Layout permits Contiguous, Strided, Concatenated, S
     for (int i = 0; i < positions.length; i++) {
       parts.add(slice(positions[i], lengths[i]));
     }
-    return Concatenated.of(parts, anyOverlap(positions, lengths));
+    return Concatenated.of(parts, overlapsItself() || anyOverlap(positions, lengths));
   }
 
   /** About how many segments there are; enough to tell large blocks from small. */

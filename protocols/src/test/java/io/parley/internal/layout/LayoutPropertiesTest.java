@@ -7,6 +7,7 @@ import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.SplittableRandom;
 import net.jqwik.api.Assume;
+import net.jqwik.api.Example;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.PropertyDefaults;
@@ -125,6 +126,12 @@ class LayoutPropertiesTest {
     if (shares || depth == 1) {
       assertThat(model.layout.overlapsItself()).as("%s", model).isEqualTo(shares);
     }
+  }
+
+  @Example
+  void blocksThatAreApartOnlyInAnOverlappingViewAreReported() {
+    Layout twice = Layout.of(new byte[8]).indexed(new long[] {0, 0}, new long[] {8, 8});
+    assertThat(twice.indexed(new long[] {0, 8}, new long[] {4, 4}).overlapsItself()).isTrue();
   }
 
   private static byte[] noise(SplittableRandom random, int bytes) {

@@ -61,7 +61,8 @@ class ContainerTest {
                   "mostly used: ran in /dev/shm",
                   "full: ran in .*/tmp",
                   "all full: this job needs \\d+ bytes in /dev/shm, which has 0 free.*--shm-size",
-                  "filled before a link: " + noLog,
+                  "filled before a link: .*a link needs \\d+ bytes in /dev/shm.*No space left on"
+                      + " device",
                   "filled before a driver: .*a rank needs \\d+ bytes in /dev/shm.*",
                   "filled before an image: " + noLog),
               (line, pattern) -> assertThat(line).matches(pattern));

@@ -14,11 +14,13 @@ import java.util.Map;
 import java.util.concurrent.Callable;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Jobs on three hosts. Starting one takes long, so each test checks several things. */
+@Order(1) // The longest, and mostly waiting, so the others run beside it.
 @Timeout(300)
 class HostsTest {
   private static final String PROGRAM = AcrossHosts.class.getName();
