@@ -23,7 +23,7 @@ final class FoundingCalls {
       throw new IllegalArgumentException(
           "the color is " + color + ", but must be 0 or more, or NO_COLOR");
     }
-    return founding(Kind.SPLIT, color == Communicator.NO_COLOR ? Founding.NO_COLOUR : color, key);
+    return founding(Kind.SPLIT, color == Communicator.NO_COLOR ? Founding.NO_COLOR : color, key);
   }
 
   Founding<Communicator> splitByHost() {

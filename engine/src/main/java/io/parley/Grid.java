@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  *
  * {@snippet :
  * Grid grid = Grid.balanced(world.size(), 2).periodic(1);
- * int above = grid.neighbour(world.rank(), 0, -1);
+ * int above = grid.neighbor(world.rank(), 0, -1);
  * }
  */
 public final class Grid {
@@ -116,7 +116,7 @@ public final class Grid {
    * The rank so many steps along a dimension, backwards if negative, or {@link
    * Communicator#NO_PEER} beyond an edge.
    */
-  public int neighbour(int rank, int dimension, int steps) {
+  public int neighbor(int rank, int dimension, int steps) {
     int[] coordinates = coordinatesOf(rank);
     long moved = (long) coordinates[checked("dimension", dimension, extents.length)] + steps;
     if (!reaches(dimension, moved)) {

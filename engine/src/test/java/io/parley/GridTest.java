@@ -45,12 +45,12 @@ class GridTest {
   @Test
   void onlyPeriodicDimensionsWrap() {
     Grid ring = GRID.periodic(1);
-    assertThat(ring.neighbour(1, 0, 1)).isEqualTo(4);
-    assertThat(ring.neighbour(1, 0, -1)).isEqualTo(NO_PEER);
-    assertThat(ring.neighbour(3, 1, -1)).isEqualTo(5);
-    assertThat(ring.neighbour(5, 1, Integer.MAX_VALUE)).isEqualTo(3);
+    assertThat(ring.neighbor(1, 0, 1)).isEqualTo(4);
+    assertThat(ring.neighbor(1, 0, -1)).isEqualTo(NO_PEER);
+    assertThat(ring.neighbor(3, 1, -1)).isEqualTo(5);
+    assertThat(ring.neighbor(5, 1, Integer.MAX_VALUE)).isEqualTo(3);
     assertThat(ring.rankAt(1, -4)).isEqualTo(5);
-    assertThat(GRID.neighbour(2, 1, 1)).isEqualTo(NO_PEER);
+    assertThat(GRID.neighbor(2, 1, 1)).isEqualTo(NO_PEER);
     assertThat(ring).isNotEqualTo(GRID).hasToString("a grid of 2 x 3 (periodic)");
     assertThat(ring.periodic(0))
         .isEqualTo(GRID.periodic(0, 1))
@@ -74,7 +74,7 @@ class GridTest {
     refused("not 4 and 0", () -> Grid.balanced(4, 0));
     refused("the dimension is 2", () -> GRID.periodic(2));
     refused("the dimension is -1", () -> GRID.extent(-1));
-    refused("the dimension is 2", () -> GRID.neighbour(0, 2, 1));
+    refused("the dimension is 2", () -> GRID.neighbor(0, 2, 1));
     refused("the rank is 6, but a grid of 2 x 3 has 0 to 5", () -> GRID.coordinatesOf(6));
     refused("one coordinate for each", () -> GRID.rankAt(1));
     refused("[0, 3] lies outside", () -> GRID.rankAt(0, 3));

@@ -10,13 +10,13 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Makes groups out of a group, in one collective: every rank tells its colour and key. The new
- * context is a hash of the old one, the collective's number and the colour, so nothing is
- * negotiated or used up, and threads that make groups at the same time do not meet.
+ * Makes groups out of a group, in one collective: every rank tells its color and key. The new
+ * context is a hash of the old one, the collective's number and the color, so nothing is negotiated
+ * or used up, and threads that make groups at the same time do not meet.
  */
 public final class Founding<T> extends Operation {
-  /** The colour of a rank that joins no group. */
-  public static final long NO_COLOUR = Long.MIN_VALUE;
+  /** The color of a rank that joins no group. */
+  public static final long NO_COLOR = Long.MIN_VALUE;
 
   /** Builds what lives in the new group. Runs under the lock, before peers' traffic is refused. */
   @FunctionalInterface
@@ -25,7 +25,7 @@ public final class Founding<T> extends Operation {
     T found(Group group, long[] extras);
   }
 
-  private static final int COLOUR = 0;
+  private static final int COLOR = 0;
   private static final int KEY = 1;
   private static final int EXTRA = 2;
   private static final int COLUMNS = 3;
@@ -37,24 +37,24 @@ public final class Founding<T> extends Operation {
   private @Nullable T result;
 
   public Founding(
-      Collectives parent, Kind kind, long colour, int key, long extra, Founder<T> founder) {
+      Collectives parent, Kind kind, long color, int key, long extra, Founder<T> founder) {
     this.parent = parent;
     this.founder = founder;
     this.rows = new long[COLUMNS * parent.group.size()];
     System.arraycopy(
-        new long[] {colour, key, extra}, 0, rows, COLUMNS * parent.group.rank(), COLUMNS);
+        new long[] {color, key, extra}, 0, rows, COLUMNS * parent.group.rank(), COLUMNS);
     this.exchange = new Movements(parent).shareRows(kind, rows);
   }
 
-  /** Null for {@link #NO_COLOUR}. */
+  /** Null for {@link #NO_COLOR}. */
   public @Nullable T result() {
     return result;
   }
 
-  /** The new group if all ranks pass one colour and key, which is known even after a failure. */
+  /** The new group if all ranks pass one color and key, which is known even after a failure. */
   public Group unsplit() {
     Group old = parent.group;
-    return subgroup(IntStream.range(0, old.size()).boxed().toList(), cell(old.rank(), COLOUR));
+    return subgroup(IntStream.range(0, old.size()).boxed().toList(), cell(old.rank(), COLOR));
   }
 
   @Override
@@ -94,23 +94,23 @@ public final class Founding<T> extends Operation {
 
   private void found() {
     Group old = parent.group;
-    long colour = cell(old.rank(), COLOUR);
-    if (colour != NO_COLOUR) {
+    long color = cell(old.rank(), COLOR);
+    if (color != NO_COLOR) {
       List<Integer> members =
           IntStream.range(0, old.size())
-              .filter(rank -> cell(rank, COLOUR) == colour)
+              .filter(rank -> cell(rank, COLOR) == color)
               .boxed()
               .sorted(Comparator.comparingLong(rank -> cell(rank, KEY)))
               .toList();
       result =
           founder.found(
-              subgroup(members, colour),
+              subgroup(members, color),
               members.stream().mapToLong(rank -> cell(rank, EXTRA)).toArray());
     }
   }
 
-  private Group subgroup(List<Integer> members, long colour) {
-    return parent.group.subgroup(members, Group.mix(exchange.number, colour));
+  private Group subgroup(List<Integer> members, long color) {
+    return parent.group.subgroup(members, Group.mix(exchange.number, color));
   }
 
   private long cell(int rank, int column) {

@@ -62,12 +62,12 @@ final class Solver {
     Grid tiles = tiling.tiles();
     this.borders =
         List.of(
-            new Border(tiles.neighbour(rank, Tiling.DOWN, -1), row(1), row(0)),
+            new Border(tiles.neighbor(rank, Tiling.DOWN, -1), row(1), row(0)),
             new Border(
-                tiles.neighbour(rank, Tiling.DOWN, 1), row(tile.rows()), row(tile.rows() + 1)),
-            new Border(tiles.neighbour(rank, Tiling.ACROSS, -1), column(1), column(0)),
+                tiles.neighbor(rank, Tiling.DOWN, 1), row(tile.rows()), row(tile.rows() + 1)),
+            new Border(tiles.neighbor(rank, Tiling.ACROSS, -1), column(1), column(0)),
             new Border(
-                tiles.neighbour(rank, Tiling.ACROSS, 1), column(width - 2), column(width - 1)));
+                tiles.neighbor(rank, Tiling.ACROSS, 1), column(width - 2), column(width - 1)));
   }
 
   /** Every rank calls this. Rank 0 gets the whole plate. */
@@ -107,8 +107,8 @@ final class Solver {
   private void exchangeHalos() {
     var requests = new ArrayList<Request>();
     for (Border border : borders) {
-      requests.add(world.ireceive(border.halo(), border.neighbour(), HALO_TAG));
-      requests.add(world.isend(border.ours(), border.neighbour(), HALO_TAG));
+      requests.add(world.ireceive(border.halo(), border.neighbor(), HALO_TAG));
+      requests.add(world.isend(border.ours(), border.neighbor(), HALO_TAG));
     }
     Request.awaitAll(requests);
   }

@@ -37,22 +37,24 @@ public final class Is extends Kernel {
     Problem problem = problem();
     var keys = new Keys(world, problem);
     var stopwatch = new Stopwatch(world);
-    var ranking = new Ranking(world, stopwatch, keys.own.length, problem.bound, problem.buckets);
-    var found = new int[ITERATIONS][];
+    try (var ranking =
+        new Ranking(world, stopwatch, keys.own.length, problem.bound, problem.buckets)) {
+      var found = new int[ITERATIONS][];
 
-    found[0] = keys.rank(1, ranking, stopwatch);
-    stopwatch.start();
-    for (int iteration = 1; iteration <= ITERATIONS; iteration++) {
-      found[iteration - 1] = keys.rank(iteration, ranking, stopwatch);
+      found[0] = keys.rank(1, ranking, stopwatch);
+      stopwatch.start();
+      for (int iteration = 1; iteration <= ITERATIONS; iteration++) {
+        found[iteration - 1] = keys.rank(iteration, ranking, stopwatch);
+      }
+      Stopwatch.Reading time = stopwatch.stop();
+
+      world.allReduce(Buffer.ofRows(found), Op.SUM);
+      List<Report.Check> checks = checksOf(problem.probes, found);
+      checks.add(
+          new Report.Check(
+              "keys in order", (double) keysInOrder(world, ranking.placeKeys()), problem.keys, 0));
+      return new Report(checks, List.of(), (double) ITERATIONS * problem.keys, time);
     }
-    Stopwatch.Reading time = stopwatch.stop();
-
-    world.allReduce(Buffer.ofRows(found), Op.SUM);
-    List<Report.Check> checks = checksOf(problem.probes, found);
-    checks.add(
-        new Report.Check(
-            "keys in order", (double) keysInOrder(world, ranking.placeKeys()), problem.keys, 0));
-    return new Report(checks, List.of(), (double) ITERATIONS * problem.keys, time);
   }
 
   /** The last iteration's five values, and how many of all fifty were right. */

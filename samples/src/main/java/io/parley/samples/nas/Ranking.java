@@ -1,16 +1,20 @@
 package io.parley.samples.nas;
 
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+
 import io.parley.Buffer;
 import io.parley.Communicator;
 import io.parley.Op;
 import io.parley.samples.sparse.Partition;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 
 /**
  * Ranks keys that are spread over the ranks. Each rank groups its keys by bucket; the buckets are
  * dealt so that each rank gets about as many keys; an all-to-all moves them; each counts its own.
  */
-final class Ranking {
+final class Ranking implements AutoCloseable {
   private final Communicator world;
   private final Stopwatch stopwatch;
   private final int buckets;
@@ -18,7 +22,10 @@ final class Ranking {
   /** A key's bucket is the key shifted by this. */
   private final int shift;
 
-  private final int[] grouped;
+  private final Arena arena;
+
+  /** What is sent. Ranks on this host copy their shares straight out of it. */
+  private final MemorySegment grouped;
 
   /** For each value that this rank was dealt, and the next: how many keys are below it. */
   private final int[] below;
@@ -34,7 +41,8 @@ final class Ranking {
     this.stopwatch = stopwatch;
     this.buckets = buckets;
     this.shift = Integer.numberOfTrailingZeros(bound / buckets);
-    this.grouped = new int[keys];
+    this.arena = world.newArena();
+    this.grouped = arena.allocate(JAVA_INT, keys);
     this.below = new int[bound + 1];
   }
 
@@ -75,6 +83,11 @@ final class Ranking {
     return placed;
   }
 
+  @Override
+  public void close() {
+    arena.close();
+  }
+
   private void exchange(Partition outgoing) {
     var counts = new int[world.size()];
     stopwatch.communicate(() -> world.allToAll(Buffer.of(outgoing.counts()), Buffer.of(counts)));
@@ -84,7 +97,9 @@ final class Ranking {
       received = new int[receivedCount + receivedCount / 16];
     }
     stopwatch.communicate(
-        () -> world.allToAll(outgoing.cut(Buffer.of(grouped)), incoming.cut(Buffer.of(received))));
+        () ->
+            world.allToAll(
+                outgoing.cut(Buffer.of(grouped, JAVA_INT)), incoming.cut(Buffer.of(received))));
   }
 
   /** Counts each key one place after its own, ready for {@link #accumulate}. */
@@ -100,9 +115,9 @@ final class Ranking {
     }
   }
 
-  private static void group(int[] keys, int shift, int[] next, int[] into) {
+  private static void group(int[] keys, int shift, int[] next, MemorySegment into) {
     for (int key : keys) {
-      into[next[key >> shift]++] = key;
+      into.setAtIndex(JAVA_INT, next[key >> shift]++, key);
     }
   }
 }

@@ -70,10 +70,11 @@ class KernelsTest {
     Parley.run(
         4,
         world -> {
-          var ranking = new Ranking(world, new Stopwatch(world), 2, 8, 2);
-          ranking.rank(new int[] {7, world.rank()});
-          assertThat(world.allReduce(ranking.keysBelow(7), Op.SUM)).isEqualTo(4);
-          assertThat(Is.keysInOrder(world, ranking.placeKeys())).isEqualTo(8);
+          try (var ranking = new Ranking(world, new Stopwatch(world), 2, 8, 2)) {
+            ranking.rank(new int[] {7, world.rank()});
+            assertThat(world.allReduce(ranking.keysBelow(7), Op.SUM)).isEqualTo(4);
+            assertThat(Is.keysInOrder(world, ranking.placeKeys())).isEqualTo(8);
+          }
         });
   }
 
