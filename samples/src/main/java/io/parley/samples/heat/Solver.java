@@ -29,8 +29,8 @@ final class Solver {
     void tested(int sweeps, double largestChange);
   }
 
-  /** What is traded with one neighbour: our outermost points for a copy of theirs. */
-  private record Border(int neighbour, Buffer ours, Buffer halo) {}
+  /** What is traded with one neighbor: our outermost points for a copy of theirs. */
+  private record Border(int neighbor, Buffer ours, Buffer halo) {}
 
   private final Communicator world;
   private final Tiling tiling;
