@@ -12,6 +12,10 @@
   <artifactId>parley-aeron-transport</artifactId>
   <description>Links over Aeron, with an embedded driver</description>
 
+  <properties>
+    <module.name>io.parley.aeron</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.parley</groupId>

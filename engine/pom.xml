@@ -12,6 +12,10 @@
   <artifactId>parley-engine</artifactId>
   <description>Parley's API, endpoint and command line</description>
 
+  <properties>
+    <module.name>io.parley</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.parley</groupId>

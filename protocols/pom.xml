@@ -12,6 +12,10 @@
   <artifactId>parley-protocols</artifactId>
   <description>Layouts, wire format, matching, and the channel and request actors; no threads, clocks or I/O</description>
 
+  <properties>
+    <module.name>io.parley.protocols</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.apache.pekko</groupId>

@@ -12,6 +12,10 @@
   <artifactId>parley-rdma-module</artifactId>
   <description>One-sided access to a peer's memory</description>
 
+  <properties>
+    <module.name>io.parley.rdma</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.parley</groupId>

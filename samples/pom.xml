@@ -13,6 +13,7 @@
   <description>Sample programs, and the class path of the command line</description>
 
   <properties>
+    <module.name>io.parley.samples</module.name>
     <maven.build.timestamp.format>yyyy-MM-dd HH:mm:ss 'UTC'</maven.build.timestamp.format>
     <build.began>${maven.build.timestamp}</build.began>
   </properties>
@@ -109,6 +110,40 @@
   </build>
 
   <profiles>
+    <profile>
+      <id>artifacts</id>
+      <activation>
+        <property>
+          <name>!quick</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-assembly-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>archive</id>
+                <phase>package</phase>
+                <goals>
+                  <goal>single</goal>
+                </goals>
+                <configuration>
+                  <descriptors>
+                    <descriptor>src/assembly/archive.xml</descriptor>
+                  </descriptors>
+                  <finalName>parley-${project.version}</finalName>
+                  <appendAssemblyId>false</appendAssemblyId>
+                  <attach>false</attach>
+                  <tarLongFileMode>posix</tarLongFileMode>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+
     <!-- Coverage-guided fuzzing: mvn -Dquick -Pfuzz -pl samples -am test-compile -Dfuzz.seconds=3600 -->
     <profile>
       <id>fuzz</id>

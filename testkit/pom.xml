@@ -12,6 +12,10 @@
   <artifactId>parley-testkit</artifactId>
   <description>Tools that verify message-passing programs</description>
 
+  <properties>
+    <module.name>io.parley.testkit</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.parley</groupId>
@@ -19,8 +23,10 @@
       <version>${project.version}</version>
     </dependency>
     <dependency>
+      <!-- Only @ParleyTest needs it, and this version must not displace an application's own. -->
       <groupId>org.junit.jupiter</groupId>
       <artifactId>junit-jupiter-api</artifactId>
+      <optional>true</optional>
     </dependency>
     <dependency>
       <groupId>org.junit.platform</groupId>
