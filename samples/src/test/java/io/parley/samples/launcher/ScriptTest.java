@@ -95,6 +95,32 @@ class ScriptTest {
   }
 
   @Test
+  void aBuildThatGivesTheSameJarsStillRenamesTheCache() throws Exception {
+    Path cache = cacheNamedIn(run());
+    write(checkout.resolve("samples/target/build-began"), "2100-01-01 00:00:01 UTC");
+    assertThat(cacheNamedIn(run())).isNotEqualTo(cache);
+  }
+
+  @Test
+  void anUnpackedArchiveLaunchesItsOwnJarsAndNeverBuilds() throws Exception {
+    write(checkout.resolve("class-path"), "lib/a.jar");
+    Outcome outcome = run();
+    assertThat(outcome.out().lines())
+        .contains("-Dlauncher.testkit=" + checkout + "/parley-testkit.jar")
+        .contains("@/parley-samples.jar:@/lib/a.jar".replace("@", checkout.toString()));
+    assertThat(outcome.err()).isEmpty();
+  }
+
+  @Test
+  void aColonInThePathIsRefused() throws Exception {
+    Path moved = Files.move(checkout, directory.resolve("a:b"));
+    Files.createSymbolicLink(checkout, moved);
+    Outcome outcome = run();
+    assertThat(outcome.status()).isEqualTo(1);
+    assertThat(outcome.err()).contains("colon", moved.toString());
+  }
+
+  @Test
   void twoAtOnceBuildOnce() throws Exception {
     try (Launch first = start();
         Launch second = start()) {
