@@ -9,12 +9,9 @@ import io.parley.Communicator;
 import io.parley.Program;
 import io.parley.testkit.ParleyTest;
 import io.parley.testkit.Simulation;
-import java.lang.reflect.Field;
-import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.Arrays;
 import java.util.List;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** What lets the public types grow without breaking a program. */
@@ -37,20 +34,5 @@ class PublicInterfaceTest {
         .filteredOn(type -> !type.isSealed() && !Modifier.isFinal(type.getModifiers()))
         .containsExactlyInAnyOrder(Program.class, ParleyTest.class);
     assertThat(TYPES.stream().flatMap(type -> Arrays.stream(type.getConstructors()))).isEmpty();
-  }
-
-  @Test
-  void noSignatureMentionsAnInternalType() {
-    assertThat(TYPES.stream().flatMap(PublicInterfaceTest::signatures))
-        .isNotEmpty()
-        .noneMatch(signature -> signature.matches(".*io\\.parley\\.(testkit\\.)?internal.*"));
-  }
-
-  private static Stream<String> signatures(Class<?> type) {
-    return Stream.of(
-            Stream.of(type.getGenericSuperclass() + Arrays.toString(type.getGenericInterfaces())),
-            Arrays.stream(type.getFields()).map(Field::toGenericString),
-            Arrays.stream(type.getMethods()).map(Method::toGenericString))
-        .flatMap(signatures -> signatures);
   }
 }

@@ -5,14 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.parley.Parley;
 import io.parley.internal.cli.Main;
 import io.parley.testkit.Simulation;
-import java.lang.reflect.Method;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import picocli.CommandLine;
 
 /** Holds the types, settings and command line to their committed listing. */
 class PublicApiTest {
@@ -27,7 +25,7 @@ class PublicApiTest {
     now.add("# To rewrite this file: " + REWRITE);
     addSection(now, "Types", types());
     addSection(now, "Settings, with their defaults", ApiListing.ofSettings());
-    addSection(now, "Command line", ApiListing.ofCommand(commandLine()));
+    addSection(now, "Command line", ApiListing.ofCommand(Main.commandLine()));
     if ("fix".equals(System.getProperty("api"))) {
       Files.write(LISTING, now);
     }
@@ -78,12 +76,6 @@ class PublicApiTest {
             ApiListing.ofPackage(Parley.class).stream(),
             ApiListing.ofPackage(Simulation.class).stream())
         .toList();
-  }
-
-  private static CommandLine commandLine() throws ReflectiveOperationException {
-    Method factory = Main.class.getDeclaredMethod("commandLine");
-    factory.setAccessible(true);
-    return (CommandLine) factory.invoke(null);
   }
 
   private static void addSection(List<String> listing, String title, List<String> lines) {
