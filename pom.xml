@@ -37,7 +37,6 @@
     <!-- "check" fails on unformatted code; "fix" rewrites it. -->
     <format>check</format>
     <test.heap>2g</test.heap>
-    <test.compiler>-XX:TieredStopAtLevel=4</test.compiler>
 
     <pekko.version>1.7.0</pekko.version>
     <!-- Aeron 1.47 brings Agrona 2, which needs JVM flags; 1.45 needs them too. This pair needs none. -->
@@ -276,7 +275,7 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.4</version>
           <configuration>
-            <argLine>-Xmx${test.heap} ${test.compiler} --enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow</argLine>
+            <argLine>-Xmx${test.heap} --enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow</argLine>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <properties>
               <configurationParameters>

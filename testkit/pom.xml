@@ -14,8 +14,6 @@
 
   <properties>
     <module.name>io.parley.testkit</module.name>
-    <!-- Thousands of short tests never earn back what the optimising compiler takes from two cores. -->
-    <test.compiler>-XX:TieredStopAtLevel=1</test.compiler>
   </properties>
 
   <dependencies>
