@@ -93,12 +93,7 @@ public class Header {
     to.set(WORD, at, description << 32 | (bytesOf(words) + payloadBytes));
     at = put(to, at + PREFIX_BYTES, context);
     at = put(to, at, (long) call << 32 | Integer.toUnsignedLong(tag));
-    if (words > (CONTEXT | TAG)) {
-      at = put(to, put(to, put(to, at, callBytes), total), offset);
-      at = put(to, put(to, at, target), origin);
-    }
-    return at;
-  }
+    return words > (CONTEXT | TAG) ? encodeRest(to, at) : at; }
 
   /** Reads the header of a whole frame, and returns the header's length. */
   public final int decode(MemorySegment from, long at, int frameBytes)
@@ -120,11 +115,7 @@ public class Header {
     tag = (int) tagAndCall;
     call = (int) (tagAndCall >>> 32);
     if (words > (CONTEXT | TAG)) {
-      callBytes = word(from, at, words, CALL_BYTES);
-      total = word(from, at, words, TOTAL);
-      offset = word(from, at, words, OFFSET);
-      target = word(from, at, words, TARGET);
-      origin = word(from, at, words, ORIGIN);
+      decodeRest(from, at, words);
     }
     if ((tag | total | offset) < 0) {
       throw new MalformedFrameException("a " + kind + " frame has a negative tag, size or offset");
@@ -132,15 +123,33 @@ public class Header {
     return bytesOf(words);
   }
 
-  private int words() {
-    return (context == 0 ? 0 : CONTEXT)
-        | ((tag | call) == 0 ? 0 : TAG)
-        | (callBytes == 0 ? 0 : CALL_BYTES)
-        | (total == 0 ? 0 : TOTAL)
-        | (offset == 0 ? 0 : OFFSET)
-        | (target == 0 ? 0 : TARGET)
-        | (origin == 0 ? 0 : ORIGIN);
-  }
+  private long encodeRest(MemorySegment to, long at) {
+  at = put(to, put(to, put(to, at, callBytes), total), offset);
+  return put(to, put(to, at, target), origin);
+}
+
+private void decodeRest(MemorySegment from, long at, int words) {
+  callBytes = word(from, at, words, CALL_BYTES);
+  total = word(from, at, words, TOTAL);
+  offset = word(from, at, words, OFFSET);
+  target = word(from, at, words, TARGET);
+  origin = word(from, at, words, ORIGIN);
+}
+
+private int words() {
+  int usual = unlessZero(context, CONTEXT) | unlessZero(tag | call, TAG);
+  return (callBytes | total | offset | target | origin) == 0 ? usual : usual | wordsOfRest();
+}
+
+private int wordsOfRest() {
+  return unlessZero(callBytes, CALL_BYTES)
+   | unlessZero(total, TOTAL) | unlessZero(offset, OFFSET) | unlessZero(target, TARGET) | unlessZero(origin, ORIGIN);
+}
+
+/** Without a branch, or each new kind of frame would have the JIT compile the send path again. */
+private static int unlessZero(long value, int field) {
+  return (int) ((value | -value) >> 63) & field;
+}
 
   private static int bytesOf(int words) {
     return PREFIX_BYTES + Long.BYTES * Integer.bitCount(words);

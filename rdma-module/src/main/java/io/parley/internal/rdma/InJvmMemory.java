@@ -1,5 +1,6 @@
 package io.parley.internal.rdma;
 
+import java.util.SplittableRandom;
 import io.parley.internal.remote.Access;
 import io.parley.internal.remote.Backend;
 import io.parley.internal.remote.Registration;
@@ -17,11 +18,11 @@ public final class InJvmMemory extends CopyingMemory {
   private static final Map<Long, InJvmMemory> ENDS = new ConcurrentHashMap<>();
 
   private final long name = Secrets.one();
-  private final Secrets secrets = new Secrets();
+  private final SplittableRandom keyBits = new SplittableRandom(Secrets.one());
   private final Map<Long, Region> regions = new ConcurrentHashMap<>();
 
   private final class Region implements Registration {
-    final long key = secrets.next();
+    final long key = keyBits.nextLong();
     final MemorySegment memory;
 
     /** Puts under way, or -1 once none may begin. */

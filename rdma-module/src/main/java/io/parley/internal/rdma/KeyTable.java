@@ -1,5 +1,6 @@
 package io.parley.internal.rdma;
 
+import java.util.SplittableRandom;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import io.parley.internal.remote.RemoteMemoryException;
@@ -25,7 +26,8 @@ final class KeyTable {
   private static final VarHandle WORD = JAVA_LONG.varHandle();
 
   private final MemorySegment records;
-  private final Secrets secrets = new Secrets();
+  /** Keys need only differ from stale ones: whoever can use a key can read this table. */
+private final SplittableRandom keyBits = new SplittableRandom(Secrets.one());
   private final int[] free = new int[SLOTS];
   private int freeCount;
   private int everUsed;
@@ -53,7 +55,7 @@ final class KeyTable {
       throw new RemoteMemoryException(SLOTS + " segments are registered already");
     }
     int slot = freeCount > 0 ? free[--freeCount] : everUsed++;
-    long key = ((secrets.next() | SLOTS) & -SLOTS) | slot;
+    long key = ((keyBits.nextLong() | SLOTS) & -SLOTS) | slot;
     long record = recordOf(key);
     records.set(JAVA_LONG, record + ADDRESS_AT, address);
     records.set(JAVA_LONG, record + LENGTH_AT, length);
