@@ -1,5 +1,8 @@
 package io.parley.samples.bulk;
 
+import io.parley.Communicator;
+import java.util.EnumMap;
+import static java.util.Objects.requireNonNull;
 import io.parley.Parley;
 import io.parley.samples.bulk.Sender.Carrier;
 import io.parley.samples.common.Arguments;
@@ -33,7 +36,8 @@ import picocli.CommandLine.Option;
     footer = "%nExample:%n  parley sample bulk --rounds 3 --in-flight 2")
 public final class Bulk {
   static final String CONFIGURATION = "sample-bulk";
-  static final int MAX_BYTES = 64 << 20;
+  static final String GROUP = "bulk";
+static final int MAX_BYTES = 64 << 20;
 
   private static final List<Integer> SIZES = List.of(MAX_BYTES, 1 << 20);
   private static final int WARM_UP_ROUNDS = 5;
@@ -60,7 +64,7 @@ public final class Bulk {
       paramLabel = "PAYLOADS",
       converter = UpTo8.class,
       description = "Payloads under way at once (default: ${DEFAULT-VALUE}).")
-  int inFlight = 1;
+  int inFlight = 4;
 
   @Option(
       names = "--chunk",
@@ -124,15 +128,15 @@ public final class Bulk {
     new SplittableRandom(1).nextBytes(noise);
     MemorySegment data = memory.allocate(parley, MAX_BYTES).copyFrom(MemorySegment.ofArray(noise));
 
-    ActorRef<Pinger.Command> pinger = node.spawn(Pinger.create(await(ready).echo()), "pinger");
+    Communicator pair = await(parley.join(GROUP, 2, Sender.RANK).toCompletableFuture());
+ActorRef<Pinger.Command> pinger = node.spawn(Pinger.create(await(ready).echo()), "pinger");
     Future<?> _ =
         clock.scheduleAtFixedRate(
             () -> pinger.tell(new Pinger.Tick()), 0, PING_PERIOD_MS, TimeUnit.MILLISECONDS);
     System.out.printf(
-        "%n%8s %14s %14s %7s %18s %18s%n",
-        "Payload", "Parley MiB/s", "Artery MiB/s", "Ratio", "Ping p99, Parley", "Ping p99, Artery");
+        "%n%8s  %-16s %8s %7s %11s%n", "Payload", "Carrier", "MiB/s", "Ratio", "Ping p99");
     for (int bytes : SIZES) {
-      compare(sender, pinger, data.asSlice(0, bytes));
+      compare(sender, pinger, pair, data.asSlice(0, bytes));
     }
   }
 
@@ -148,14 +152,13 @@ public final class Bulk {
   }
 
   private void compare(
-      ActorRef<Sender.Command> sender, ActorRef<Pinger.Command> pinger, MemorySegment payload) {
+      ActorRef<Sender.Command> sender, ActorRef<Pinger.Command> pinger, Communicator pair, MemorySegment payload) {
     long checksum = Memory.checksum(payload);
-    var parley = new Tally();
-    var artery = new Tally();
+    var tallies = new EnumMap<Carrier, Tally>(Carrier.class);
     for (int round = -WARM_UP_ROUNDS; round < rounds; round++) {
       for (Carrier carrier : Carrier.values()) {
         var result = new CompletableFuture<Sender.Result>();
-        sender.tell(new Sender.Round(carrier, payload, checksum, ROUND, result));
+        sender.tell(new Sender.Round(carrier, pair, payload, checksum, ROUND, result));
         Sender.Result done = await(result);
         // The pause lets the round's last pings return.
         var pings = new CompletableFuture<List<Long>>();
@@ -163,19 +166,12 @@ public final class Bulk {
             .execute(() -> pinger.tell(new Pinger.Collect(done.beganNs(), done.endedNs(), pings)));
         List<Long> trips = await(pings);
         if (round >= 0) {
-          (carrier == Carrier.PARLEY ? parley : artery).add(done, trips);
+          tallies.computeIfAbsent(carrier, _ -> new Tally()).add(done, trips);
         }
       }
     }
-    System.out.printf(
-        Locale.ROOT,
-        "%4d MiB %,14.0f %,14.0f %7.1f %15.2f ms %15.2f ms%n",
-        payload.byteSize() >> 20,
-        parley.medianMibPerSecond(),
-        artery.medianMibPerSecond(),
-        parley.medianMibPerSecond() / artery.medianMibPerSecond(),
-        parley.pingP99Ms(),
-        artery.pingP99Ms());
+    double artery = requireNonNull(tallies.get(Carrier.ARTERY)).medianMibPerSecond();
+tallies.forEach((carrier, tally) -> System.out.printf(Locale.ROOT, "%4d MiB  %-16s %,8.0f %7.1f %8.2f ms%n", payload.byteSize() >> 20, carrier.label, tally.medianMibPerSecond(), tally.medianMibPerSecond() / artery, tally.pingP99Ms()));
   }
 
   /** For the main thread, which unlike an actor may block. */

@@ -1,5 +1,7 @@
 package io.parley.samples.bulk;
 
+import io.parley.Communicator;
+import java.util.stream.IntStream;
 import io.parley.Buffer;
 import io.parley.BulkRef;
 import io.parley.Parley;
@@ -19,7 +21,14 @@ import org.jspecify.annotations.Nullable;
 
 /** Puts payloads into its slots, one for each that may be in flight, and acknowledges them. */
 public final class Receiver {
-  sealed interface Command {}
+  static final int RANK = 1;
+
+sealed interface Command {}
+
+/** Receives messages into each slot, until an empty one comes for it. */
+record Listen() implements Command, Wire {}
+
+private record Arrived(int slot, long bytes) implements Command {}
 
   record Fetch(int slot, BulkRef payload) implements Command, Wire {}
 
@@ -33,12 +42,11 @@ public final class Receiver {
 
   private final ActorContext<Command> context;
   private final ActorRef<Sender.Command> sender;
-  private final Parley parley;
+  private final Parley parley; private final Communicator pair;
   private final List<MemorySegment> slots;
 
   private Receiver(
-      ActorContext<Command> context, ActorRef<Sender.Command> sender, List<MemorySegment> slots) {
-    this.context = context;
+      ActorContext<Command> context, ActorRef<Sender.Command> sender, Communicator pair, List<MemorySegment> slots) { this.context = context; this.pair = pair;
     this.sender = sender;
     this.parley = Parley.get(context.getSystem());
     this.slots = slots;
@@ -51,14 +59,14 @@ public final class Receiver {
         Bulk.CONFIGURATION,
         args[0],
         (node, sender) -> {
-          List<MemorySegment> slots =
-              Stream.generate(() -> memory.allocate(Parley.get(node.system()), Bulk.MAX_BYTES))
+          Communicator pair = Parley.get(node.system()).join(Bulk.GROUP, 2, RANK).toCompletableFuture().join();
+List<MemorySegment> slots = Stream.generate(() -> memory.allocate(Parley.get(node.system()), Bulk.MAX_BYTES))
                   .limit(Integer.parseInt(args[2]))
                   .toList();
           Behavior<Command> receiver =
               Behaviors.setup(
                   context ->
-                      Behaviors.receiveMessage(new Receiver(context, sender, slots)::handle));
+                      Behaviors.receiveMessage(new Receiver(context, sender, pair, slots)::handle));
           // Artery picks its channel by the actor's path, so there are two. They take turns.
           sender.tell(
               new Sender.Ready(
@@ -70,6 +78,8 @@ public final class Receiver {
 
   private Behavior<Command> handle(Command command) {
     switch (command) {
+case Listen _ -> IntStream.range(0, slots.size()).forEach(this::post);
+case Arrived(int slot, long bytes) -> { if (bytes > 0) { post(slot); } }
       case Fetch(int slot, BulkRef payload) ->
           context.pipeToSelf(
               parley.fetch(payload, Buffer.of(slots.get(slot))),
@@ -90,7 +100,12 @@ public final class Receiver {
     return Behaviors.same();
   }
 
-  private void verify(Verify expected) {
+  private void post(int slot) {
+  context.pipeToSelf(pair.ireceive(Buffer.of(slots.get(slot)), Sender.RANK, slot).toCompletionStage(),
+    (status, failure) -> failure == null ? new Arrived(slot, status.bytes()) : failed(failure));
+}
+
+private void verify(Verify expected) {
     for (MemorySegment slot : slots) {
       MemorySegment payload = slot.asSlice(0, expected.bytes());
       if (Memory.checksum(payload) != expected.checksum()) {
@@ -101,7 +116,7 @@ public final class Receiver {
   }
 
   private static Answer answer(Sender.Command success, @Nullable Throwable failure) {
-    return new Answer(
-        failure == null ? success : new Sender.Failed(String.valueOf(failure.getMessage())));
-  }
+    return failure == null ? new Answer(success) : failed(failure); }
+
+private static Answer failed(Throwable failure) { return new Answer(new Sender.Failed(String.valueOf(failure.getMessage()))); }
 }
