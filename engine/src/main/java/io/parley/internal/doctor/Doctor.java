@@ -42,7 +42,7 @@ public final class Doctor {
         "ipc",
         ipc,
         "Launched jobs cannot run. Give /dev/shm room: 10 MiB for each rank, and four times"
-            + " parley.ipc.term-length for each peer that it talks to.");
+            + " parley.aeron.term-length for each peer that it talks to.");
     out.accept("\nRemote memory");
     var working = new EnumMap<Backend, RemoteMemory>(Backend.class);
     try {

@@ -57,7 +57,7 @@ final class ProtocolChart {
   private String describe(long bytes, MemorySegment data, MemorySegment into) {
     Backend readable = table.offersGet() ? firstFor(data, Access.READ) : null;
     Backend writable = firstFor(into, Access.WRITE);
-    if (table.isEager(bytes) && !(readable == Backend.MAPPED && table.prefersMapping(bytes))) {
+    if (table.isEager(bytes, readable)) {
       return EAGER;
     }
     return switch (table.choose(bytes, readable, writable)) {

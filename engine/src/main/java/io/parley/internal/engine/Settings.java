@@ -100,7 +100,7 @@ public final class Settings {
     termBytes =
         reader
             .read(
-                "ipc.term-length",
+                "aeron.term-length",
                 "a power of two from 64KiB to 256MiB",
                 config::getBytes,
                 bytes -> Long.bitCount(bytes) == 1 && bytes >= 1 << 16 && bytes <= 1 << 28)

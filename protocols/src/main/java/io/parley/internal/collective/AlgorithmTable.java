@@ -1,5 +1,7 @@
 package io.parley.internal.collective;
 
+import io.parley.internal.layout.Layout;
+import java.util.List;
 import io.parley.internal.protocol.Tuning;
 
 /**
@@ -26,9 +28,8 @@ record AlgorithmTable(Tuning.Collectives tuning, int ranks) {
   }
 
   /** Among long all-to-alls, whether all messages go at once. Each rank may answer for itself. */
-  boolean exchangesAtOnce(long totalBytes) {
-    return tuning.algorithms() != Tuning.Algorithms.LONG && totalBytes <= 32 * KIB * ranks;
-  }
+  boolean exchangesAtOnce(List<Layout> data, List<Layout> into) { return tuning.algorithms() != Tuning.Algorithms.LONG && Blocks.bytes(data) <= 32 * KIB * ranks
+ && Math.max(Blocks.longest(data), Blocks.longest(into)) <= segmentBytes(); }
 
   private boolean isLongBySize(Kind kind, long bytes) {
     return switch (kind) {

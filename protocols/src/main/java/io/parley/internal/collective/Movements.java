@@ -130,7 +130,7 @@ public final class Movements {
         schedule -> {
           if (!direct) {
             BruckAllToAll.plan(schedule, data, into);
-          } else if (table.exchangesAtOnce(Blocks.bytes(data)) && !Blocks.anyCoincide(data, into)) {
+          } else if (table.exchangesAtOnce(data, into) && !Blocks.anyCoincide(data, into)) {
             ScatteredAllToAll.plan(schedule, data, into);
           } else {
             PairwiseAllToAll.plan(schedule, data, into);

@@ -5,14 +5,11 @@ import java.util.List;
 
 /**
  * p − 1 exchanges of one block, in p rounds; in round i, ranks that add up to i are partners. In
- * place, each segment leaves from scratch memory.
+ * place, a block leaves from scratch memory, a segment at a time. Only one of two partners may be
+ * working in place, so they tell each other with the first segment. If neither is, the rest goes as
+ * one message, and they need not keep in step.
  */
 final class PairwiseAllToAll {
-  /**
-   * Unless scratch memory limits it. In lockstep, each rank would wait out all the other's pauses.
-   */
-  private static final int SEGMENTS_PER_ROUND = 32;
-
   private PairwiseAllToAll() {}
 
   static void plan(Schedule schedule, List<Layout> data, List<Layout> into) {
@@ -20,33 +17,42 @@ final class PairwiseAllToAll {
     for (int round = 0; round < schedule.size; round++) {
       int partner = Math.floorMod(round - schedule.rank, schedule.size);
       if (partner != schedule.rank) {
-        schedule.then(() -> exchange(schedule, partner, data.get(partner), into.get(partner)));
+        schedule.then(
+            () -> Exchange.of(schedule, partner, data.get(partner), into.get(partner)).plan());
       }
     }
   }
 
-  private static void exchange(Schedule schedule, int partner, Layout outgoing, Layout incoming) {
-    schedule.releaseScratch();
-    boolean inPlace = outgoing.coincides(incoming);
-    long each = schedule.segmentBytes;
-    schedule.inSegments(
-        Math.max(outgoing.bytes(), incoming.bytes()),
-        inPlace ? each : SEGMENTS_PER_ROUND * each,
-        (first, bytes) -> {
-          // The messages are the same either way, since only one of the two may work in place.
-          for (long position = first;
-              position == first || position < first + bytes;
-              position += each) {
-            if (position == 0 || position < outgoing.bytes()) {
-              Layout part = Blocks.part(outgoing, position, each);
-              Layout leaving = inPlace ? schedule.scratch(part.bytes()) : part;
-              schedule.copy(part, leaving);
-              schedule.send(leaving, partner, outgoing.bytes());
-            }
-            if (position == 0 || position < incoming.bytes()) {
-              schedule.receive(Blocks.part(incoming, position, each), partner, incoming.bytes());
-            }
-          }
-        });
+  private record Exchange(
+      Schedule schedule, int partner, Layout outgoing, Layout incoming, boolean inPlace) {
+    static Exchange of(Schedule schedule, int partner, Layout outgoing, Layout incoming) {
+      return new Exchange(schedule, partner, outgoing, incoming, outgoing.coincides(incoming));
+    }
+
+    void plan() {
+      schedule.releaseScratch();
+      long segment = schedule.segmentBytes;
+swap(0, segment);
+long rest = Math.max(outgoing.bytes(), incoming.bytes()) - segment;
+if (rest <= 0) { return; }
+// Eight bytes are whole elements of any type.
+var theirs = new byte[Long.BYTES];
+schedule.send(Layout.of(new byte[] {(byte) (inPlace ? 1 : 0), 0, 0, 0, 0, 0, 0, 0}), partner, outgoing.bytes());
+schedule.receive(Layout.of(theirs), partner, incoming.bytes());
+schedule.then(() -> { schedule.releaseScratch();
+ schedule.inSegments(rest, inPlace || theirs[0] != 0 ? segment : rest, (position, length) -> swap(segment + position, length)); });
+}
+
+    private void swap(long position, long length) {
+      if (position == 0 || position < outgoing.bytes()) {
+        Layout part = Blocks.part(outgoing, position, length);
+        Layout leaving = inPlace ? schedule.scratch(part.bytes()) : part;
+        schedule.copy(part, leaving);
+        schedule.send(leaving, partner, outgoing.bytes());
+      }
+      if (position == 0 || position < incoming.bytes()) {
+        schedule.receive(Blocks.part(incoming, position, length), partner, incoming.bytes());
+      }
+    }
   }
 }

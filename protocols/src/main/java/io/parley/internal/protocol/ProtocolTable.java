@@ -21,16 +21,13 @@ public record ProtocolTable(Tuning tuning) {
     SPLIT
   }
 
-  public boolean isEager(long bytes) {
-    return bytes <= tuning.eagerLimit();
-  }
+  /** {@code readable} is the back end by which the receiver could get it instead, if any. */
+public boolean isEager(long bytes, @Nullable Backend readable) {
+  return bytes <= tuning.eagerLimit() && (readable != Backend.MAPPED || bytes <= tuning.mappedEagerLimit() || tuning.rendezvous() != Tuning.Rendezvous.AUTO || tuning.crowded());
+}
 
-  /** Whether memory that the peer can map should be announced even if it could be eager. */
-  public boolean prefersMapping(long bytes) {
-    return bytes > tuning.mappedEagerLimit()
-        && tuning.rendezvous() == Tuning.Rendezvous.AUTO
-        && !tuning.crowded();
-  }
+/** Whatever memory it lies in. */
+boolean isAlwaysEager(long bytes) { return isEager(bytes, Backend.MAPPED); }
 
   /** The sizes from which on an answer here may differ, ascending. */
   public List<Long> thresholds() {

@@ -67,8 +67,7 @@ public final class Send extends PeerOperation {
     if (messenger.allowsUnseenSends()
         && rank != group.rank()
         && group.standing.isIntact()
-        && messenger.table.isEager(data.bytes())
-        && !messenger.table.prefersMapping(data.bytes())
+        && messenger.table.isAlwaysEager(data.bytes())
         && channel.credit.spend(data.bytes())) {
       written = channel.writeAtOnce(data, type, context, tag, call, callBytes);
       if (written == Channel.WHOLE) {
@@ -111,15 +110,9 @@ public final class Send extends PeerOperation {
       channel.countOwnMessages(1);
     }
     Departure gone = messenger.departureOf(peer, group);
-    eager =
-        gone == null
-            && !synchronous
-            && messenger.table.isEager(bytes)
-            && !isBetterMapped(channel)
-            && channel.spendCredit(bytes);
-    if (gone != null) {
-      finish(group.failureOf(gone));
-    } else if (eager) {
+if (gone != null) { finish(group.failureOf(gone)); return; }
+eager = !synchronous && suitsEager(channel) && channel.spendCredit(bytes);
+if (eager) {
       int written = channel.writeAtOnce(data, type, context, tag, call, callBytes);
       if (written == Channel.WHOLE) {
         finish(null);
@@ -183,23 +176,21 @@ public final class Send extends PeerOperation {
     return frame;
   }
 
-  private boolean isBetterMapped(Channel channel) {
-    RemoteMemory memory =
-        messenger.table.prefersMapping(bytes)
-            ? messenger.oneSided.choose(data, Access.READ, channel.routes)
-            : null;
-    return memory != null && memory.backend() == Backend.MAPPED;
-  }
+  private boolean suitsEager(Channel channel) {
+  ProtocolTable table = messenger.table;
+boolean memoryMatters = table.isEager(bytes, null) && !table.isAlwaysEager(bytes);
+RemoteMemory memory = memoryMatters ? readableBy(channel) : null;
+  return table.isEager(bytes, memory == null ? null : memory.backend()); }
+
+private @Nullable RemoteMemory readableBy(Channel channel) {
+  return messenger.table.offersGet() ? messenger.oneSided.choose(data, Access.READ, channel.routes) : null; }
 
   private void announce(Channel channel) {
     messenger.slots.add(this);
     Frame frame = address(new Frame(FrameKind.ANNOUNCE), FrameKind.ANNOUNCE);
     frame.total = bytes;
     frame.origin = id;
-    OneSided oneSided = messenger.oneSided;
-    RemoteMemory memory =
-        messenger.table.offersGet() ? oneSided.choose(data, Access.READ, channel.routes) : null;
-    offered = memory == null ? null : oneSided.register(memory, data, Access.READ);
+    RemoteMemory memory = readableBy(channel); offered = memory == null ? null : messenger.oneSided.register(memory, data, Access.READ);
     if (offered != null) {
       frame.carry(offered.describe().encode());
     }

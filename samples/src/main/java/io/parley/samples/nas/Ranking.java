@@ -15,6 +15,9 @@ import java.util.Arrays;
  * dealt so that each rank gets about as many keys; an all-to-all moves them; each counts its own.
  */
 final class Ranking implements AutoCloseable {
+  /** The JIT finishes a loop that is entered often much sooner than one entered once a pass. */
+  private static final int BATCH_KEYS = 16 * 1024;
+
   private final Communicator world;
   private final Stopwatch stopwatch;
   private final int buckets;
@@ -104,7 +107,13 @@ final class Ranking implements AutoCloseable {
 
   /** Counts each key one place after its own, ready for {@link #accumulate}. */
   private static void count(int[] keys, int length, int shift, int[] counts) {
-    for (int i = 0; i < length; i++) {
+    for (int from = 0; from < length; from += BATCH_KEYS) {
+      countBatch(keys, from, Math.min(length, from + BATCH_KEYS), shift, counts);
+    }
+  }
+
+  private static void countBatch(int[] keys, int from, int to, int shift, int[] counts) {
+    for (int i = from; i < to; i++) {
       counts[(keys[i] >> shift) + 1]++;
     }
   }
@@ -116,8 +125,15 @@ final class Ranking implements AutoCloseable {
   }
 
   private static void group(int[] keys, int shift, int[] next, MemorySegment into) {
-    for (int key : keys) {
-      into.setAtIndex(JAVA_INT, next[key >> shift]++, key);
+    for (int from = 0; from < keys.length; from += BATCH_KEYS) {
+      groupBatch(keys, from, Math.min(keys.length, from + BATCH_KEYS), shift, next, into);
+    }
+  }
+
+  private static void groupBatch(
+      int[] keys, int from, int to, int shift, int[] next, MemorySegment into) {
+    for (int i = from; i < to; i++) {
+      into.setAtIndex(JAVA_INT, next[keys[i] >> shift]++, keys[i]);
     }
   }
 }

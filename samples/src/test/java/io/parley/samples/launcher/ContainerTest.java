@@ -149,7 +149,7 @@ class ContainerTest {
       attempt("filled before a link", "ipc", 2, fillingMidway(2, 0));
       attempt("filled before a driver", "udp", 2, fillingMidway(2, 0));
       // Room for the two ends' publications, of three terms each, and for no image.
-      System.setProperty("parley.ipc.term-length", "64KiB");
+      System.setProperty("parley.aeron.term-length", "64KiB");
       attempt("filled before an image", "udp", 4, fillingMidway(4, 8 * (64 << 10)));
     }
 
