@@ -21,13 +21,22 @@ class LongAllToAllTest {
   void eitherPartnerMayWorkInPlace(int count) {
     for (int ranksInPlace = 0; ranksInPlace <= 2; ranksInPlace++) {
       int below = ranksInPlace;
-      Jobs.simulate(2, Algorithms.AUTO, SEGMENT_INTS * Integer.BYTES, count, world -> {
-        int me = world.rank();
-        int[] data = IntStream.range(0, 2 * count).map(i -> 2 * i + me).toArray();
-        int[] into = me < below ? data : new int[2 * count];
-        world.allToAll(Buffer.of(data), Buffer.of(into));
-        assertThat(into).isEqualTo(IntStream.range(0, 2 * count).map(i -> 2 * (me * count + i % count) + i / count).toArray());
-      });
+      Jobs.simulate(
+          2,
+          Algorithms.AUTO,
+          SEGMENT_INTS * Integer.BYTES,
+          count,
+          world -> {
+            int me = world.rank();
+            int[] data = IntStream.range(0, 2 * count).map(i -> 2 * i + me).toArray();
+            int[] into = me < below ? data : new int[2 * count];
+            world.allToAll(Buffer.of(data), Buffer.of(into));
+            assertThat(into)
+                .isEqualTo(
+                    IntStream.range(0, 2 * count)
+                        .map(i -> 2 * (me * count + i % count) + i / count)
+                        .toArray());
+          });
     }
   }
 
@@ -36,18 +45,23 @@ class LongAllToAllTest {
   void countsThatDifferOneWayAreAMismatch(int sent, int expected) {
     for (int seed = 0; seed < 8; seed++) {
       var mismatches = new AtomicInteger();
-      Jobs.simulate(2, Algorithms.AUTO, SEGMENT_INTS * Integer.BYTES, seed, world -> {
-        try {
-          if (world.rank() == 0) {
-            world.allToAll(List.of(ints(1), ints(sent)), List.of(ints(1), ints(10)));
-          } else {
-            world.allToAll(List.of(ints(10), ints(1)), List.of(ints(expected), ints(1)));
-          }
-          world.barrier();
-        } catch (CollectiveMismatchException _) {
-          mismatches.incrementAndGet();
-        }
-      });
+      Jobs.simulate(
+          2,
+          Algorithms.AUTO,
+          SEGMENT_INTS * Integer.BYTES,
+          seed,
+          world -> {
+            try {
+              if (world.rank() == 0) {
+                world.allToAll(List.of(ints(1), ints(sent)), List.of(ints(1), ints(10)));
+              } else {
+                world.allToAll(List.of(ints(10), ints(1)), List.of(ints(expected), ints(1)));
+              }
+              world.barrier();
+            } catch (CollectiveMismatchException _) {
+              mismatches.incrementAndGet();
+            }
+          });
       assertThat(mismatches).hasValue(2);
     }
   }

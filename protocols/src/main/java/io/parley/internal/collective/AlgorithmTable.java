@@ -1,8 +1,8 @@
 package io.parley.internal.collective;
 
 import io.parley.internal.layout.Layout;
-import java.util.List;
 import io.parley.internal.protocol.Tuning;
+import java.util.List;
 
 /**
  * Whether a collective takes its long-message algorithm. It depends only on what all ranks know,
@@ -28,8 +28,11 @@ record AlgorithmTable(Tuning.Collectives tuning, int ranks) {
   }
 
   /** Among long all-to-alls, whether all messages go at once. Each rank may answer for itself. */
-  boolean exchangesAtOnce(List<Layout> data, List<Layout> into) { return tuning.algorithms() != Tuning.Algorithms.LONG && Blocks.bytes(data) <= 32 * KIB * ranks
- && Math.max(Blocks.longest(data), Blocks.longest(into)) <= segmentBytes(); }
+  boolean exchangesAtOnce(List<Layout> data, List<Layout> into) {
+    return tuning.algorithms() != Tuning.Algorithms.LONG
+        && Blocks.bytes(data) <= 32 * KIB * ranks
+        && Math.max(Blocks.longest(data), Blocks.longest(into)) <= segmentBytes();
+  }
 
   private boolean isLongBySize(Kind kind, long bytes) {
     return switch (kind) {

@@ -40,9 +40,15 @@ public final class Blocks {
     return bytes;
   }
 
-  static long longest(List<Layout> blocks) { long bytes = 0; for (Layout block : blocks) { bytes = Math.max(bytes, block.bytes()); } return bytes; }
+  static long longest(List<Layout> blocks) {
+    long bytes = 0;
+    for (Layout block : blocks) {
+      bytes = Math.max(bytes, block.bytes());
+    }
+    return bytes;
+  }
 
-static boolean anyCoincide(List<Layout> some, List<Layout> others) {
+  static boolean anyCoincide(List<Layout> some, List<Layout> others) {
     for (int i = 0; i < some.size(); i++) {
       if (some.get(i).bytes() > 0 && some.get(i).coincides(others.get(i))) {
         return true;

@@ -32,16 +32,27 @@ final class PairwiseAllToAll {
     void plan() {
       schedule.releaseScratch();
       long segment = schedule.segmentBytes;
-swap(0, segment);
-long rest = Math.max(outgoing.bytes(), incoming.bytes()) - segment;
-if (rest <= 0) { return; }
-// Eight bytes are whole elements of any type.
-var theirs = new byte[Long.BYTES];
-schedule.send(Layout.of(new byte[] {(byte) (inPlace ? 1 : 0), 0, 0, 0, 0, 0, 0, 0}), partner, outgoing.bytes());
-schedule.receive(Layout.of(theirs), partner, incoming.bytes());
-schedule.then(() -> { schedule.releaseScratch();
- schedule.inSegments(rest, inPlace || theirs[0] != 0 ? segment : rest, (position, length) -> swap(segment + position, length)); });
-}
+      swap(0, segment);
+      long rest = Math.max(outgoing.bytes(), incoming.bytes()) - segment;
+      if (rest <= 0) {
+        return;
+      }
+      // Eight bytes are whole elements of any type.
+      var theirs = new byte[Long.BYTES];
+      schedule.send(
+          Layout.of(new byte[] {(byte) (inPlace ? 1 : 0), 0, 0, 0, 0, 0, 0, 0}),
+          partner,
+          outgoing.bytes());
+      schedule.receive(Layout.of(theirs), partner, incoming.bytes());
+      schedule.then(
+          () -> {
+            schedule.releaseScratch();
+            schedule.inSegments(
+                rest,
+                inPlace || theirs[0] != 0 ? segment : rest,
+                (position, length) -> swap(segment + position, length));
+          });
+    }
 
     private void swap(long position, long length) {
       if (position == 0 || position < outgoing.bytes()) {

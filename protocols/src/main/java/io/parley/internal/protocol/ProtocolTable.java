@@ -22,12 +22,18 @@ public record ProtocolTable(Tuning tuning) {
   }
 
   /** {@code readable} is the back end by which the receiver could get it instead, if any. */
-public boolean isEager(long bytes, @Nullable Backend readable) {
-  return bytes <= tuning.eagerLimit() && (readable != Backend.MAPPED || bytes <= tuning.mappedEagerLimit() || tuning.rendezvous() != Tuning.Rendezvous.AUTO || tuning.crowded());
-}
+  public boolean isEager(long bytes, @Nullable Backend readable) {
+    return bytes <= tuning.eagerLimit()
+        && (readable != Backend.MAPPED
+            || bytes <= tuning.mappedEagerLimit()
+            || tuning.rendezvous() != Tuning.Rendezvous.AUTO
+            || tuning.crowded());
+  }
 
-/** Whatever memory it lies in. */
-boolean isAlwaysEager(long bytes) { return isEager(bytes, Backend.MAPPED); }
+  /** Whatever memory it lies in. */
+  boolean isAlwaysEager(long bytes) {
+    return isEager(bytes, Backend.MAPPED);
+  }
 
   /** The sizes from which on an answer here may differ, ascending. */
   public List<Long> thresholds() {

@@ -6,8 +6,6 @@ import io.parley.internal.layout.ElementType;
 import io.parley.internal.layout.Layout;
 import io.parley.internal.link.Departure;
 import io.parley.internal.remote.Access;
-import io.parley.internal.remote.Backend;
-import io.parley.internal.remote.OneSided;
 import io.parley.internal.remote.RegisteredLayout;
 import io.parley.internal.remote.RemoteMemory;
 import io.parley.internal.wire.Frame;
@@ -110,9 +108,12 @@ public final class Send extends PeerOperation {
       channel.countOwnMessages(1);
     }
     Departure gone = messenger.departureOf(peer, group);
-if (gone != null) { finish(group.failureOf(gone)); return; }
-eager = !synchronous && suitsEager(channel) && channel.spendCredit(bytes);
-if (eager) {
+    if (gone != null) {
+      finish(group.failureOf(gone));
+      return;
+    }
+    eager = !synchronous && suitsEager(channel) && channel.spendCredit(bytes);
+    if (eager) {
       int written = channel.writeAtOnce(data, type, context, tag, call, callBytes);
       if (written == Channel.WHOLE) {
         finish(null);
@@ -177,20 +178,25 @@ if (eager) {
   }
 
   private boolean suitsEager(Channel channel) {
-  ProtocolTable table = messenger.table;
-boolean memoryMatters = table.isEager(bytes, null) && !table.isAlwaysEager(bytes);
-RemoteMemory memory = memoryMatters ? readableBy(channel) : null;
-  return table.isEager(bytes, memory == null ? null : memory.backend()); }
+    ProtocolTable table = messenger.table;
+    boolean memoryMatters = table.isEager(bytes, null) && !table.isAlwaysEager(bytes);
+    RemoteMemory memory = memoryMatters ? readableBy(channel) : null;
+    return table.isEager(bytes, memory == null ? null : memory.backend());
+  }
 
-private @Nullable RemoteMemory readableBy(Channel channel) {
-  return messenger.table.offersGet() ? messenger.oneSided.choose(data, Access.READ, channel.routes) : null; }
+  private @Nullable RemoteMemory readableBy(Channel channel) {
+    return messenger.table.offersGet()
+        ? messenger.oneSided.choose(data, Access.READ, channel.routes)
+        : null;
+  }
 
   private void announce(Channel channel) {
     messenger.slots.add(this);
     Frame frame = address(new Frame(FrameKind.ANNOUNCE), FrameKind.ANNOUNCE);
     frame.total = bytes;
     frame.origin = id;
-    RemoteMemory memory = readableBy(channel); offered = memory == null ? null : messenger.oneSided.register(memory, data, Access.READ);
+    RemoteMemory memory = readableBy(channel);
+    offered = memory == null ? null : messenger.oneSided.register(memory, data, Access.READ);
     if (offered != null) {
       frame.carry(offered.describe().encode());
     }

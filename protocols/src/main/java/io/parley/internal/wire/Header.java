@@ -93,7 +93,8 @@ public class Header {
     to.set(WORD, at, description << 32 | (bytesOf(words) + payloadBytes));
     at = put(to, at + PREFIX_BYTES, context);
     at = put(to, at, (long) call << 32 | Integer.toUnsignedLong(tag));
-    return words > (CONTEXT | TAG) ? encodeRest(to, at) : at; }
+    return words > (CONTEXT | TAG) ? encodeRest(to, at) : at;
+  }
 
   /** Reads the header of a whole frame, and returns the header's length. */
   public final int decode(MemorySegment from, long at, int frameBytes)
@@ -124,32 +125,35 @@ public class Header {
   }
 
   private long encodeRest(MemorySegment to, long at) {
-  at = put(to, put(to, put(to, at, callBytes), total), offset);
-  return put(to, put(to, at, target), origin);
-}
+    at = put(to, put(to, put(to, at, callBytes), total), offset);
+    return put(to, put(to, at, target), origin);
+  }
 
-private void decodeRest(MemorySegment from, long at, int words) {
-  callBytes = word(from, at, words, CALL_BYTES);
-  total = word(from, at, words, TOTAL);
-  offset = word(from, at, words, OFFSET);
-  target = word(from, at, words, TARGET);
-  origin = word(from, at, words, ORIGIN);
-}
+  private void decodeRest(MemorySegment from, long at, int words) {
+    callBytes = word(from, at, words, CALL_BYTES);
+    total = word(from, at, words, TOTAL);
+    offset = word(from, at, words, OFFSET);
+    target = word(from, at, words, TARGET);
+    origin = word(from, at, words, ORIGIN);
+  }
 
-private int words() {
-  int usual = unlessZero(context, CONTEXT) | unlessZero(tag | call, TAG);
-  return (callBytes | total | offset | target | origin) == 0 ? usual : usual | wordsOfRest();
-}
+  private int words() {
+    int usual = unlessZero(context, CONTEXT) | unlessZero(tag | call, TAG);
+    return (callBytes | total | offset | target | origin) == 0 ? usual : usual | wordsOfRest();
+  }
 
-private int wordsOfRest() {
-  return unlessZero(callBytes, CALL_BYTES)
-   | unlessZero(total, TOTAL) | unlessZero(offset, OFFSET) | unlessZero(target, TARGET) | unlessZero(origin, ORIGIN);
-}
+  private int wordsOfRest() {
+    return unlessZero(callBytes, CALL_BYTES)
+        | unlessZero(total, TOTAL)
+        | unlessZero(offset, OFFSET)
+        | unlessZero(target, TARGET)
+        | unlessZero(origin, ORIGIN);
+  }
 
-/** Without a branch, or each new kind of frame would have the JIT compile the send path again. */
-private static int unlessZero(long value, int field) {
-  return (int) ((value | -value) >> 63) & field;
-}
+  /** Without a branch, or each new kind of frame would have the JIT compile the send path again. */
+  private static int unlessZero(long value, int field) {
+    return (int) ((value | -value) >> 63) & field;
+  }
 
   private static int bytesOf(int words) {
     return PREFIX_BYTES + Long.BYTES * Integer.bitCount(words);

@@ -1,6 +1,5 @@
 package io.parley.internal.rdma;
 
-import java.util.SplittableRandom;
 import io.parley.internal.remote.Access;
 import io.parley.internal.remote.Backend;
 import io.parley.internal.remote.Registration;
@@ -9,6 +8,7 @@ import io.parley.internal.remote.Transfer;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.util.Map;
+import java.util.SplittableRandom;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;

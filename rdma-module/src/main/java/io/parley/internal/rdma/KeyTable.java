@@ -1,12 +1,12 @@
 package io.parley.internal.rdma;
 
-import java.util.SplittableRandom;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import io.parley.internal.remote.RemoteMemoryException;
 import io.parley.internal.remote.Transfer;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
+import java.util.SplittableRandom;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,8 +26,10 @@ final class KeyTable {
   private static final VarHandle WORD = JAVA_LONG.varHandle();
 
   private final MemorySegment records;
+
   /** Keys need only differ from stale ones: whoever can use a key can read this table. */
-private final SplittableRandom keyBits = new SplittableRandom(Secrets.one());
+  private final SplittableRandom keyBits = new SplittableRandom(Secrets.one());
+
   private final int[] free = new int[SLOTS];
   private int freeCount;
   private int everUsed;

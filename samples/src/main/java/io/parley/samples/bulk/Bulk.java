@@ -1,8 +1,8 @@
 package io.parley.samples.bulk;
 
-import io.parley.Communicator;
-import java.util.EnumMap;
 import static java.util.Objects.requireNonNull;
+
+import io.parley.Communicator;
 import io.parley.Parley;
 import io.parley.samples.bulk.Sender.Carrier;
 import io.parley.samples.common.Arguments;
@@ -11,6 +11,7 @@ import io.parley.samples.nodes.Jvms;
 import io.parley.samples.nodes.Node;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.SplittableRandom;
@@ -37,7 +38,7 @@ import picocli.CommandLine.Option;
 public final class Bulk {
   static final String CONFIGURATION = "sample-bulk";
   static final String GROUP = "bulk";
-static final int MAX_BYTES = 64 << 20;
+  static final int MAX_BYTES = 64 << 20;
 
   private static final List<Integer> SIZES = List.of(MAX_BYTES, 1 << 20);
   private static final int WARM_UP_ROUNDS = 5;
@@ -129,7 +130,7 @@ static final int MAX_BYTES = 64 << 20;
     MemorySegment data = memory.allocate(parley, MAX_BYTES).copyFrom(MemorySegment.ofArray(noise));
 
     Communicator pair = await(parley.join(GROUP, 2, Sender.RANK).toCompletableFuture());
-ActorRef<Pinger.Command> pinger = node.spawn(Pinger.create(await(ready).echo()), "pinger");
+    ActorRef<Pinger.Command> pinger = node.spawn(Pinger.create(await(ready).echo()), "pinger");
     Future<?> _ =
         clock.scheduleAtFixedRate(
             () -> pinger.tell(new Pinger.Tick()), 0, PING_PERIOD_MS, TimeUnit.MILLISECONDS);
@@ -152,7 +153,10 @@ ActorRef<Pinger.Command> pinger = node.spawn(Pinger.create(await(ready).echo()),
   }
 
   private void compare(
-      ActorRef<Sender.Command> sender, ActorRef<Pinger.Command> pinger, Communicator pair, MemorySegment payload) {
+      ActorRef<Sender.Command> sender,
+      ActorRef<Pinger.Command> pinger,
+      Communicator pair,
+      MemorySegment payload) {
     long checksum = Memory.checksum(payload);
     var tallies = new EnumMap<Carrier, Tally>(Carrier.class);
     for (int round = -WARM_UP_ROUNDS; round < rounds; round++) {
@@ -171,7 +175,16 @@ ActorRef<Pinger.Command> pinger = node.spawn(Pinger.create(await(ready).echo()),
       }
     }
     double artery = requireNonNull(tallies.get(Carrier.ARTERY)).medianMibPerSecond();
-tallies.forEach((carrier, tally) -> System.out.printf(Locale.ROOT, "%4d MiB  %-16s %,8.0f %7.1f %8.2f ms%n", payload.byteSize() >> 20, carrier.label, tally.medianMibPerSecond(), tally.medianMibPerSecond() / artery, tally.pingP99Ms()));
+    tallies.forEach(
+        (carrier, tally) ->
+            System.out.printf(
+                Locale.ROOT,
+                "%4d MiB  %-16s %,8.0f %7.1f %8.2f ms%n",
+                payload.byteSize() >> 20,
+                carrier.label,
+                tally.medianMibPerSecond(),
+                tally.medianMibPerSecond() / artery,
+                tally.pingP99Ms()));
   }
 
   /** For the main thread, which unlike an actor may block. */

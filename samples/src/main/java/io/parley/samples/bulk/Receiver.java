@@ -1,9 +1,8 @@
 package io.parley.samples.bulk;
 
-import io.parley.Communicator;
-import java.util.stream.IntStream;
 import io.parley.Buffer;
 import io.parley.BulkRef;
+import io.parley.Communicator;
 import io.parley.Parley;
 import io.parley.samples.nodes.Node;
 import io.parley.samples.nodes.Wire;
@@ -11,6 +10,7 @@ import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.pekko.actor.typed.ActorRef;
 import org.apache.pekko.actor.typed.Behavior;
@@ -23,12 +23,12 @@ import org.jspecify.annotations.Nullable;
 public final class Receiver {
   static final int RANK = 1;
 
-sealed interface Command {}
+  sealed interface Command {}
 
-/** Receives messages into each slot, until an empty one comes for it. */
-record Listen() implements Command, Wire {}
+  /** Receives messages into each slot, until an empty one comes for it. */
+  record Listen() implements Command, Wire {}
 
-private record Arrived(int slot, long bytes) implements Command {}
+  private record Arrived(int slot, long bytes) implements Command {}
 
   record Fetch(int slot, BulkRef payload) implements Command, Wire {}
 
@@ -42,11 +42,17 @@ private record Arrived(int slot, long bytes) implements Command {}
 
   private final ActorContext<Command> context;
   private final ActorRef<Sender.Command> sender;
-  private final Parley parley; private final Communicator pair;
+  private final Parley parley;
+  private final Communicator pair;
   private final List<MemorySegment> slots;
 
   private Receiver(
-      ActorContext<Command> context, ActorRef<Sender.Command> sender, Communicator pair, List<MemorySegment> slots) { this.context = context; this.pair = pair;
+      ActorContext<Command> context,
+      ActorRef<Sender.Command> sender,
+      Communicator pair,
+      List<MemorySegment> slots) {
+    this.context = context;
+    this.pair = pair;
     this.sender = sender;
     this.parley = Parley.get(context.getSystem());
     this.slots = slots;
@@ -59,8 +65,10 @@ private record Arrived(int slot, long bytes) implements Command {}
         Bulk.CONFIGURATION,
         args[0],
         (node, sender) -> {
-          Communicator pair = Parley.get(node.system()).join(Bulk.GROUP, 2, RANK).toCompletableFuture().join();
-List<MemorySegment> slots = Stream.generate(() -> memory.allocate(Parley.get(node.system()), Bulk.MAX_BYTES))
+          Communicator pair =
+              Parley.get(node.system()).join(Bulk.GROUP, 2, RANK).toCompletableFuture().join();
+          List<MemorySegment> slots =
+              Stream.generate(() -> memory.allocate(Parley.get(node.system()), Bulk.MAX_BYTES))
                   .limit(Integer.parseInt(args[2]))
                   .toList();
           Behavior<Command> receiver =
@@ -78,8 +86,12 @@ List<MemorySegment> slots = Stream.generate(() -> memory.allocate(Parley.get(nod
 
   private Behavior<Command> handle(Command command) {
     switch (command) {
-case Listen _ -> IntStream.range(0, slots.size()).forEach(this::post);
-case Arrived(int slot, long bytes) -> { if (bytes > 0) { post(slot); } }
+      case Listen _ -> IntStream.range(0, slots.size()).forEach(this::post);
+      case Arrived(int slot, long bytes) -> {
+        if (bytes > 0) {
+          post(slot);
+        }
+      }
       case Fetch(int slot, BulkRef payload) ->
           context.pipeToSelf(
               parley.fetch(payload, Buffer.of(slots.get(slot))),
@@ -101,11 +113,12 @@ case Arrived(int slot, long bytes) -> { if (bytes > 0) { post(slot); } }
   }
 
   private void post(int slot) {
-  context.pipeToSelf(pair.ireceive(Buffer.of(slots.get(slot)), Sender.RANK, slot).toCompletionStage(),
-    (status, failure) -> failure == null ? new Arrived(slot, status.bytes()) : failed(failure));
-}
+    context.pipeToSelf(
+        pair.ireceive(Buffer.of(slots.get(slot)), Sender.RANK, slot).toCompletionStage(),
+        (status, failure) -> failure == null ? new Arrived(slot, status.bytes()) : failed(failure));
+  }
 
-private void verify(Verify expected) {
+  private void verify(Verify expected) {
     for (MemorySegment slot : slots) {
       MemorySegment payload = slot.asSlice(0, expected.bytes());
       if (Memory.checksum(payload) != expected.checksum()) {
@@ -116,7 +129,10 @@ private void verify(Verify expected) {
   }
 
   private static Answer answer(Sender.Command success, @Nullable Throwable failure) {
-    return failure == null ? new Answer(success) : failed(failure); }
+    return failure == null ? new Answer(success) : failed(failure);
+  }
 
-private static Answer failed(Throwable failure) { return new Answer(new Sender.Failed(String.valueOf(failure.getMessage()))); }
+  private static Answer failed(Throwable failure) {
+    return new Answer(new Sender.Failed(String.valueOf(failure.getMessage())));
+  }
 }
