@@ -42,7 +42,6 @@ public final class Bulk {
 
   private static final List<Integer> SIZES = List.of(MAX_BYTES, 1 << 20);
   private static final int WARM_UP_ROUNDS = 5;
-  private static final Duration ROUND = Duration.ofMillis(750);
   private static final Duration PAUSE = Duration.ofMillis(50);
   private static final int PING_PERIOD_MS = 5;
   private static final int LIMIT_SECONDS = 60;
@@ -59,6 +58,13 @@ public final class Bulk {
       converter = UpTo1024.class,
       description = "Timed rounds for each size and carrier (default: ${DEFAULT-VALUE}).")
   int rounds = 7;
+
+  @Option(
+      names = "--millis",
+      paramLabel = "MS",
+      converter = RoundLength.class,
+      description = "The least length of a round (default: ${DEFAULT-VALUE}).")
+  int millis = 750;
 
   @Option(
       names = "--in-flight",
@@ -162,7 +168,8 @@ public final class Bulk {
     for (int round = -WARM_UP_ROUNDS; round < rounds; round++) {
       for (Carrier carrier : Carrier.values()) {
         var result = new CompletableFuture<Sender.Result>();
-        sender.tell(new Sender.Round(carrier, pair, payload, checksum, ROUND, result));
+        sender.tell(
+            new Sender.Round(carrier, pair, payload, checksum, Duration.ofMillis(millis), result));
         Sender.Result done = await(result);
         // The pause lets the round's last pings return.
         var pings = new CompletableFuture<List<Long>>();
@@ -191,6 +198,13 @@ public final class Bulk {
   private <T> T await(CompletableFuture<T> answer) {
     CompletableFuture.anyOf(answer, receiverLost).orTimeout(LIMIT_SECONDS, TimeUnit.SECONDS).join();
     return answer.join();
+  }
+
+  /** A shorter round would hold too few pings. */
+  static final class RoundLength extends WholeNumber {
+    RoundLength() {
+      super(50, 10_000);
+    }
   }
 
   static final class UpTo8 extends WholeNumber {
