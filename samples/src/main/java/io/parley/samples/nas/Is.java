@@ -3,6 +3,7 @@ package io.parley.samples.nas;
 import io.parley.Buffer;
 import io.parley.Communicator;
 import io.parley.Op;
+import io.parley.Request;
 import io.parley.samples.common.Arguments;
 import io.parley.samples.sparse.Partition;
 import java.util.ArrayList;
@@ -164,12 +165,14 @@ public final class Is extends Kernel {
     int[] rank(int iteration, Ranking ranking, Stopwatch stopwatch) {
       set(iteration, iteration);
       set(iteration + ITERATIONS, problem.bound - iteration);
-      ranking.rank(own);
       int[] probed =
           problem.probes.stream()
               .mapToInt(probe -> holds(probe.index) ? own[probe.index - first] : 0)
               .toArray();
-      stopwatch.communicate(() -> world.allReduce(Buffer.of(probed), Op.SUM));
+      // Shared during the ranking: to wait for it afterwards would hold the quicker ranks back.
+      Request sharing = stopwatch.begin(() -> world.iallReduce(Buffer.of(probed), Op.SUM));
+      ranking.rank(own);
+      stopwatch.communicate(sharing::await);
       return Arrays.stream(probed).map(ranking::keysBelow).toArray();
     }
 

@@ -2,6 +2,8 @@ package io.parley.samples.nas;
 
 import io.parley.Communicator;
 import io.parley.Op;
+import io.parley.Request;
+import java.util.function.Supplier;
 
 /** Times a kernel, and the part of it that is spent in Parley's calls, waiting included. */
 final class Stopwatch {
@@ -27,6 +29,13 @@ final class Stopwatch {
     long beganNs = System.nanoTime();
     calls.run();
     communicatingNs += System.nanoTime() - beganNs;
+  }
+
+  Request begin(Supplier<Request> call) {
+    long beganNs = System.nanoTime();
+    Request request = call.get();
+    communicatingNs += System.nanoTime() - beganNs;
+    return request;
   }
 
   /** A collective. */
