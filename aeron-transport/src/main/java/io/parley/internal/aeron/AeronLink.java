@@ -9,7 +9,6 @@ import io.parley.internal.link.Link;
 import io.parley.internal.link.LinkException;
 import io.parley.internal.wire.Frame;
 import io.parley.internal.wire.Header;
-import java.io.Reader;
 import java.lang.foreign.MemorySegment;
 import org.agrona.DirectBuffer;
 

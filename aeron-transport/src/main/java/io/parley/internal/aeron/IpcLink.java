@@ -12,7 +12,6 @@ import io.parley.internal.link.Doorbell;
 import io.parley.internal.link.LinkException;
 import io.parley.internal.wire.Frame;
 import java.io.IOException;
-import java.io.Reader;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Files;
 import java.nio.file.Path;

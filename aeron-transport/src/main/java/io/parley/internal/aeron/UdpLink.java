@@ -9,7 +9,6 @@ import io.aeron.protocol.DataHeaderFlyweight;
 import io.parley.internal.link.LinkException;
 import io.parley.internal.wire.Frame;
 import io.parley.internal.wire.Header;
-import java.io.Reader;
 import org.agrona.CloseHelper;
 import org.jspecify.annotations.Nullable;
 

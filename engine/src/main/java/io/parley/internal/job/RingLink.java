@@ -4,7 +4,6 @@ import io.parley.internal.link.Doorbell;
 import io.parley.internal.link.Link;
 import io.parley.internal.link.LinkException;
 import io.parley.internal.wire.Frame;
-import java.io.Reader;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import org.agrona.MutableDirectBuffer;

@@ -7,7 +7,6 @@ import io.parley.internal.link.Link;
 import io.parley.internal.link.LinkException;
 import io.parley.internal.wire.Frame;
 import java.io.IOException;
-import java.io.Reader;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.channels.SelectableChannel;

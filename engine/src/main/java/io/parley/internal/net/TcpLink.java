@@ -5,7 +5,6 @@ import io.parley.internal.link.LinkException;
 import io.parley.internal.wire.Frame;
 import io.parley.internal.wire.Header;
 import java.io.IOException;
-import java.io.Reader;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
