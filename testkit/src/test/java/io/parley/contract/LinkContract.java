@@ -178,10 +178,12 @@ abstract class LinkContract {
     assertThat(far.received).hasSize(40);
   }
 
-  @Test
-  void aLargeWriteFromAClosedArenaLeavesTheLinkWhole() throws Exception {
+  @ParameterizedTest(name = "may be padded: {0}")
+  @ValueSource(booleans = {false, true})
+  void aLargeWriteFromAClosedArenaLeavesTheLinkWhole(boolean mayBePadded) throws Exception {
     int bytes = near.link.maxPayloadBytes();
     Frame frame = frame(0);
+    frame.mayBePadded = mayBePadded;
     try (Arena arena = Arena.ofShared()) {
       frame.carry(Layout.of(arena.allocate(bytes)), 0, bytes);
     }

@@ -120,7 +120,7 @@ class ArenaTest {
           Arena arena = Arena.ofShared();
           Request send = world.isend(Buffer.of(arena.allocate(bytes).copyFrom(expected)), 1, 0);
           awaitSignal(world, 1);
-          arena.close();
+          closeBetweenNativeCalls(arena);
           endsEitherWay(send);
           sendInt(world, 7, 1, 0);
         },
@@ -189,6 +189,18 @@ class ArenaTest {
           receive.cancel();
           assertThatThrownBy(receive::await).isInstanceOf(ParleyException.class);
         });
+  }
+
+  /** The JDK refuses to close an arena while a socket is writing from it. */
+  private static void closeBetweenNativeCalls(Arena arena) {
+    while (true) {
+      try {
+        arena.close();
+        return;
+      } catch (IllegalStateException refused) {
+        assertThat(refused).hasMessageContaining("acquired");
+      }
+    }
   }
 
   static Stream<Job> everyWayToMove() {

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Frames on a pipe that never blocks. Small ones collect in a buffer until they are pushed; a large
- * payload in global native memory is gathered straight from where it lies.
+ * payload in native memory is gathered straight from where it lies.
  */
 final class TcpLink implements Link {
   private static final int MAX_PAYLOAD_BYTES = 512 * 1024;
@@ -65,7 +65,7 @@ final class TcpLink implements Link {
   @Override
   public int write(Frame frame, int skip) throws LinkException {
     int rest = frame.bytes() - skip;
-    MemorySegment payload = rest < GATHER_BYTES ? null : lastingPayloadOf(frame);
+    MemorySegment payload = rest < GATHER_BYTES ? null : gatherablePayloadOf(frame);
     int wanted = payload == null ? rest : Math.max(0, frame.headerBytes() - skip);
     if (wanted > FIRST_BUFFER_BYTES / 2 && out.capacity() == FIRST_BUFFER_BYTES) {
       out = ByteBuffer.allocateDirect(MAX_FRAME_BYTES).put(out).flip();
@@ -89,9 +89,14 @@ final class TcpLink implements Link {
     }
     out.limit(end + taken);
     if (payload != null) {
-      ByteBuffer gathered = payload.asSlice(skip + taken - frame.headerBytes()).asByteBuffer();
-      send(gathered);
-      taken += gathered.position();
+      try {
+        ByteBuffer gathered = payload.asSlice(skip + taken - frame.headerBytes()).asByteBuffer();
+        send(gathered);
+        taken += gathered.position();
+      } catch (IllegalStateException closedArena) {
+        out.limit(end);
+        throw closedArena;
+      }
     } else if (out.remaining() >= PUSH_BYTES) {
       push();
     }
@@ -130,14 +135,16 @@ final class TcpLink implements Link {
   }
 
   /**
-   * Null unless it is native and cannot be closed. Half a frame cannot be taken back, so any other
-   * is copied whole before a byte of it leaves.
+   * Null unless it is native, and the frame could be finished if its arena closed: half a frame
+   * cannot be taken back. Only the plain socket is sure to take nothing from a closed arena.
    */
-  private static @Nullable MemorySegment lastingPayloadOf(Frame frame) {
+  private @Nullable MemorySegment gatherablePayloadOf(Frame frame) {
     MemorySegment payload = frame.contiguousPayload();
-    return payload != null && payload.isNative() && payload.scope().equals(Arena.global().scope())
-        ? payload
-        : null;
+    if (payload == null || !payload.isNative()) {
+      return null;
+    }
+    boolean lasts = payload.scope().equals(Arena.global().scope());
+    return lasts || (frame.mayBePadded && pipe instanceof Pipe.Plain) ? payload : null;
   }
 
   private static MemorySegment memoryOf(ByteBuffer buffer) {

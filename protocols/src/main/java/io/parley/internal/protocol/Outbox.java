@@ -81,7 +81,7 @@ final class Outbox {
       return !outgoing.isMidFrame();
     } catch (IllegalStateException closedArena) {
       Send owner = outgoing.owner;
-      if (owner == null || outgoing.isMidFrame()) {
+      if (owner == null || !outgoing.outlivesItsArena()) {
         throw new LinkException("a frame could not be finished", closedArena);
       }
       if (outgoing.lane == Outgoing.Lane.ENVELOPES) {

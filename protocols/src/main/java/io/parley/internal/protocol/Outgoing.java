@@ -83,10 +83,18 @@ final class Outgoing {
       try {
         frame.detach();
       } catch (IllegalStateException _) {
-        // The arena is closed. The next write meets that too, and fails the channel.
+        // The arena is closed. Unless this pads the frame, the next write fails the channel.
+        if (frame.mayBePadded) {
+          frame.carry(new byte[frame.payloadBytes()]);
+        }
       }
     }
     abandoned = true;
+  }
+
+  /** Whether it can be {@link #abandon}ed without its owner's memory. */
+  boolean outlivesItsArena() {
+    return !isMidFrame() || frame.mayBePadded;
   }
 
   /** Writes what the link takes of the next frame, and returns how much that was. */
@@ -117,6 +125,7 @@ final class Outgoing {
       frame.total = length < end ? end : 0;
     }
     frame.offset = position;
+    frame.mayBePadded = lane == Lane.STREAMS && position + length < end;
     frame.carry(data, position, length);
   }
 }

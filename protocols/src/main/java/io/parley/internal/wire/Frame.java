@@ -7,6 +7,12 @@ import org.jspecify.annotations.Nullable;
 
 /** A frame on its way out: a header, and a range of a layout that is copied only into the link. */
 public final class Frame extends Header {
+  /**
+   * Whether a link may send the payload from memory that can be closed meanwhile. Its sender then
+   * finishes the frame with zeros, and fails the message before its receiver could believe them.
+   */
+  public boolean mayBePadded;
+
   private Layout payload = Layout.EMPTY;
   private long payloadPosition;
   private int payloadBytes;

@@ -115,6 +115,50 @@ class FragmentationTest extends ScriptedTest {
     }
   }
 
+  @ParameterizedTest
+  @ValueSource(ints = {0, P})
+  void anArenaClosedInsideAStreamedPacketFailsBothRequestsButNotTheChannel(int packetOffset) {
+    try (Pair pair = pair(STREAM).connect()) {
+      Receive receive = pair.receiver.receive(Layout.of(into), 0);
+      Send send = closeArenaInsidePacket(pair, packetOffset);
+
+      assertFailed(send, Failure.Kind.OTHER, Layout.CLOSED_ARENA);
+      assertFailed(receive, Failure.Kind.OTHER, Layout.CLOSED_ARENA);
+      pair.assertStillTalking();
+    }
+  }
+
+  @Test
+  void theLastPacketIsNeverPaddedSinceItWouldCompleteTheReceive() {
+    try (Pair pair = pair(STREAM).connect()) {
+      Receive receive = pair.receiver.receive(Layout.of(into), 0);
+      Send send = closeArenaInsidePacket(pair, 2 * P);
+
+      assertFailed(send, Failure.Kind.PEER_FAILED, "a frame could not be finished");
+      assertThat(pair.sender.link.payloads(WITH_DATA)).containsExactly(P, P);
+
+      pair.receiver.peersDeparture = Departure.died(0, "has gone silent");
+      pair.settle();
+      assertFailed(receive, Failure.Kind.PEER_FAILED, "rank 0 has gone silent");
+    }
+  }
+
+  private static Send closeArenaInsidePacket(Pair pair, int packetOffset) {
+    pair.sender.link.script =
+        (frame, skip) ->
+            frame.kind == FrameKind.DATA && frame.offset == packetOffset
+                ? P / 2 - skip
+                : Integer.MAX_VALUE;
+    Send send;
+    try (Arena arena = Arena.ofShared()) {
+      send = send(pair, Layout.of(arena.allocate(3 * P)), true);
+      pair.settle();
+    }
+    pair.sender.link.script = ScriptedLink.Script.TAKE_ALL;
+    pair.settle();
+    return send;
+  }
+
   private List<Integer> packetsOf(boolean streamed, int... segmentBytes) {
     var segments = new ArrayList<Layout>();
     int total = 0;
