@@ -12,10 +12,10 @@ import java.lang.foreign.MemorySegment;
  * the JVM's vector routine, whose masked accesses add a fifth to a small message's latency.
  */
 public final class Copy {
-  static final Class<? extends MemorySegment> NATIVE = MemorySegment.NULL.getClass();
+  public static final Class<? extends MemorySegment> NATIVE = MemorySegment.NULL.getClass();
   private static final Class<? extends MemorySegment> BYTES =
       MemorySegment.ofArray(new byte[0]).getClass();
-  static final Class<? extends MemorySegment> DOUBLES =
+  public static final Class<? extends MemorySegment> DOUBLES =
       MemorySegment.ofArray(new double[0]).getClass();
 
   private Copy() {}

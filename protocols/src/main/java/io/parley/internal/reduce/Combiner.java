@@ -72,6 +72,10 @@ public final class Combiner extends Sink {
   }
 
   private void combine(long position, long length, MemorySegment from, long offset) {
+    if (DoubleSum.suits(reduction, length)
+        && DoubleSum.add(from.asSlice(offset, length), own, results, position)) {
+      return;
+    }
     ElementType type = reduction.type();
     Strip left = workbench.left(type);
     Strip right = workbench.right(type);
