@@ -13,9 +13,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class IpcLinkTest extends LinkContract {
-  /** Small, so that the tests go round the log many times. */
-  private static final int TERM_BYTES = 64 * 1024;
-
   private final List<IpcNode> nodes = new ArrayList<>();
   private List<Link> ends;
   @TempDir Path directory;
@@ -34,10 +31,15 @@ class IpcLinkTest extends LinkContract {
     }
   }
 
+  /** Small, so that the tests go round the log and the annex many times. */
+  int termBytes() {
+    return 128 * 1024;
+  }
+
   @Override
   List<Link> open() {
     for (int id = 0; id < 2; id++) {
-      nodes.add(new IpcNode(id, directoryOf(id), TERM_BYTES));
+      nodes.add(new IpcNode(id, directoryOf(id), termBytes()));
     }
     ends = List.of(nodes.get(0).connect(neighbour(1)), nodes.get(1).connect(neighbour(0)));
     return ends;

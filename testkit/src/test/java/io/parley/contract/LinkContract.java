@@ -87,6 +87,24 @@ abstract class LinkContract {
     assertThat(near.received).hasSize(500);
   }
 
+  /** A link may use its idle polls to prepare the memory that it will write next. */
+  @Test
+  void framesNotYetReadSurviveTheIdlePollsOfTheirWriter() throws Exception {
+    for (int round = 0; round < 40; round++) {
+      near.enqueue(frame(Link.CONTROL_PAYLOAD_BYTES));
+      near.enqueue(frame(near.link.maxPayloadBytes()));
+      near.enqueue(frame(near.link.maxPayloadBytes()));
+      for (int write = 0; write < 3; write++) {
+        near.write();
+      }
+      for (int poll = 0; poll < 20; poll++) {
+        assertThat(near.read()).isZero();
+      }
+      exchange();
+    }
+    assertThat(far.received).hasSize(120);
+  }
+
   @Test
   void theLargestHeaderTravelsWithEveryPromisedPayloadSize() throws Exception {
     int most = near.link.maxPayloadBytes();

@@ -11,6 +11,7 @@ import io.aeron.exceptions.AeronException;
 import io.parley.internal.link.Doorbell;
 import io.parley.internal.link.LinkException;
 import io.parley.internal.wire.Frame;
+import io.parley.internal.wire.Header;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Files;
@@ -25,7 +26,9 @@ import org.jspecify.annotations.Nullable;
  */
 final class IpcLink extends AeronLink {
   private static final int MTU = 65504;
-  private static final int LONG_FRAME_BYTES = 2048;
+
+  /** Between cores that share no cache, the log carries these up to four times as fast. */
+  private static final int LONGEST_LOGGED_BYTES = SMALLEST_PIECE_BYTES + Header.MAX_BYTES;
 
   /** Fills a cache line, with Aeron's header. */
   private static final int LEAST_FRAGMENT_BYTES = BitUtil.CACHE_LINE_LENGTH - HEADER_LENGTH;
@@ -33,6 +36,7 @@ final class IpcLink extends AeronLink {
   private final IpcNode node;
   private final IpcNode.Neighbour neighbour;
   private final Doorbell doorbell;
+  private final Lookahead lookahead = new Lookahead();
 
   private @Nullable Aeron client;
   private long registration;
@@ -96,13 +100,10 @@ final class IpcLink extends AeronLink {
   public int write(Frame frame, int skip) throws LinkException {
     ExclusivePublication out = requireNonNull(publication);
     int bytes = frame.bytes();
-    // Whole cache lines, so that a small frame crosses between cores in one.
+    lookahead.halt();
     boolean taken =
-        bytes < LONG_FRAME_BYTES
-            ? publish(
-                out,
-                frame,
-                BitUtil.align(bytes + HEADER_LENGTH, BitUtil.CACHE_LINE_LENGTH) - HEADER_LENGTH)
+        bytes <= Math.min(LONGEST_LOGGED_BYTES, out.maxPayloadLength())
+            ? publishInLog(out, frame, bytes)
             : publishInAnnex(out, frame);
     doorbell.ring();
     return taken ? bytes : 0;
@@ -128,6 +129,8 @@ final class IpcLink extends AeronLink {
       throw new LinkException("its shared memory cannot be mapped", unreadable);
     } else if (count == 0 && image.isClosed()) {
       throw new LinkException("it closed the link");
+    } else if (count == 0 && publication != null && !publication.isClosed()) {
+      lookahead.step();
     }
     // Releasing zeroes what was read, which is best done while there is nothing else to do.
     if (readBytes >= node.termBytes / (count == 0 ? 16 : 4)) {
@@ -159,6 +162,19 @@ final class IpcLink extends AeronLink {
     if (image == null) {
       image = node.imageFrom(neighbour.id());
     }
+  }
+
+  private boolean publishInLog(ExclusivePublication out, Frame frame, int frameBytes)
+      throws LinkException {
+    // Whole cache lines, so that a small frame crosses between cores in one.
+    int bytes = BitUtil.align(frameBytes + HEADER_LENGTH, BitUtil.CACHE_LINE_LENGTH);
+    if (!publish(out, frame, bytes - HEADER_LENGTH)) {
+      return false;
+    }
+    MemorySegment log = outbound.logOf(claim.buffer());
+    long tail = outbound.startOf(claim.buffer()) + bytes;
+    lookahead.wrote(log, bytes, tail, tail + out.termBufferLength() - out.termOffset());
+    return true;
   }
 
   private boolean publishInAnnex(ExclusivePublication out, Frame frame) throws LinkException {
