@@ -30,6 +30,13 @@ public final class ThreadDriver implements Driver {
   private static final long TICK_NS = 1_000_000;
 
   private static final long BACKGROUND_YIELD_NS = 50_000;
+
+  /**
+   * How long the background thread works before it offers its core. The kernel would let it keep
+   * the application's actors waiting for milliseconds.
+   */
+  private static final long BACKGROUND_TURN_NS = 300_000;
+
   private static final long FIRST_SLEEP_NS = 50_000;
   private static final long LONGEST_SLEEP_NS = 100_000_000;
 
@@ -327,6 +334,7 @@ public final class ThreadDriver implements Driver {
 
   private void driveInBackground() {
     long busyNs = System.nanoTime();
+    long turnBeganNs = busyNs;
     long sleepNs = FIRST_SLEEP_NS;
     while (!stopped) {
       Thread.interrupted(); // A stray interrupt would turn every sleep into a spin.
@@ -353,12 +361,17 @@ public final class ThreadDriver implements Driver {
       if (moved) {
         busyNs = System.nanoTime();
         sleepNs = FIRST_SLEEP_NS;
+        if (busyNs - turnBeganNs < BACKGROUND_TURN_NS) {
+          continue;
+        }
+        Thread.yield();
       } else if (sleepy && !stopped) {
         sleepNs = doorbell.sleep(sleepNs) ? FIRST_SLEEP_NS : 4 * sleepNs;
         backgroundAsleep = false;
       } else {
         Thread.yield();
       }
+      turnBeganNs = System.nanoTime();
     }
   }
 }
