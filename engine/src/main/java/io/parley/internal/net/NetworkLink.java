@@ -67,6 +67,11 @@ final class NetworkLink implements Link {
   }
 
   @Override
+  public boolean sendsInPlace() {
+    return requireNonNull(carrier).sendsInPlace();
+  }
+
+  @Override
   public int write(Frame frame, int skip) throws LinkException {
     Link open = requireNonNull(carrier);
     int taken = open.write(frame, skip);

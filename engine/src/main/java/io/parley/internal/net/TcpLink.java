@@ -16,34 +16,29 @@ import org.jspecify.annotations.Nullable;
  */
 final class TcpLink implements Link {
   private static final int MAX_PAYLOAD_BYTES = 512 * 1024;
-  private static final int MAX_FRAME_BYTES = MAX_PAYLOAD_BYTES + Header.MAX_BYTES;
+  static final int MAX_FRAME_BYTES = MAX_PAYLOAD_BYTES + Header.MAX_BYTES;
 
   /** A buffer grows to its full size only for a frame of over half of this. */
-  private static final int FIRST_BUFFER_BYTES = 128 * 1024;
+  static final int FIRST_BUFFER_BYTES = 128 * 1024;
 
   /** So much is worth a system call of its own. */
   private static final int PUSH_BYTES = 96 * 1024;
 
   private static final int GATHER_BYTES = 32 * 1024;
-  private static final int FRAMES_PER_READ = 64;
 
   private final Pipe pipe;
+  private final TcpInlet inlet;
 
   /** Holds unsent bytes from its position to its limit. */
   private ByteBuffer out = ByteBuffer.allocateDirect(FIRST_BUFFER_BYTES).limit(0);
 
   private MemorySegment outMemory = memoryOf(out);
 
-  /** Holds unread bytes from {@link #readAt} to its position. */
-  private ByteBuffer in = ByteBuffer.allocateDirect(FIRST_BUFFER_BYTES);
-
-  private MemorySegment inMemory = memoryOf(in);
-  private int readAt;
   private @Nullable IOException writeFailure;
-  private @Nullable LinkException readFailure;
 
   TcpLink(Pipe pipe) {
     this.pipe = pipe;
+    this.inlet = new TcpInlet(pipe);
   }
 
   @Override
@@ -60,6 +55,12 @@ final class TcpLink implements Link {
   @Override
   public int pieceBytes(long messageBytes) {
     return Link.super.pieceBytes(4 * messageBytes);
+  }
+
+  /** Only the plain socket is sure to take nothing from a closed arena. */
+  @Override
+  public boolean sendsInPlace() {
+    return pipe instanceof Pipe.Plain;
   }
 
   @Override
@@ -117,15 +118,7 @@ final class TcpLink implements Link {
 
   @Override
   public int read(Reader frames) throws LinkException {
-    if (readFailure != null) {
-      throw readFailure;
-    }
-    int count = deliver(frames);
-    if (count == 0) {
-      receive();
-      count = deliver(frames);
-    }
-    return count;
+    return inlet.read(frames);
   }
 
   @Override
@@ -136,7 +129,7 @@ final class TcpLink implements Link {
 
   /**
    * Null unless it is native, and the frame could be finished if its arena closed: half a frame
-   * cannot be taken back. Only the plain socket is sure to take nothing from a closed arena.
+   * cannot be taken back.
    */
   private @Nullable MemorySegment gatherablePayloadOf(Frame frame) {
     MemorySegment payload = frame.contiguousPayload();
@@ -144,10 +137,10 @@ final class TcpLink implements Link {
       return null;
     }
     boolean lasts = payload.scope().equals(Arena.global().scope());
-    return lasts || (frame.mayBePadded && pipe instanceof Pipe.Plain) ? payload : null;
+    return lasts || (frame.mayBePadded && sendsInPlace()) ? payload : null;
   }
 
-  private static MemorySegment memoryOf(ByteBuffer buffer) {
+  static MemorySegment memoryOf(ByteBuffer buffer) {
     return MemorySegment.ofBuffer(buffer.duplicate().clear());
   }
 
@@ -160,50 +153,5 @@ final class TcpLink implements Link {
     if (!out.hasRemaining()) {
       out.limit(0);
     }
-  }
-
-  private void receive() throws LinkException {
-    if (readAt == in.position()) {
-      in.clear();
-      readAt = 0;
-    } else if (readAt >= in.capacity() / 2) {
-      in.flip().position(readAt).compact();
-      readAt = 0;
-    }
-    try {
-      if (pipe.read(in) < 0) {
-        throw ended(new LinkException("it closed the link"));
-      }
-    } catch (IOException failure) {
-      throw ended(new LinkException("its connection broke", failure));
-    }
-  }
-
-  private int deliver(Reader frames) throws LinkException {
-    int count = 0;
-    for (; count < FRAMES_PER_READ && in.position() - readAt >= Header.PREFIX_BYTES; count++) {
-      int bytes = Header.frameBytes(inMemory, readAt);
-      if (bytes < Header.PREFIX_BYTES || bytes > MAX_FRAME_BYTES) {
-        throw ended(new LinkException("it sent a frame of " + bytes + " bytes"));
-      } else if (bytes > in.position() - readAt) {
-        if (bytes > in.capacity() / 2) {
-          in = ByteBuffer.allocateDirect(2 * MAX_FRAME_BYTES).put(in.flip().position(readAt));
-          inMemory = memoryOf(in);
-          readAt = 0;
-        }
-        break;
-      }
-      readAt += bytes;
-      frames.onFrame(inMemory, readAt - bytes, bytes);
-      if (frames.wantsPause()) {
-        return count + 1;
-      }
-    }
-    return count;
-  }
-
-  private LinkException ended(LinkException why) {
-    readFailure = why;
-    return why;
   }
 }

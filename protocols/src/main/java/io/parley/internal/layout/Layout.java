@@ -6,6 +6,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An immutable, ordered list of memory segments, seen as one run of bytes. A position counts bytes
@@ -99,6 +100,13 @@ public abstract sealed class Layout permits Contiguous, Strided, Concatenated, S
         && mine.segment().asOverlappingSlice(theirs.segment()).isPresent()
         && bytes > 0
         && other.bytes > 0;
+  }
+
+  /** A range of it, if it is a single segment of native memory. */
+  public final @Nullable MemorySegment nativeRange(long position, long length) {
+    return this instanceof Contiguous one && one.memory.isNative()
+        ? one.memory.asSlice(one.start + position, length)
+        : null;
   }
 
   public final byte[] toArray() {

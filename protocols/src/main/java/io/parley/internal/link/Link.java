@@ -2,6 +2,7 @@ package io.parley.internal.link;
 
 import io.parley.internal.wire.Frame;
 import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An ordered, bounded, two-way path for frames between two endpoints. No method blocks. One thread
@@ -19,10 +20,34 @@ public interface Link extends AutoCloseable {
     /** The memory is valid during this call alone. Never throws. */
     void onFrame(MemorySegment memory, long offset, int bytes);
 
+    /**
+     * Offers a frame of which only the start has come, with all of its header. Never throws.
+     *
+     * @return what takes the rest as it comes, or null to have the frame whole
+     */
+    default @Nullable Remainder onFrameStart(
+        MemorySegment memory, long offset, int arrivedBytes, int frameBytes) {
+      return null;
+    }
+
     /** A hint, asked after a frame: the next is better left for another read. */
     default boolean wantsPause() {
       return false;
     }
+  }
+
+  /** Takes what is missing of a frame, in order. No method throws. */
+  interface Remainder {
+    int missingBytes();
+
+    /** Native memory that the link may fill with the next bytes during this read, if any. */
+    @Nullable MemorySegment place();
+
+    /** The link has filled the start of the {@link #place}. */
+    void placed(int bytes);
+
+    /** Copies the next bytes. */
+    void take(MemorySegment memory, long offset, int bytes);
   }
 
   /**
@@ -46,6 +71,11 @@ public interface Link extends AutoCloseable {
             Math.max(SMALLEST_PIECE_BYTES, (messageBytes / 8) & -SMALLEST_PIECE_BYTES));
   }
 
+  /** Whether it saves a copy of a native payload that {@link Frame#mayBePadded}. */
+  default boolean sendsInPlace() {
+    return false;
+  }
+
   /**
    * Writes what fits of a frame. The caller must finish one frame before it starts another.
    *
@@ -64,9 +94,9 @@ public interface Link extends AutoCloseable {
   default void push() {}
 
   /**
-   * Passes on a bounded number of whole frames.
+   * Passes on a bounded number of frames.
    *
-   * @return how many
+   * @return how many ended
    */
   int read(Reader reader) throws LinkException;
 

@@ -80,6 +80,26 @@ final class Inbox implements Link.Reader {
     }
   }
 
+  /** Only streamed data is taken as it comes. A bad frame is judged when it is whole. */
+  @Override
+  public Link.@Nullable Remainder onFrameStart(
+      MemorySegment memory, long offset, int arrivedBytes, int frameBytes) {
+    try {
+      int headerBytes = header.decode(memory, offset, frameBytes);
+      Receive receive =
+          header.kind == FrameKind.DATA && greeted && !ended ? target(Receive.class) : null;
+      if (receive == null || !receive.expects(header.offset, frameBytes - headerBytes)) {
+        return null;
+      }
+      filledReceive = false;
+      var piece = new ArrivingPiece(channel, header.target, frameBytes - headerBytes);
+      piece.take(memory, offset + headerBytes, arrivedBytes - headerBytes);
+      return piece;
+    } catch (MalformedFrameException _) {
+      return null;
+    }
+  }
+
   private void onEager(MemorySegment memory, long offset, int length)
       throws MalformedFrameException {
     long bytes = header.total == 0 ? length : header.total;

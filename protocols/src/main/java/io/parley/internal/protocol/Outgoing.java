@@ -9,6 +9,11 @@ import org.jspecify.annotations.Nullable;
 
 /** An entry of a send queue: one frame, or a range of a send's data that is cut into frames. */
 final class Outgoing {
+  /** A stream's last frame cannot be padded, so it is always copied, and had better be short. */
+  private static final int TAIL_BYTES = 1024;
+
+  /** Copying this much costs more than a further frame. */
+  private static final int WORTH_A_TAIL_BYTES = 128 * 1024;
 
   /** At frame boundaries, each lane passes those after it. */
   enum Lane {
@@ -100,7 +105,7 @@ final class Outgoing {
   /** Writes what the link takes of the next frame, and returns how much that was. */
   int writeTo(Link link) throws LinkException {
     if (owner != null && !isMidFrame()) {
-      cut(owner.data, link.pieceBytes(end));
+      cut(owner.data, link);
     }
     int taken = link.write(frame, written);
     written += taken;
@@ -117,8 +122,15 @@ final class Outgoing {
     return taken;
   }
 
-  private void cut(Layout data, int pieceBytes) {
-    int length = (int) Math.min(end - position, pieceBytes);
+  private void cut(Layout data, Link link) {
+    int length = (int) Math.min(end - position, link.pieceBytes(end));
+    if (lane == Lane.STREAMS
+        && position + length == end
+        && length >= WORTH_A_TAIL_BYTES
+        && link.sendsInPlace()
+        && data.nativeRange(position, length) != null) {
+      length -= TAIL_BYTES;
+    }
     if (lane == Lane.ENVELOPES && wroteFrame) {
       frame.reset(FrameKind.MORE);
     } else if (lane == Lane.ENVELOPES) {

@@ -180,11 +180,23 @@ public final class Receive extends Expectation {
       tell(new RequestEvent.Faulted(Layout.CLOSED_ARENA));
       return 0;
     }
+    advanceStream(length);
+    return kept;
+  }
+
+  /** The memory for the next piece, if it is native and all of the piece is kept. */
+  @Nullable MemorySegment placeOfPiece(long length) {
+    return stopped || length > bytes - streamPosition
+        ? null
+        : into.nativeRange(streamPosition, length);
+  }
+
+  /** The next piece is where it belongs. */
+  void advanceStream(long length) {
     streamPosition += length;
     if (streamPosition == streamEnd) {
       tell(new RequestEvent.Arrived());
     }
-    return kept;
   }
 
   @Override
