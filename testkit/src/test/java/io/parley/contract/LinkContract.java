@@ -27,8 +27,8 @@ abstract class LinkContract {
 
   private static final long MOST_BUFFERED_BYTES = 32 << 20;
 
-  private LinkEnd near;
-  private LinkEnd far;
+  LinkEnd near;
+  LinkEnd far;
   private int framesMade;
 
   /** The two ends of a new link, which need not have finished connecting. */
@@ -239,7 +239,7 @@ abstract class LinkContract {
     assertThatThrownBy(far::read).as("it ends for good").isInstanceOf(LinkException.class);
   }
 
-  private Frame frame(int payloadBytes) {
+  final Frame frame(int payloadBytes) {
     var frame = new Frame(FrameKind.EAGER);
     frame.tag = ++framesMade;
     return frame.carry(Noise.of(payloadBytes, framesMade));
@@ -280,7 +280,7 @@ abstract class LinkContract {
   }
 
   /** Moves all that is queued, and checks that each side got exactly what the other wrote. */
-  private void exchange() throws Exception {
+  final void exchange() throws Exception {
     // Patience is for a stall, and not for the whole: TLS is slow until it has been compiled.
     while (!near.isFlushed()
         || !far.isFlushed()

@@ -14,10 +14,15 @@ import java.util.List;
 import java.util.Queue;
 
 /** Uses one end of a link as a channel does, and keeps the bytes of every frame in and out. */
-final class LinkEnd {
+final class LinkEnd implements Link.Reader {
   final Link link;
   final List<ByteBuffer> sent = new ArrayList<>();
   final List<ByteBuffer> received = new ArrayList<>();
+  final List<Assembly> assemblies = new ArrayList<>();
+
+  /** Null to have every frame whole. */
+  Assembly.Place place;
+
   private final Queue<Frame> queue = new ArrayDeque<>();
   private int skip;
 
@@ -57,11 +62,25 @@ final class LinkEnd {
 
   int read() throws LinkException {
     int before = received.size();
-    int frames =
-        link.read(
-            (memory, offset, bytes) ->
-                received.add(ByteBuffer.wrap(memory.asSlice(offset, bytes).toArray(JAVA_BYTE))));
+    int frames = link.read(this);
     assertThat(frames).as("frames that read reports").isEqualTo(received.size() - before);
     return frames;
+  }
+
+  @Override
+  public void onFrame(MemorySegment memory, long offset, int bytes) {
+    received.add(ByteBuffer.wrap(memory.asSlice(offset, bytes).toArray(JAVA_BYTE)));
+  }
+
+  @Override
+  public Link.Remainder onFrameStart(
+      MemorySegment memory, long offset, int arrivedBytes, int frameBytes) {
+    if (place == null) {
+      return null;
+    }
+    var assembly = new Assembly(frameBytes, place, received::add);
+    assembly.take(memory, offset, arrivedBytes);
+    assemblies.add(assembly);
+    return assembly;
   }
 }

@@ -1,6 +1,6 @@
 package io.parley.contract;
 
-class TcpLinkTest extends NetworkLinkContract {
+class TcpLinkTest extends StreamLinkContract {
   TcpLinkTest() {
     super(Wire.TCP);
   }

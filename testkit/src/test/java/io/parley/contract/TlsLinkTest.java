@@ -1,6 +1,6 @@
 package io.parley.contract;
 
-class TlsLinkTest extends NetworkLinkContract {
+class TlsLinkTest extends StreamLinkContract {
   TlsLinkTest() {
     super(Wire.TLS);
   }

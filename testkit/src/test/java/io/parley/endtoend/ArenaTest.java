@@ -135,6 +135,29 @@ class ArenaTest {
         });
   }
 
+  @ParameterizedTest(name = "{0}")
+  @MethodSource("everyWayToMove")
+  void aReceiversArenaClosedWhileBytesArriveLeavesTheChannelWhole(Job job) {
+    int bytes = 16 << 20;
+    Buffer data = Buffer.of(Memory.NATIVE.allocate(bytes).fill((byte) 1));
+    job.run(
+        world -> {
+          endsEitherWay(world.isend(data, 1, 0));
+          world.send(Memory.NATIVE.message(LARGE, 2), 1, 0);
+        },
+        world -> {
+          Arena arena = Arena.ofShared();
+          MemorySegment into = arena.allocate(bytes);
+          Request receive = world.ireceive(Buffer.of(into), 0, 0);
+          while (!receive.isDone() && into.get(JAVA_BYTE, bytes / 8) == 0) {
+            Thread.onSpinWait();
+          }
+          closeBetweenNativeCalls(arena);
+          endsEitherWay(receive);
+          Memory.NATIVE.inbox(LARGE).expect(world, 0, 0, LARGE, 2);
+        });
+  }
+
   @OnEveryVariant
   void anArenaThatClosesUnderACopyDoesNotInterruptTheCopyingThread(Job job) {
     int bytes = 4 << 20;
@@ -191,7 +214,7 @@ class ArenaTest {
         });
   }
 
-  /** The JDK refuses to close an arena while a socket is writing from it. */
+  /** The JDK refuses to close an arena while a socket is reading or writing it. */
   private static void closeBetweenNativeCalls(Arena arena) {
     while (true) {
       try {

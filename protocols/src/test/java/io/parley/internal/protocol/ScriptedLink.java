@@ -6,6 +6,7 @@ import io.parley.internal.link.Link;
 import io.parley.internal.link.LinkException;
 import io.parley.internal.wire.Frame;
 import io.parley.internal.wire.FrameKind;
+import io.parley.internal.wire.Header;
 import java.io.ByteArrayOutputStream;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
@@ -37,6 +38,10 @@ final class ScriptedLink implements Link {
   Script script = Script.TAKE_ALL;
   Connect connect = () -> true;
   int timesClosed;
+  int maxPayloadBytes = P;
+
+  /** Sends in place, and passes on a frame in halves where the reader agrees. */
+  boolean actsAsSocket;
 
   /** The whole frames that this end has written. */
   final List<Packet> written = new ArrayList<>();
@@ -45,6 +50,8 @@ final class ScriptedLink implements Link {
   private final Queue<MemorySegment> outgoing;
   private final ByteArrayOutputStream unfinished = new ByteArrayOutputStream();
   private boolean connected;
+  private Remainder remainder;
+  private MemorySegment secondHalf;
 
   ScriptedLink(Queue<MemorySegment> incoming, Queue<MemorySegment> outgoing) {
     this.incoming = incoming;
@@ -71,7 +78,16 @@ final class ScriptedLink implements Link {
 
   @Override
   public int maxPayloadBytes() {
-    return P;
+    return maxPayloadBytes;
+  }
+
+  @Override
+  public boolean sendsInPlace() {
+    return actsAsSocket;
+  }
+
+  boolean isInsideAFrame() {
+    return remainder != null;
   }
 
   @Override
@@ -92,13 +108,39 @@ final class ScriptedLink implements Link {
   /** One frame at a time, so that a test can look between any two. */
   @Override
   public int read(Reader reader) {
+    if (remainder != null) {
+      finishFrame();
+      return 1;
+    }
     MemorySegment frame = incoming.poll();
     if (frame == null) {
       return 0;
     }
-    reader.onFrame(frame, 0, (int) frame.byteSize());
+    int bytes = (int) frame.byteSize();
+    if (actsAsSocket && bytes / 2 >= Header.MAX_BYTES) {
+      remainder = reader.onFrameStart(frame, 0, bytes / 2, bytes);
+      secondHalf = frame.asSlice(bytes / 2);
+      if (remainder != null) {
+        return 0;
+      }
+    }
+    reader.onFrame(frame, 0, bytes);
     frame.fill((byte) -1);
     return 1;
+  }
+
+  private void finishFrame() {
+    int bytes = (int) secondHalf.byteSize();
+    assertThat(remainder.missingBytes()).isEqualTo(bytes);
+    MemorySegment place = remainder.place();
+    if (place != null && place.scope().isAlive()) {
+      place.copyFrom(secondHalf);
+      remainder.placed(bytes);
+    } else {
+      remainder.take(secondHalf, 0, bytes);
+    }
+    assertThat(remainder.missingBytes()).isZero();
+    remainder = null;
   }
 
   @Override
