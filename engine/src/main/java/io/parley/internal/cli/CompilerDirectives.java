@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Tells the ranks' JIT what not to optimise. The resource says what, and why. */
+/** Tells the ranks' JIT what to optimise early, and what not to: the resource says what, and why. */
 final class CompilerDirectives {
   private static final String FILE = "compiler-directives.json";
   private static final Pattern NOTICE = Pattern.compile("\\d+ compiler directives added\\R");
@@ -28,6 +28,8 @@ final class CompilerDirectives {
     return List.of(
         "-XX:+UnlockDiagnosticVMOptions",
         "-XX:CompileCommand=quiet",
+        // Code that runs once for each large message would else stay slow for thousands of them.
+        "-XX:CompileCommand=CompileThresholdScaling,io.parley.*::*,0.1",
         "-XX:CompilerDirectivesFile=" + file);
   }
 

@@ -1,5 +1,7 @@
 package io.parley.internal.layout;
 
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+
 import java.lang.foreign.MemorySegment;
 
 /**
@@ -12,15 +14,27 @@ import java.lang.foreign.MemorySegment;
  * the JVM's vector routine, whose masked accesses add a fifth to a small message's latency.
  */
 public final class Copy {
-  public static final Class<? extends MemorySegment> NATIVE = MemorySegment.NULL.getClass();
+  static final Class<? extends MemorySegment> NATIVE = MemorySegment.NULL.getClass();
   private static final Class<? extends MemorySegment> BYTES =
       MemorySegment.ofArray(new byte[0]).getClass();
-  public static final Class<? extends MemorySegment> DOUBLES =
+  static final Class<? extends MemorySegment> DOUBLES =
       MemorySegment.ofArray(new double[0]).getClass();
+
+  /** From here on the virtual calls are lost in the copy, and the JIT is spared the routines. */
+  private static final long LONG_BYTES = 4096;
 
   private Copy() {}
 
   public static void bytes(
+      MemorySegment from, long fromOffset, MemorySegment to, long toOffset, long length) {
+    if (length >= LONG_BYTES) {
+      MemorySegment.copy(from, JAVA_BYTE, fromOffset, to, JAVA_BYTE, toOffset, length);
+    } else {
+      shortRun(from, fromOffset, to, toOffset, length);
+    }
+  }
+
+  private static void shortRun(
       MemorySegment from, long fromOffset, MemorySegment to, long toOffset, long length) {
     if (NATIVE.isInstance(from)) {
       fromNative(from, fromOffset, to, toOffset, length);

@@ -1,17 +1,17 @@
 package io.parley.internal.reduce;
 
-import static java.lang.foreign.ValueLayout.JAVA_DOUBLE_UNALIGNED;
-
-import io.parley.internal.layout.Copy;
 import io.parley.internal.layout.Cursor;
 import io.parley.internal.layout.ElementType;
 import io.parley.internal.layout.Layout;
 import java.lang.foreign.MemorySegment;
+import java.nio.ByteOrder;
+import java.nio.DoubleBuffer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The commonest reduction, in one pass. Memory that is not in the cache is then read and written at
  * the same time, where a {@link Workbench} waits for each operand and the result in turn. The loops
- * look alike for the reason that {@link Copy} gives.
+ * use buffers, since a segment's accessors are five times slower until the JIT has finished.
  */
 final class DoubleSum {
   /** For less, finding the segments costs more than the passes. */
@@ -31,39 +31,49 @@ final class DoubleSum {
     var terms = new Cursor(own, position);
     var sums = new Cursor(results, position);
     long bytes = arrivals.byteSize();
-    if (!Copy.NATIVE.isInstance(arrivals) || terms.length() < bytes || sums.length() < bytes) {
+    if (!arrivals.isNative() || terms.length() < bytes || sums.length() < bytes) {
       return false;
-    } else if (Copy.NATIVE.isInstance(terms.memory()) && Copy.NATIVE.isInstance(sums.memory())) {
-      addNative(arrivals, terms.segment(), sums.segment());
-    } else if (Copy.DOUBLES.isInstance(terms.memory()) && Copy.DOUBLES.isInstance(sums.memory())) {
-      addArrays(arrivals, terms.segment(), sums.segment());
+    } else if (terms.memory().isNative() && sums.memory().isNative()) {
+      addNative(view(arrivals), view(terms, bytes), view(sums, bytes));
+    } else if (arrayOf(terms) instanceof double[] from && arrayOf(sums) instanceof double[] to) {
+      addArrays(view(arrivals), from, indexOf(terms), to, indexOf(sums));
     } else {
       return false;
     }
     return true;
   }
 
-  private static void addNative(MemorySegment arrivals, MemorySegment own, MemorySegment results) {
-    MemorySegment a = Copy.NATIVE.cast(arrivals);
-    MemorySegment b = Copy.NATIVE.cast(own);
-    MemorySegment sums = Copy.NATIVE.cast(results);
-    for (int i = 0, count = (int) (a.byteSize() / Double.BYTES); i < count; i++) {
-      sums.setAtIndex(
-          JAVA_DOUBLE_UNALIGNED,
-          i,
-          a.getAtIndex(JAVA_DOUBLE_UNALIGNED, i) + b.getAtIndex(JAVA_DOUBLE_UNALIGNED, i));
+  private static void addNative(DoubleBuffer arrivals, DoubleBuffer own, DoubleBuffer sums) {
+    for (int i = 0, count = arrivals.limit(); i < count; i++) {
+      sums.put(i, arrivals.get(i) + own.get(i));
     }
   }
 
-  private static void addArrays(MemorySegment arrivals, MemorySegment own, MemorySegment results) {
-    MemorySegment a = Copy.NATIVE.cast(arrivals);
-    MemorySegment b = Copy.DOUBLES.cast(own);
-    MemorySegment sums = Copy.DOUBLES.cast(results);
-    for (int i = 0, count = (int) (a.byteSize() / Double.BYTES); i < count; i++) {
-      sums.setAtIndex(
-          JAVA_DOUBLE_UNALIGNED,
-          i,
-          a.getAtIndex(JAVA_DOUBLE_UNALIGNED, i) + b.getAtIndex(JAVA_DOUBLE_UNALIGNED, i));
+  private static void addArrays(
+      DoubleBuffer arrivals, double[] own, int ownStart, double[] sums, int sumsStart) {
+    for (int i = 0, count = arrivals.limit(); i < count; i++) {
+      sums[sumsStart + i] = arrivals.get(i) + own[ownStart + i];
     }
+  }
+
+  private static DoubleBuffer view(Cursor at, long bytes) {
+    return view(at.memory().asSlice(at.offset(), bytes));
+  }
+
+  private static DoubleBuffer view(MemorySegment memory) {
+    return memory.asByteBuffer().order(ByteOrder.nativeOrder()).asDoubleBuffer();
+  }
+
+  /** Null if the memory is native or read-only, or the cursor is inside an element. */
+  private static @Nullable Object arrayOf(Cursor at) {
+    return byteIndexOf(at) % Double.BYTES == 0 ? at.memory().heapBase().orElse(null) : null;
+  }
+
+  private static int indexOf(Cursor at) {
+    return (int) (byteIndexOf(at) / Double.BYTES);
+  }
+
+  private static long byteIndexOf(Cursor at) {
+    return at.memory().address() + at.offset();
   }
 }
