@@ -11,7 +11,9 @@ import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Tells the ranks' JIT what to optimise early, and what not to: the resource says what, and why. */
+/**
+ * Tells the ranks' JIT what to optimise early, and what not to: the resource says what, and why.
+ */
 final class CompilerDirectives {
   private static final String FILE = "compiler-directives.json";
   private static final Pattern NOTICE = Pattern.compile("\\d+ compiler directives added\\R");

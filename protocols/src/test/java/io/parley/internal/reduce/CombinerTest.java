@@ -27,6 +27,8 @@ class CombinerTest {
 
   private enum Place {
     DOUBLES,
+    DOUBLES_AT_ODD_OFFSET,
+    SLICE_OF_DOUBLES,
     BYTES_AT_ODD_OFFSET,
     NATIVE_AT_ODD_OFFSET,
     STRIDED,
@@ -36,6 +38,10 @@ class CombinerTest {
       Layout layout =
           switch (this) {
             case DOUBLES -> doubles(VALUES + 1).slice(Double.BYTES, BYTES);
+            case DOUBLES_AT_ODD_OFFSET -> doubles(VALUES + 1).slice(3, BYTES);
+            case SLICE_OF_DOUBLES ->
+                Layout.of(MemorySegment.ofArray(new double[VALUES + 2]).asSlice(3))
+                    .slice(13, BYTES);
             case BYTES_AT_ODD_OFFSET -> Layout.of(new byte[BYTES + 3]).slice(3, BYTES);
             case NATIVE_AT_ODD_OFFSET ->
                 Layout.of(Arena.ofAuto().allocate(BYTES + 3)).slice(3, BYTES);
@@ -73,6 +79,20 @@ class CombinerTest {
               .as("own %s, results %d", ownPlace, targets.indexOf(results))
               .isEqualTo(expected);
         }
+      }
+    }
+  }
+
+  @Test
+  void ownTermsMayBeReadOnly() {
+    var expected = new double[VALUES];
+    Arrays.setAll(expected, i -> arriving[i] + terms[i]);
+    for (MemorySegment own : List.of(MemorySegment.ofArray(terms), inNative(terms))) {
+      for (Place place : Place.values()) {
+        Layout results = place.holding(new double[VALUES]);
+        new Combiner(new Workbench(), SUM, Layout.of(own.asReadOnly()), results, true)
+            .unpack(0, BYTES, inNative(arriving), 0);
+        assertThat(valuesOf(results)).as("results %s", place).isEqualTo(expected);
       }
     }
   }
