@@ -62,6 +62,10 @@ final class RankCommand {
         // Left to grow, the young generation keeps touching new pages, and each is a page fault.
         command.add("-Xmn32m");
       }
+      if (!userSets("Tenur")) {
+        // What start-up leaves would be copied at seven collections, each stopping every rank.
+        command.add("-XX:InitialTenuringThreshold=1");
+      }
     }
     if (hugePagesNeedAsking() && !userSets("UseZGC")) { // It would print a warning.
       command.add("-XX:+UseTransparentHugePages"); // Large arrays then copy with few TLB misses.

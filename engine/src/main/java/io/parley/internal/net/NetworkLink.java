@@ -13,6 +13,7 @@ import java.nio.channels.SelectableChannel;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
+import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
 /** A link to another host: nothing until its line is open, and then TCP or UDP, as was agreed. */
@@ -67,8 +68,8 @@ final class NetworkLink implements Link {
   }
 
   @Override
-  public boolean sendsInPlace() {
-    return requireNonNull(carrier).sendsInPlace();
+  public boolean copiesUnlessPadded(MemorySegment payload) {
+    return requireNonNull(carrier).copiesUnlessPadded(payload);
   }
 
   @Override

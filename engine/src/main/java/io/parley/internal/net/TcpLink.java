@@ -59,8 +59,8 @@ final class TcpLink implements Link {
 
   /** Only the plain socket is sure to take nothing from a closed arena. */
   @Override
-  public boolean sendsInPlace() {
-    return pipe instanceof Pipe.Plain;
+  public boolean copiesUnlessPadded(MemorySegment payload) {
+    return pipe instanceof Pipe.Plain && payload.isNative() && !isGlobal(payload);
   }
 
   @Override
@@ -136,8 +136,11 @@ final class TcpLink implements Link {
     if (payload == null || !payload.isNative()) {
       return null;
     }
-    boolean lasts = payload.scope().equals(Arena.global().scope());
-    return lasts || (frame.mayBePadded && sendsInPlace()) ? payload : null;
+    return isGlobal(payload) || (frame.mayBePadded && copiesUnlessPadded(payload)) ? payload : null;
+  }
+
+  private static boolean isGlobal(MemorySegment memory) {
+    return memory.scope().equals(Arena.global().scope());
   }
 
   static MemorySegment memoryOf(ByteBuffer buffer) {

@@ -8,7 +8,7 @@ import java.lang.foreign.MemorySegment;
  * Copies between segments. The JDK has one type profile for all callers of {@link
  * MemorySegment#copy}, so in a program with several kinds of memory each small copy makes a dozen
  * virtual calls. A cast to a constant class tells the JIT the kind, which is why these routines
- * look alike.
+ * look alike. Each is its own method, so that only those in use are compiled, and each once.
  *
  * <p>The overload without value layouts moves under 64 bytes word by word. The other always calls
  * the JVM's vector routine, whose masked accesses add a fifth to a small message's latency.
@@ -28,46 +28,56 @@ public final class Copy {
   public static void bytes(
       MemorySegment from, long fromOffset, MemorySegment to, long toOffset, long length) {
     if (length >= LONG_BYTES) {
-      MemorySegment.copy(from, JAVA_BYTE, fromOffset, to, JAVA_BYTE, toOffset, length);
-    } else {
-      shortRun(from, fromOffset, to, toOffset, length);
-    }
-  }
-
-  private static void shortRun(
-      MemorySegment from, long fromOffset, MemorySegment to, long toOffset, long length) {
-    if (NATIVE.isInstance(from)) {
-      fromNative(from, fromOffset, to, toOffset, length);
-    } else if (NATIVE.isInstance(to)) {
-      toNative(from, fromOffset, to, toOffset, length);
+      anyToAny(from, fromOffset, to, toOffset, length);
+    } else if (NATIVE.isInstance(from) && NATIVE.isInstance(to)) {
+      nativeToNative(from, fromOffset, to, toOffset, length);
+    } else if (NATIVE.isInstance(from) && DOUBLES.isInstance(to)) {
+      nativeToDoubles(from, fromOffset, to, toOffset, length);
+    } else if (NATIVE.isInstance(from) && BYTES.isInstance(to)) {
+      nativeToBytes(from, fromOffset, to, toOffset, length);
+    } else if (DOUBLES.isInstance(from) && NATIVE.isInstance(to)) {
+      doublesToNative(from, fromOffset, to, toOffset, length);
+    } else if (BYTES.isInstance(from) && NATIVE.isInstance(to)) {
+      bytesToNative(from, fromOffset, to, toOffset, length);
     } else if (DOUBLES.isInstance(from) && DOUBLES.isInstance(to)) {
-      MemorySegment.copy(DOUBLES.cast(from), fromOffset, DOUBLES.cast(to), toOffset, length);
+      doublesToDoubles(from, fromOffset, to, toOffset, length);
     } else {
-      MemorySegment.copy(from, fromOffset, to, toOffset, length);
+      anyToAny(from, fromOffset, to, toOffset, length);
     }
   }
 
-  private static void fromNative(
+  private static void anyToAny(
       MemorySegment from, long fromOffset, MemorySegment to, long toOffset, long length) {
-    if (NATIVE.isInstance(to)) {
-      MemorySegment.copy(NATIVE.cast(from), fromOffset, NATIVE.cast(to), toOffset, length);
-    } else if (DOUBLES.isInstance(to)) {
-      MemorySegment.copy(NATIVE.cast(from), fromOffset, DOUBLES.cast(to), toOffset, length);
-    } else if (BYTES.isInstance(to)) {
-      MemorySegment.copy(NATIVE.cast(from), fromOffset, BYTES.cast(to), toOffset, length);
-    } else {
-      MemorySegment.copy(NATIVE.cast(from), fromOffset, to, toOffset, length);
-    }
+    MemorySegment.copy(from, JAVA_BYTE, fromOffset, to, JAVA_BYTE, toOffset, length);
   }
 
-  private static void toNative(
+  private static void nativeToNative(
       MemorySegment from, long fromOffset, MemorySegment to, long toOffset, long length) {
-    if (DOUBLES.isInstance(from)) {
-      MemorySegment.copy(DOUBLES.cast(from), fromOffset, NATIVE.cast(to), toOffset, length);
-    } else if (BYTES.isInstance(from)) {
-      MemorySegment.copy(BYTES.cast(from), fromOffset, NATIVE.cast(to), toOffset, length);
-    } else {
-      MemorySegment.copy(from, fromOffset, NATIVE.cast(to), toOffset, length);
-    }
+    MemorySegment.copy(NATIVE.cast(from), fromOffset, NATIVE.cast(to), toOffset, length);
+  }
+
+  private static void nativeToDoubles(
+      MemorySegment from, long fromOffset, MemorySegment to, long toOffset, long length) {
+    MemorySegment.copy(NATIVE.cast(from), fromOffset, DOUBLES.cast(to), toOffset, length);
+  }
+
+  private static void nativeToBytes(
+      MemorySegment from, long fromOffset, MemorySegment to, long toOffset, long length) {
+    MemorySegment.copy(NATIVE.cast(from), fromOffset, BYTES.cast(to), toOffset, length);
+  }
+
+  private static void doublesToNative(
+      MemorySegment from, long fromOffset, MemorySegment to, long toOffset, long length) {
+    MemorySegment.copy(DOUBLES.cast(from), fromOffset, NATIVE.cast(to), toOffset, length);
+  }
+
+  private static void bytesToNative(
+      MemorySegment from, long fromOffset, MemorySegment to, long toOffset, long length) {
+    MemorySegment.copy(BYTES.cast(from), fromOffset, NATIVE.cast(to), toOffset, length);
+  }
+
+  private static void doublesToDoubles(
+      MemorySegment from, long fromOffset, MemorySegment to, long toOffset, long length) {
+    MemorySegment.copy(DOUBLES.cast(from), fromOffset, DOUBLES.cast(to), toOffset, length);
   }
 }

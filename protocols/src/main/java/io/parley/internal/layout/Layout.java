@@ -102,11 +102,13 @@ public abstract sealed class Layout permits Contiguous, Strided, Concatenated, S
         && other.bytes > 0;
   }
 
-  /** A range of it, if it is a single segment of native memory. */
-  public final @Nullable MemorySegment nativeRange(long position, long length) {
-    return this instanceof Contiguous one && one.memory.isNative()
-        ? one.memory.asSlice(one.start + position, length)
-        : null;
+  /** A range of it, if that lies in one segment. */
+  public final @Nullable MemorySegment asSegment(long position, long length) {
+    if (this instanceof Sink) {
+      return null;
+    }
+    var run = new Cursor(this, position);
+    return run.length() >= length ? run.memory().asSlice(run.offset(), length) : null;
   }
 
   public final byte[] toArray() {

@@ -71,8 +71,8 @@ public interface Link extends AutoCloseable {
             Math.max(SMALLEST_PIECE_BYTES, (messageBytes / 8) & -SMALLEST_PIECE_BYTES));
   }
 
-  /** Whether it saves a copy of a native payload that {@link Frame#mayBePadded}. */
-  default boolean sendsInPlace() {
+  /** Whether it sends this payload from where it lies only if {@link Frame#mayBePadded}. */
+  default boolean copiesUnlessPadded(MemorySegment payload) {
     return false;
   }
 

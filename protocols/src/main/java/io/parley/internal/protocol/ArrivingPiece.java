@@ -35,9 +35,13 @@ final class ArrivingPiece implements Link.Remainder {
   @Override
   public void placed(int bytes) {
     Receive receive = count(bytes);
-    if (receive != null) {
-      receive.advanceStream(bytes);
-      messenger.counters.streamedBytes += bytes;
+    try {
+      if (receive != null) {
+        receive.advanceStream(bytes);
+        messenger.counters.streamedBytes += bytes;
+      }
+    } catch (RuntimeException | Error bug) {
+      messenger.crash(bug);
     }
   }
 

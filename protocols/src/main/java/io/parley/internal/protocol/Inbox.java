@@ -97,6 +97,9 @@ final class Inbox implements Link.Reader {
       return piece;
     } catch (MalformedFrameException _) {
       return null;
+    } catch (RuntimeException | Error bug) {
+      messenger.crash(bug);
+      return null;
     }
   }
 

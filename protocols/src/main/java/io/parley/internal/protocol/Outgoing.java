@@ -5,11 +5,12 @@ import io.parley.internal.link.Link;
 import io.parley.internal.link.LinkException;
 import io.parley.internal.wire.Frame;
 import io.parley.internal.wire.FrameKind;
+import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
 /** An entry of a send queue: one frame, or a range of a send's data that is cut into frames. */
 final class Outgoing {
-  /** A stream's last frame cannot be padded, so it is always copied, and had better be short. */
+  /** A stream's last frame cannot be padded, so if that costs a copy it had better be short. */
   private static final int TAIL_BYTES = 1024;
 
   /** Copying this much costs more than a further frame. */
@@ -127,8 +128,8 @@ final class Outgoing {
     if (lane == Lane.STREAMS
         && position + length == end
         && length >= WORTH_A_TAIL_BYTES
-        && link.sendsInPlace()
-        && data.nativeRange(position, length) != null) {
+        && data.asSegment(position, length) instanceof MemorySegment payload
+        && link.copiesUnlessPadded(payload)) {
       length -= TAIL_BYTES;
     }
     if (lane == Lane.ENVELOPES && wroteFrame) {

@@ -186,9 +186,9 @@ public final class Receive extends Expectation {
 
   /** The memory for the next piece, if it is native and all of the piece is kept. */
   @Nullable MemorySegment placeOfPiece(long length) {
-    return stopped || length > bytes - streamPosition
-        ? null
-        : into.nativeRange(streamPosition, length);
+    MemorySegment place =
+        stopped || length > bytes - streamPosition ? null : into.asSegment(streamPosition, length);
+    return place != null && place.isNative() ? place : null;
   }
 
   /** The next piece is where it belongs. */

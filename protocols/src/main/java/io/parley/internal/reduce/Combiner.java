@@ -57,11 +57,10 @@ public final class Combiner extends Sink {
   protected void take(long position, long length, MemorySegment from, long offset) {
     int unit = reduction.unitBytes();
     for (long end = position + length; position < end && thrown == null; ) {
-      long piece = Math.min(end - position, Workbench.STRIP_BYTES);
+      long piece = end - position;
       long within = remainder(position, unit);
       if (within == 0 && piece >= unit) {
-        piece -= remainder(piece, unit);
-        combine(position, piece, from, offset);
+        piece = combineSome(position, piece, from, offset);
       } else {
         piece = Math.min(piece, unit - within);
         collect(position - within, within, piece, from, offset);
@@ -71,11 +70,22 @@ public final class Combiner extends Sink {
     }
   }
 
-  private void combine(long position, long length, MemorySegment from, long offset) {
-    if (DoubleSum.suits(reduction, length)
-        && DoubleSum.add(from.asSlice(offset, length), own, results, position)) {
-      return;
+  /** Combines at least one operand, and returns how many bytes. */
+  private long combineSome(long position, long length, MemorySegment from, long offset) {
+    long summed =
+        DoubleSum.suits(reduction, length)
+            ? DoubleSum.addSome(from.asSlice(offset, length), own, results, position)
+            : 0;
+    if (summed > 0) {
+      return summed;
     }
+    long strip = Math.min(length, Workbench.STRIP_BYTES);
+    strip -= remainder(strip, reduction.unitBytes());
+    combineStrip(position, strip, from, offset);
+    return strip;
+  }
+
+  private void combineStrip(long position, long length, MemorySegment from, long offset) {
     ElementType type = reduction.type();
     Strip left = workbench.left(type);
     Strip right = workbench.right(type);
@@ -98,7 +108,7 @@ public final class Combiner extends Sink {
     fragment.missing -= length;
     if (fragment.missing == 0) {
       fragments.remove(operandAt);
-      combine(operandAt, reduction.unitBytes(), MemorySegment.ofArray(fragment.bytes.toArray()), 0);
+      combineStrip(operandAt, reduction.unitBytes(), MemorySegment.ofArray(fragment.bytes.toArray()), 0);
     }
   }
 

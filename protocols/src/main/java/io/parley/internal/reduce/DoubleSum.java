@@ -17,6 +17,9 @@ final class DoubleSum {
   /** For less, finding the segments costs more than the passes. */
   private static final int LEAST_BYTES = 1024;
 
+  /** A call that is still interpreted should end soon, so that the next can run compiled. */
+  private static final int MOST_BYTES = 128 * 1024;
+
   private DoubleSum() {}
 
   static boolean suits(Reduction reduction, long bytes) {
@@ -26,21 +29,25 @@ final class DoubleSum {
         && type == ElementType.DOUBLE;
   }
 
-  /** Returns false, having done nothing, unless the range is single segments of the usual kinds. */
-  static boolean add(MemorySegment arrivals, Layout own, Layout results, long position) {
+  /**
+   * Adds as far as the segments at this position reach, and returns how many bytes that was: none
+   * if they are short, or of unusual kinds.
+   */
+  static long addSome(MemorySegment arrivals, Layout own, Layout results, long position) {
     var terms = new Cursor(own, position);
     var sums = new Cursor(results, position);
-    long bytes = arrivals.byteSize();
-    if (!arrivals.isNative() || terms.length() < bytes || sums.length() < bytes) {
-      return false;
+    long reach = Math.min(arrivals.byteSize(), Math.min(terms.length(), sums.length()));
+    long bytes = Math.min(reach, MOST_BYTES) & -Double.BYTES;
+    if (!arrivals.isNative() || bytes < LEAST_BYTES) {
+      return 0;
     } else if (terms.memory().isNative() && sums.memory().isNative()) {
-      addNative(view(arrivals), view(terms, bytes), view(sums, bytes));
+      addNative(view(arrivals, 0, bytes), view(terms, bytes), view(sums, bytes));
     } else if (arrayOf(terms) instanceof double[] from && arrayOf(sums) instanceof double[] to) {
-      addArrays(view(arrivals), from, indexOf(terms), to, indexOf(sums));
+      addArrays(view(arrivals, 0, bytes), from, indexOf(terms), to, indexOf(sums));
     } else {
-      return false;
+      return 0;
     }
-    return true;
+    return bytes;
   }
 
   private static void addNative(DoubleBuffer arrivals, DoubleBuffer own, DoubleBuffer sums) {
@@ -57,11 +64,11 @@ final class DoubleSum {
   }
 
   private static DoubleBuffer view(Cursor at, long bytes) {
-    return view(at.memory().asSlice(at.offset(), bytes));
+    return view(at.memory(), at.offset(), bytes);
   }
 
-  private static DoubleBuffer view(MemorySegment memory) {
-    return memory.asByteBuffer().order(ByteOrder.nativeOrder()).asDoubleBuffer();
+  private static DoubleBuffer view(MemorySegment memory, long offset, long bytes) {
+    return memory.asSlice(offset, bytes).asByteBuffer().order(ByteOrder.nativeOrder()).asDoubleBuffer();
   }
 
   /** Null if the memory is native or read-only, or the cursor is inside an element. */

@@ -1,6 +1,5 @@
 package io.parley.internal.wire;
 
-import io.parley.internal.layout.Cursor;
 import io.parley.internal.layout.Layout;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
@@ -44,8 +43,7 @@ public final class Frame extends Header {
 
   /** The payload, if it is one run of memory. */
   public @Nullable MemorySegment contiguousPayload() {
-    var run = new Cursor(payload, payloadPosition);
-    return run.length() >= payloadBytes ? run.memory().asSlice(run.offset(), payloadBytes) : null;
+    return payload.asSegment(payloadPosition, payloadBytes);
   }
 
   public int bytes() {

@@ -82,8 +82,8 @@ final class ScriptedLink implements Link {
   }
 
   @Override
-  public boolean sendsInPlace() {
-    return actsAsSocket;
+  public boolean copiesUnlessPadded(MemorySegment payload) {
+    return actsAsSocket && payload.isNative();
   }
 
   boolean isInsideAFrame() {
