@@ -33,7 +33,7 @@ final class Annex implements AutoCloseable {
 
   private final Arena arena = Arena.ofShared();
   private final long capacity;
-  private final @Nullable CopyChoice choice;
+  private final @Nullable FrameCopier copier;
 
   /** The writer's next position, and how far it last knew that it could go. */
   private long tail;
@@ -41,7 +41,7 @@ final class Annex implements AutoCloseable {
   private long limit;
 
   private Annex(FileChannel file, boolean mayBypass) throws IOException {
-    choice = mayBypass ? new CopyChoice() : null;
+    copier = mayBypass ? new FrameCopier(arena) : null;
     capacity = file.size() - RING_AT;
     if (Long.bitCount(capacity) != 1) {
       throw new IOException("its ring has " + capacity + " bytes");
@@ -89,14 +89,10 @@ final class Annex implements AutoCloseable {
   }
 
   void write(Frame frame, long position) {
-    MemorySegment payload =
-        choice == null || frame.payloadBytes() <= CacheBypass.BLOCK_BYTES
-            ? null
-            : frame.contiguousPayload();
-    if (choice == null || payload == null) {
+    if (copier == null || frame.payloadBytes() <= CacheBypass.BLOCK_BYTES) {
       frame.copyTo(memory, offsetOf(position));
     } else {
-      copyFastest(frame, payload, offsetOf(position), choice);
+      copier.copy(frame, memory, offsetOf(position));
     }
     tail = (position + frame.bytes() + BitUtil.CACHE_LINE_LENGTH - 1) & -BitUtil.CACHE_LINE_LENGTH;
   }
@@ -117,17 +113,6 @@ final class Annex implements AutoCloseable {
   @Override
   public void close() {
     arena.close();
-  }
-
-  private void copyFastest(Frame frame, MemorySegment payload, long offset, CopyChoice choice) {
-    boolean bypassing = choice.bypasses();
-    long startNs = System.nanoTime();
-    if (bypassing) {
-      CacheBypass.copy(payload, memory, frame.encode(memory, offset, frame.payloadBytes()));
-    } else {
-      frame.copyTo(memory, offset);
-    }
-    choice.note(bypassing, frame.payloadBytes(), System.nanoTime() - startNs);
   }
 
   private long offsetOf(long position) {

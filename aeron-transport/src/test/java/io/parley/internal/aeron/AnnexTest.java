@@ -70,6 +70,23 @@ class AnnexTest {
   }
 
   @Test
+  void aScatteredPayloadArrivesWholeEitherWayOfCopying() {
+    var random = new SplittableRandom(2);
+    var memory = new byte[2 * CacheBypass.MAX_BYTES];
+    Layout blocks = Layout.of(memory).strided(0, CacheBypass.MAX_BYTES / 64, 64, 128);
+    for (int i = 0; i < 200; i++) {
+      random.nextBytes(memory);
+      int skipped = random.nextInt(40_000);
+      int bytes = CacheBypass.MAX_BYTES - skipped;
+      Frame frame = new Frame(FrameKind.DATA).carry(blocks, skipped, bytes);
+      long position = writer.placeFor(frame);
+      writer.write(frame, position);
+      assertThat(payloadAt(position).toArray(JAVA_BYTE))
+          .isEqualTo(blocks.slice(skipped, bytes).toArray());
+    }
+  }
+
+  @Test
   void aClosedArenaIsAnExceptionEitherWayOfCopying() {
     Frame frame;
     try (Arena arena = Arena.ofShared()) {

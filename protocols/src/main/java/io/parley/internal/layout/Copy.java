@@ -28,17 +28,25 @@ public final class Copy {
   public static void bytes(
       MemorySegment from, long fromOffset, MemorySegment to, long toOffset, long length) {
     if (length >= LONG_BYTES) {
-      anyToAny(from, fromOffset, to, toOffset, length);
-    } else if (NATIVE.isInstance(from) && NATIVE.isInstance(to)) {
-      nativeToNative(from, fromOffset, to, toOffset, length);
-    } else if (NATIVE.isInstance(from) && DOUBLES.isInstance(to)) {
-      nativeToDoubles(from, fromOffset, to, toOffset, length);
-    } else if (NATIVE.isInstance(from) && BYTES.isInstance(to)) {
-      nativeToBytes(from, fromOffset, to, toOffset, length);
-    } else if (DOUBLES.isInstance(from) && NATIVE.isInstance(to)) {
-      doublesToNative(from, fromOffset, to, toOffset, length);
-    } else if (BYTES.isInstance(from) && NATIVE.isInstance(to)) {
-      bytesToNative(from, fromOffset, to, toOffset, length);
+      longRun(from, fromOffset, to, toOffset, length);
+    } else if (NATIVE.isInstance(from)) {
+      if (NATIVE.isInstance(to)) {
+        nativeToNative(from, fromOffset, to, toOffset, length);
+      } else if (DOUBLES.isInstance(to)) {
+        nativeToDoubles(from, fromOffset, to, toOffset, length);
+      } else if (BYTES.isInstance(to)) {
+        nativeToBytes(from, fromOffset, to, toOffset, length);
+      } else {
+        nativeToAny(from, fromOffset, to, toOffset, length);
+      }
+    } else if (NATIVE.isInstance(to)) {
+      if (DOUBLES.isInstance(from)) {
+        doublesToNative(from, fromOffset, to, toOffset, length);
+      } else if (BYTES.isInstance(from)) {
+        bytesToNative(from, fromOffset, to, toOffset, length);
+      } else {
+        anyToNative(from, fromOffset, to, toOffset, length);
+      }
     } else if (DOUBLES.isInstance(from) && DOUBLES.isInstance(to)) {
       doublesToDoubles(from, fromOffset, to, toOffset, length);
     } else {
@@ -46,7 +54,7 @@ public final class Copy {
     }
   }
 
-  private static void anyToAny(
+  private static void longRun(
       MemorySegment from, long fromOffset, MemorySegment to, long toOffset, long length) {
     MemorySegment.copy(from, JAVA_BYTE, fromOffset, to, JAVA_BYTE, toOffset, length);
   }
@@ -66,6 +74,11 @@ public final class Copy {
     MemorySegment.copy(NATIVE.cast(from), fromOffset, BYTES.cast(to), toOffset, length);
   }
 
+  private static void nativeToAny(
+      MemorySegment from, long fromOffset, MemorySegment to, long toOffset, long length) {
+    MemorySegment.copy(NATIVE.cast(from), fromOffset, to, toOffset, length);
+  }
+
   private static void doublesToNative(
       MemorySegment from, long fromOffset, MemorySegment to, long toOffset, long length) {
     MemorySegment.copy(DOUBLES.cast(from), fromOffset, NATIVE.cast(to), toOffset, length);
@@ -76,8 +89,18 @@ public final class Copy {
     MemorySegment.copy(BYTES.cast(from), fromOffset, NATIVE.cast(to), toOffset, length);
   }
 
+  private static void anyToNative(
+      MemorySegment from, long fromOffset, MemorySegment to, long toOffset, long length) {
+    MemorySegment.copy(from, fromOffset, NATIVE.cast(to), toOffset, length);
+  }
+
   private static void doublesToDoubles(
       MemorySegment from, long fromOffset, MemorySegment to, long toOffset, long length) {
     MemorySegment.copy(DOUBLES.cast(from), fromOffset, DOUBLES.cast(to), toOffset, length);
+  }
+
+  private static void anyToAny(
+      MemorySegment from, long fromOffset, MemorySegment to, long toOffset, long length) {
+    MemorySegment.copy(from, fromOffset, to, toOffset, length);
   }
 }

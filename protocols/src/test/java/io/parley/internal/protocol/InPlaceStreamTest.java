@@ -37,6 +37,22 @@ class InPlaceStreamTest extends ScriptedTest {
     }
   }
 
+  @ParameterizedTest(name = "blocks of {0} bytes")
+  @ValueSource(ints = {100, 1250, 5000})
+  void aLayoutOfSeveralSegmentsIsFilledAndItsGapsAreLeft(int blockBytes) {
+    try (Pair pair = sockets()) {
+      Layout memory = Layout.of(Arena.ofAuto().allocate(2 * BYTES));
+      Layout blocks = memory.strided(0, BYTES / blockBytes, blockBytes, 2L * blockBytes);
+      Layout gaps = memory.strided(blockBytes, BYTES / blockBytes, blockBytes, 2L * blockBytes);
+      Send send = pair.sender.send(Layout.of(data), 0);
+      Receive receive = pair.receiver.receive(blocks, 0);
+      pair.settle();
+      assertSucceeded(send, receive);
+      assertThat(blocks.toArray()).isEqualTo(data);
+      assertThat(gaps.toArray()).containsOnly(0);
+    }
+  }
+
   @ParameterizedTest(name = "{0} bytes fit")
   @ValueSource(ints = {1200, 1700, 2000})
   void nothingIsWrittenPastABufferThatEndsInsideAFrame(int fitting) {

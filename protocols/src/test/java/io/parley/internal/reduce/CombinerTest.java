@@ -84,6 +84,17 @@ class CombinerTest {
   }
 
   @Test
+  void aLongPieceIsSummedToItsEnd() {
+    double[] many = new Random(3).doubles(100_003).toArray();
+    MemorySegment frame = Arena.ofAuto().allocateFrom(JAVA_DOUBLE_UNALIGNED, many);
+    Layout sums = Layout.of(MemorySegment.ofArray(many.clone()));
+
+    new Combiner(new Workbench(), SUM, sums, sums, true).unpack(0, sums.bytes(), frame, 0);
+
+    assertThat(valuesOf(sums)).isEqualTo(Arrays.stream(many).map(x -> 2 * x).toArray());
+  }
+
+  @Test
   void ownTermsMayBeReadOnly() {
     var expected = new double[VALUES];
     Arrays.setAll(expected, i -> arriving[i] + terms[i]);

@@ -1,0 +1,47 @@
+package io.parley.internal.aeron;
+
+import io.parley.internal.wire.Frame;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import org.agrona.BitUtil;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes long frames through the caches or past them, whichever has lately been faster. Only one
+ * run of memory can bypass them, so a scattered payload is packed first, and has a choice of its own.
+ */
+final class FrameCopier {
+  private final Arena arena;
+  private final CopyChoice forContiguous = new CopyChoice();
+  private final CopyChoice forScattered = new CopyChoice();
+  private @Nullable MemorySegment staging;
+
+  FrameCopier(Arena arena) {
+    this.arena = arena;
+  }
+
+  /** The payload has at most {@link CacheBypass#MAX_BYTES}. */
+  void copy(Frame frame, MemorySegment to, long offset) {
+    MemorySegment payload = frame.contiguousPayload();
+    CopyChoice choice = payload == null ? forScattered : forContiguous;
+    boolean bypassing = choice.bypasses();
+    long startNs = System.nanoTime();
+    if (bypassing) {
+      CacheBypass.copy(
+          payload == null ? packed(frame) : payload,
+          to,
+          frame.encode(to, offset, frame.payloadBytes()));
+    } else {
+      frame.copyTo(to, offset);
+    }
+    choice.note(bypassing, frame.payloadBytes(), System.nanoTime() - startNs);
+  }
+
+  private MemorySegment packed(Frame frame) {
+    if (staging == null) {
+      staging = arena.allocate(CacheBypass.MAX_BYTES, BitUtil.CACHE_LINE_LENGTH);
+    }
+    frame.copyPartTo(frame.headerBytes(), frame.payloadBytes(), staging, 0);
+    return staging.asSlice(0, frame.payloadBytes());
+  }
+}
