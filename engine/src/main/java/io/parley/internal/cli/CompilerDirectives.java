@@ -31,7 +31,7 @@ final class CompilerDirectives {
         "-XX:+UnlockDiagnosticVMOptions",
         "-XX:CompileCommand=quiet",
         // Code that runs once for each large message would else stay slow for thousands of them.
-        "-XX:CompileCommand=CompileThresholdScaling,io.parley.*::*,0.1",
+        "-XX:CompileCommand=CompileThresholdScaling,io.parley.internal.*::*,0.1",
         "-XX:CompilerDirectivesFile=" + file);
   }
 
