@@ -8,7 +8,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Writes long frames through the caches or past them, whichever has lately been faster. Only one
- * run of memory can bypass them, so a scattered payload is packed first, and has a choice of its own.
+ * run of memory can bypass them, so a scattered payload is packed first, and has a choice of its
+ * own.
  */
 final class FrameCopier {
   private final Arena arena;

@@ -7,13 +7,13 @@ import io.parley.internal.link.Link;
 import io.parley.internal.link.LinkException;
 import io.parley.internal.wire.Frame;
 import java.io.IOException;
+import java.lang.foreign.MemorySegment;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.channels.SelectableChannel;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
-import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
 /** A link to another host: nothing until its line is open, and then TCP or UDP, as was agreed. */

@@ -125,12 +125,9 @@ final class Outgoing {
 
   private void cut(Layout data, Link link) {
     int length = (int) Math.min(end - position, link.pieceBytes(end));
-    if (lane == Lane.STREAMS
-        && position + length == end
-        && length >= WORTH_A_TAIL_BYTES
-        && data.asSegment(position, length) instanceof MemorySegment payload
-        && link.copiesUnlessPadded(payload)) {
-      length -= TAIL_BYTES;
+    if (lane == Lane.STREAMS && position + length == end && length >= WORTH_A_TAIL_BYTES) {
+      MemorySegment last = data.asSegment(position, length);
+      length -= last != null && link.copiesUnlessPadded(last) ? TAIL_BYTES : 0;
     }
     if (lane == Lane.ENVELOPES && wroteFrame) {
       frame.reset(FrameKind.MORE);

@@ -108,7 +108,8 @@ public final class Combiner extends Sink {
     fragment.missing -= length;
     if (fragment.missing == 0) {
       fragments.remove(operandAt);
-      combineStrip(operandAt, reduction.unitBytes(), MemorySegment.ofArray(fragment.bytes.toArray()), 0);
+      combineStrip(
+          operandAt, reduction.unitBytes(), MemorySegment.ofArray(fragment.bytes.toArray()), 0);
     }
   }
 

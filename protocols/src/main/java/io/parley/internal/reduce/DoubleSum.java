@@ -68,7 +68,11 @@ final class DoubleSum {
   }
 
   private static DoubleBuffer view(MemorySegment memory, long offset, long bytes) {
-    return memory.asSlice(offset, bytes).asByteBuffer().order(ByteOrder.nativeOrder()).asDoubleBuffer();
+    return memory
+        .asSlice(offset, bytes)
+        .asByteBuffer()
+        .order(ByteOrder.nativeOrder())
+        .asDoubleBuffer();
   }
 
   /** Null if the memory is native or read-only, or the cursor is inside an element. */
