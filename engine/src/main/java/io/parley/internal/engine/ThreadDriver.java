@@ -19,7 +19,10 @@ import org.jspecify.annotations.Nullable;
 public final class ThreadDriver implements Driver {
   private static final long SPIN_NS = 30_000;
   private static final long YIELD_NS = 3_000_000;
-  private static final int POLLS_PER_LOCK = 64;
+  private static final int POLLS_PER_LOCK = 8;
+
+  /** A spinning caller reads the links in a loop of their own, and so sees an arrival sooner. */
+  private static final int READS_PER_POLL = 16;
 
   /** A yield in this range ran another thread, but no busy one. */
   private static final long SHORTEST_TURN_NS = 2_500;
@@ -28,6 +31,9 @@ public final class ThreadDriver implements Driver {
 
   /** How often the background thread looks whether callers are still active. */
   private static final long TICK_NS = 1_000_000;
+
+  /** Each look takes a driving caller's core for a moment, so they then grow this far apart. */
+  private static final long LONGEST_TICK_NS = 4 * TICK_NS;
 
   private static final long BACKGROUND_YIELD_NS = 50_000;
 
@@ -99,7 +105,7 @@ public final class ThreadDriver implements Driver {
   public void leave() {
     try {
       if (!stopped) {
-        drive(serviceDue);
+        drive(serviceDue ? 1 : 0);
         noteCaller();
         burstPeer = NO_BURST;
       }
@@ -253,7 +259,8 @@ public final class ThreadDriver implements Driver {
       }
       long before = messenger.activity();
       for (int i = 0; i < polls && (operation == null || !operation.isSettled()); i++) {
-        drive(true);
+        // The first also sends on what was held back.
+        drive(i == 0 ? 1 : READS_PER_POLL);
       }
       noteCaller();
       return messenger.activity() != before;
@@ -269,14 +276,14 @@ public final class ThreadDriver implements Driver {
     }
   }
 
-  private void drive(boolean polling) {
+  private void drive(int reads) {
     try {
-      if (polling) {
+      if (reads > 0) {
         if (serviceDue) {
           serviceDue = false;
           messenger.service(System.nanoTime());
         }
-        messenger.poll();
+        messenger.poll(reads);
       }
       do {
         mailboxes.drain();
@@ -335,14 +342,17 @@ public final class ThreadDriver implements Driver {
   private void driveInBackground() {
     long busyNs = System.nanoTime();
     long turnBeganNs = busyNs;
+    long tickNs = TICK_NS;
     long sleepNs = FIRST_SLEEP_NS;
     while (!stopped) {
       Thread.interrupted(); // A stray interrupt would turn every sleep into a spin.
       if (callerActive.getAndSet(false) || !lock.tryLock()) {
         serviceDue = true;
-        LockSupport.parkNanos(TICK_NS);
+        tickNs = Math.clamp(lock.isLocked() ? 2 * tickNs : tickNs / 2, TICK_NS, LONGEST_TICK_NS);
+        LockSupport.parkNanos(tickNs);
         continue;
       }
+      tickNs = TICK_NS;
       boolean sleepy = System.nanoTime() - busyNs > BACKGROUND_YIELD_NS;
       boolean moved;
       try {
@@ -351,7 +361,7 @@ public final class ThreadDriver implements Driver {
           serviceDue = true;
         }
         long before = messenger.activity();
-        drive(true);
+        drive(1);
         moved = messenger.activity() != before;
         backgroundAsleep = sleepy && !moved;
         sleepNs = Math.min(sleepNs, messenger.needsPolling() ? TICK_NS : LONGEST_SLEEP_NS);

@@ -39,10 +39,14 @@ final class Contiguous extends Layout {
 
   @Override
   void copy(long position, long length, MemorySegment flat, long offset, boolean packing) {
-    if (packing) {
-      Copy.bytes(memory, start + position, flat, offset, length);
+    MemorySegment from = packing ? memory : flat;
+    MemorySegment to = packing ? flat : memory;
+    long fromOffset = packing ? start + position : offset;
+    long toOffset = packing ? offset : start + position;
+    if (length == Long.BYTES) {
+      Word.copy(from, fromOffset, to, toOffset);
     } else {
-      Copy.bytes(flat, offset, memory, start + position, length);
+      Copy.bytes(from, fromOffset, to, toOffset, length);
     }
   }
 

@@ -15,6 +15,9 @@ final class KeyedQueues<T> {
   private int lines;
   private @Nullable Line<T> spare;
 
+  /** The only entry, as under a blocking receive. It is in no line, which saves the hashing. */
+  private @Nullable Place<T> sole;
+
   static final class Line<T> {
     private long context;
     private int peer;
@@ -25,18 +28,62 @@ final class KeyedQueues<T> {
   }
 
   boolean isEmpty() {
-    return lines == 0;
+    return sole == null && lines == 0;
   }
 
   @Nullable Place<T> first(long context, int peer, int tag) {
+    Place<T> only = sole;
+    if (only != null) {
+      return only.tag == tag && only.peer == peer && only.context == context ? only : null;
+    }
     Line<T> line = lines == 0 ? null : find(context, peer, tag);
     return line == null ? null : line.head;
   }
 
-  void add(long context, int peer, int tag, Place<T> place) {
-    Line<T> line = find(context, peer, tag);
+  /** Queues it last under its own key. */
+  void add(Place<T> place) {
+    place.queued = true;
+    if (isEmpty()) {
+      sole = place;
+      return;
+    }
+    if (sole != null) {
+      link(sole);
+      sole = null;
+    }
+    link(place);
+  }
+
+  void remove(Place<T> place) {
+    place.queued = false;
+    if (place == sole) {
+      sole = null;
+    } else {
+      unlink(place);
+    }
+  }
+
+  /** Everything queued, oldest first. */
+  List<Place<T>> all() {
+    if (lines == 0) {
+      return sole == null ? List.of() : List.of(sole);
+    }
+    var places = new ArrayList<Place<T>>();
+    for (Line<T> first : slots) {
+      for (Line<T> line = first; line != null; line = line.nextInSlot) {
+        for (Place<T> place = line.head; place != null; place = place.next) {
+          places.add(place);
+        }
+      }
+    }
+    places.sort(Comparator.comparingLong(place -> place.age));
+    return places;
+  }
+
+  private void link(Place<T> place) {
+    Line<T> line = find(place.context, place.peer, place.tag);
     if (line == null) {
-      line = open(context, peer, tag);
+      line = open(place.context, place.peer, place.tag);
     }
     place.line = line;
     place.previous = line.tail;
@@ -48,7 +95,7 @@ final class KeyedQueues<T> {
     line.tail = place;
   }
 
-  void remove(Place<T> place) {
+  private void unlink(Place<T> place) {
     Line<T> line = requireNonNull(place.line);
     if (place.previous == null) {
       line.head = place.next;
@@ -66,23 +113,6 @@ final class KeyedQueues<T> {
     if (line.head == null) {
       close(line);
     }
-  }
-
-  /** Everything queued, oldest first. */
-  List<Place<T>> all() {
-    if (lines == 0) {
-      return List.of();
-    }
-    var places = new ArrayList<Place<T>>();
-    for (Line<T> first : slots) {
-      for (Line<T> line = first; line != null; line = line.nextInSlot) {
-        for (Place<T> place = line.head; place != null; place = place.next) {
-          places.add(place);
-        }
-      }
-    }
-    places.sort(Comparator.comparingLong(place -> place.age));
-    return places;
   }
 
   private @Nullable Line<T> find(long context, int peer, int tag) {

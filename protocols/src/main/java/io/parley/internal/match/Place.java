@@ -9,6 +9,7 @@ public final class Place<T> {
   long context;
   int peer;
   int tag;
+  boolean queued;
   KeyedQueues.@Nullable Line<T> line;
   @Nullable Place<T> previous;
   @Nullable Place<T> next;
@@ -30,7 +31,7 @@ public final class Place<T> {
   }
 
   public boolean isQueued() {
-    return line != null;
+    return queued;
   }
 
   public T value() {

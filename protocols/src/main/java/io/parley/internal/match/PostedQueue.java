@@ -10,7 +10,7 @@ public final class PostedQueue<T> {
   private int wildcards;
 
   public void add(long context, int peer, int tag, Place<T> place) {
-    queues.add(context, peer, tag, place.under(posted++, context, peer, tag));
+    queues.add(place.under(posted++, context, peer, tag));
     wildcards += Integer.signum(Wildcard.patternOf(peer, tag));
   }
 

@@ -16,7 +16,7 @@ public final class UnexpectedQueue<T> {
 
   public Place<T> add(long context, int peer, int tag, T message) {
     Place<T> place = new Place<>(message).under(arrived++, context, peer, tag);
-    queues.add(context, peer, tag, place);
+    queues.add(place);
     for (int pattern = 1; indexedPatterns >> pattern != 0; pattern++) {
       if ((indexedPatterns & 1 << pattern) != 0) {
         index(place, pattern);
@@ -66,6 +66,6 @@ public final class UnexpectedQueue<T> {
     Place<T> twin = new Place<>(exact.value).under(exact.age, exact.context, peer, tag);
     twin.twin = exact.twin;
     exact.twin = twin;
-    queues.add(exact.context, peer, tag, twin);
+    queues.add(twin);
   }
 }

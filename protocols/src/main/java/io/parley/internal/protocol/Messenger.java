@@ -88,7 +88,16 @@ public final class Messenger implements Transport.Listener {
 
   /** Reads every link once and advances transfers. */
   public void poll() {
-    channels.poll();
+    poll(1);
+  }
+
+  /** As {@link #poll()}, but while only an arrival could move anything, reads up to so often. */
+  public void poll(int reads) {
+    long before = activity;
+    int left = reads > 1 && needsPolling() ? 1 : reads;
+    do {
+      channels.poll();
+    } while (--left > 0 && activity == before);
     if (oneSided.poll()) {
       activity++;
     }
