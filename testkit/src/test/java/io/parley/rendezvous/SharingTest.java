@@ -11,6 +11,7 @@ import io.parley.internal.engine.Settings;
 import io.parley.internal.protocol.Operation;
 import java.lang.foreign.Arena;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BiConsumer;
@@ -45,8 +46,29 @@ class SharingTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"auto", "mapped", "cma", "libfabric"})
-  void aBusySenderCopiesNothing(String memory) {
+  @CsvSource({"auto, bytes.get", "mapped, bytes.put", "libfabric, bytes.get"})
+  void whenTheReceiverIsSendingTooOneRankMovesAll(String memory, String counter) {
+    run(
+        memory,
+        (world, message) -> {
+          if (world.rank() == 0) {
+            world.send(message.filled().buffer, 1, 0);
+            world.receive(Buffer.empty(), 1, 1);
+          } else {
+            Request own = world.isendSync(Buffer.empty(), 0, 1);
+            world.probe(0, 0);
+            awaitParked("parley-rank-0");
+            world.receive(message.buffer, 0, 0);
+            message.assertFilled();
+            own.await();
+          }
+          assertThat(world.counters()).containsEntry(counter, BYTES);
+        });
+  }
+
+  @ParameterizedTest
+  @CsvSource({"auto, false", "mapped, false", "mapped, true", "cma, false", "libfabric, false"})
+  void aBusySenderCopiesNothing(String memory, boolean receiverSendsToo) {
     var sent = new Semaphore(0);
     var received = new Semaphore(0);
     run(
@@ -57,7 +79,14 @@ class SharingTest {
             sent.release();
             received.acquireUninterruptibly();
             send.await();
+            if (receiverSendsToo) {
+              world.receive(Buffer.empty(), 1, 1);
+            }
           } else {
+            Optional<Request> own =
+                receiverSendsToo
+                    ? Optional.of(world.isendSync(Buffer.empty(), 0, 1))
+                    : Optional.empty();
             sent.acquireUninterruptibly();
             try {
               world.receive(message.buffer, 0, 0);
@@ -65,6 +94,7 @@ class SharingTest {
               received.release();
             }
             message.assertFilled();
+            own.ifPresent(Request::await);
           }
           assertThat(world.counters())
               .containsEntry("bytes.get", BYTES)

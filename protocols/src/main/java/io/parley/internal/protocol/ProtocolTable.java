@@ -68,11 +68,14 @@ public record ProtocolTable(Tuning tuning) {
    * busy as its own, so the fewest copies win, unless the kernel would make them.
    */
   Protocol chooseInExchange(long bytes, @Nullable Backend readable, @Nullable Backend writable) {
-    return readable != null
-            && readable != Backend.CMA
-            && tuning.rendezvous() == Tuning.Rendezvous.AUTO
-        ? Protocol.GET
-        : choose(bytes, readable, writable);
+    if (readable == null
+        || readable == Backend.CMA
+        || tuning.rendezvous() != Tuning.Rendezvous.AUTO) {
+      return choose(bytes, readable, writable);
+    }
+    // A get leaves the source in the receiver's cache, from where the sender must win it back to
+    // write again. After a put, only what the receiver reads crosses between the cores.
+    return writable == Backend.MAPPED && !tuning.crowded() ? Protocol.PUT : Protocol.GET;
   }
 
   private Protocol fastest(long bytes, @Nullable Backend readable, @Nullable Backend writable) {
