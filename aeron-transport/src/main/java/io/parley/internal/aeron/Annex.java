@@ -79,9 +79,11 @@ final class Annex implements AutoCloseable {
 
   /** Where the frame would go, or {@link #FULL}. Its payload would start on a cache line. */
   long placeFor(Frame frame) {
-    int lead = BitUtil.CACHE_LINE_LENGTH - frame.headerBytes();
-    long room = capacity - (tail & (capacity - 1));
-    long position = (lead + frame.bytes() <= room ? tail : tail + room) + lead;
+    long lapEnd = (tail | (capacity - 1)) + 1;
+    long position = placeFrom(tail, frame);
+    if (position + frame.bytes() > lapEnd) {
+      position = placeFrom(lapEnd, frame);
+    }
     if (position + frame.bytes() > limit) {
       limit = (long) FINISHED.getAcquire(memory, 0L) + capacity;
     }
@@ -89,7 +91,7 @@ final class Annex implements AutoCloseable {
   }
 
   void write(Frame frame, long position) {
-    if (copier == null || frame.payloadBytes() <= CacheBypass.BLOCK_BYTES) {
+    if (copier == null || isShort(frame)) {
       frame.copyTo(memory, offsetOf(position));
     } else {
       copier.copy(frame, memory, offsetOf(position));
@@ -113,6 +115,16 @@ final class Annex implements AutoCloseable {
   @Override
   public void close() {
     arena.close();
+  }
+
+  private long placeFrom(long line, Frame frame) {
+    long payloadAt = line + BitUtil.CACHE_LINE_LENGTH;
+    int gap = copier == null || isShort(frame) ? 0 : copier.gapBefore(frame, offsetOf(payloadAt));
+    return payloadAt + gap - frame.headerBytes();
+  }
+
+  private static boolean isShort(Frame frame) {
+    return frame.payloadBytes() <= CacheBypass.BLOCK_BYTES;
   }
 
   private long offsetOf(long position) {

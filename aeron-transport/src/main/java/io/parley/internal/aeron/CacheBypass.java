@@ -26,6 +26,14 @@ public final class CacheBypass {
   static final int BLOCK_BYTES = 16 * 1024;
   static final int MAX_BYTES = LEAD_BYTES + 4 * BLOCK_BYTES;
 
+  private static final int PAGE_BYTES = 4096;
+
+  /**
+   * A core first matches a load with pending stores by its place in the page. A destination less
+   * than this far ahead of its source therefore stalls the copy: fivefold on AMD's Zen 3.
+   */
+  private static final int ALIASING_BYTES = 1024;
+
   private CacheBypass() {}
 
   /** Whether {@link #TUNABLES} would have their effect here. */
@@ -40,8 +48,19 @@ public final class CacheBypass {
 
   /** Throws {@link IllegalStateException} if an arena is closed. */
   static void copy(MemorySegment from, MemorySegment to, long toOffset) {
+    long _ = memcpy(to.asSlice(toOffset, from.byteSize()), from, from.byteSize());
+  }
+
+  /** How much later a copy should land than at {@code toOffset} from some page's start. */
+  static int gapBefore(MemorySegment from, long toOffset) {
+    // An array's address is only a hint, since it may move. An empty memcpy returns it.
+    long source = from.isNative() ? from.address() : memcpy(from, from, 0);
+    return ((toOffset - source) & (PAGE_BYTES - 1)) < ALIASING_BYTES ? ALIASING_BYTES : 0;
+  }
+
+  private static long memcpy(MemorySegment to, MemorySegment from, long bytes) {
     try {
-      Memcpy.HANDLE.invokeExact(to.asSlice(toOffset, from.byteSize()), from, from.byteSize());
+      return (long) Memcpy.HANDLE.invokeExact(to, from, bytes);
     } catch (RuntimeException | Error failure) {
       throw failure;
     } catch (Throwable impossible) {
@@ -54,7 +73,7 @@ public final class CacheBypass {
         Linker.nativeLinker()
             .downcallHandle(
                 Linker.nativeLinker().defaultLookup().findOrThrow("memcpy"),
-                FunctionDescriptor.ofVoid(ADDRESS, ADDRESS, JAVA_LONG),
+                FunctionDescriptor.of(JAVA_LONG, ADDRESS, ADDRESS, JAVA_LONG),
                 Linker.Option.critical(true));
   }
 }

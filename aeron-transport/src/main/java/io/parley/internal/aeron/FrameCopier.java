@@ -21,6 +21,12 @@ final class FrameCopier {
     this.arena = arena;
   }
 
+  /** How much later the payload should lie than at this offset from some page's start. */
+  int gapBefore(Frame frame, long offset) {
+    MemorySegment payload = frame.contiguousPayload();
+    return CacheBypass.gapBefore(payload == null ? staging() : payload, offset);
+  }
+
   /** The payload has at most {@link CacheBypass#MAX_BYTES}. */
   void copy(Frame frame, MemorySegment to, long offset) {
     MemorySegment payload = frame.contiguousPayload();
@@ -39,10 +45,14 @@ final class FrameCopier {
   }
 
   private MemorySegment packed(Frame frame) {
+    frame.copyPartTo(frame.headerBytes(), frame.payloadBytes(), staging(), 0);
+    return staging().asSlice(0, frame.payloadBytes());
+  }
+
+  private MemorySegment staging() {
     if (staging == null) {
       staging = arena.allocate(CacheBypass.MAX_BYTES, BitUtil.CACHE_LINE_LENGTH);
     }
-    frame.copyPartTo(frame.headerBytes(), frame.payloadBytes(), staging, 0);
-    return staging.asSlice(0, frame.payloadBytes());
+    return staging;
   }
 }

@@ -4,6 +4,7 @@ import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.parley.internal.layout.Layout;
 import io.parley.internal.wire.Frame;
@@ -59,12 +60,13 @@ class AnnexTest {
               : MemorySegment.ofArray(bytes).asReadOnly();
       Frame frame = new Frame(FrameKind.DATA).carry(Layout.of(payload), 0, bytes.length);
       frame.offset = i % 2;
-      for (; writer.placeFor(frame) == Annex.FULL; refusals++) {
+      long position;
+      for (; (position = writer.placeFor(frame)) == Annex.FULL; refusals++) {
         Written oldest = unread.remove();
         assertThat(payloadAt(oldest.position).mismatch(oldest.payload)).isEqualTo(-1);
       }
-      unread.add(new Written(writer.placeFor(frame), payload));
-      writer.write(frame, unread.getLast().position);
+      unread.add(new Written(position, payload));
+      writer.write(frame, position);
     }
     assertThat(refusals).isGreaterThan(900);
   }
@@ -83,6 +85,21 @@ class AnnexTest {
       writer.write(frame, position);
       assertThat(payloadAt(position).toArray(JAVA_BYTE))
           .isEqualTo(blocks.slice(skipped, bytes).toArray());
+    }
+  }
+
+  @Test
+  void aLongPayloadNeverLiesJustAheadOfItsSourceInThePage() {
+    assumeTrue(CacheBypass.suitsThisSystem(), "only Linux on amd64 bypasses the caches");
+    MemorySegment source = Arena.ofAuto().allocate(CacheBypass.MAX_BYTES + 4096, 4096);
+    for (int start = 0; start < 4096; start += 8) {
+      Frame frame =
+          new Frame(FrameKind.DATA).carry(Layout.of(source), start, CacheBypass.MAX_BYTES);
+      long position = writer.placeFor(frame);
+      writer.write(frame, position);
+      long address = payloadAt(position).address();
+      assertThat(address % 64).isZero();
+      assertThat(Math.floorMod(address - start, 4096)).isGreaterThanOrEqualTo(1024);
     }
   }
 
