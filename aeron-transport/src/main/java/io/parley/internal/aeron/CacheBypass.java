@@ -18,10 +18,10 @@ public final class CacheBypass {
   public static final String VARIABLE = "GLIBC_TUNABLES";
 
   public static final String TUNABLES =
-      "glibc.cpu.x86_non_temporal_threshold=16500:glibc.cpu.x86_rep_movsb_threshold=65700";
+      "glibc.cpu.x86_non_temporal_threshold=16500:glibc.cpu.x86_rep_movsb_threshold=65800";
 
-  /** glibc streams whole blocks, and copies a little at either end as usual. */
-  static final int LEAD_BYTES = 128;
+  /** glibc streams whole blocks, and copies the first 64 and the last 128 bytes as usual. */
+  static final int LEAD_BYTES = 192;
 
   static final int BLOCK_BYTES = 16 * 1024;
   static final int MAX_BYTES = LEAD_BYTES + 4 * BLOCK_BYTES;

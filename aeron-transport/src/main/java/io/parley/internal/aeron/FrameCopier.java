@@ -34,10 +34,9 @@ final class FrameCopier {
     boolean bypassing = choice.bypasses();
     long startNs = System.nanoTime();
     if (bypassing) {
-      CacheBypass.copy(
-          payload == null ? packed(frame) : payload,
-          to,
-          frame.encode(to, offset, frame.payloadBytes()));
+      CacheBypass.copy(payload == null ? packed(frame) : payload, to, offset + frame.headerBytes());
+      // Last, so that the wait for its cache line overlaps with that for the copy's last lines.
+      frame.encode(to, offset, frame.payloadBytes());
     } else {
       frame.copyTo(to, offset);
     }

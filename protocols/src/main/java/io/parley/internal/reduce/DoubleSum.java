@@ -58,8 +58,20 @@ final class DoubleSum {
 
   private static void addArrays(
       DoubleBuffer arrivals, double[] own, int ownStart, double[] sums, int sumsStart) {
+    if (ownStart == sumsStart) {
+      addAtSameIndex(arrivals, own, sums, sumsStart);
+      return;
+    }
     for (int i = 0, count = arrivals.limit(); i < count; i++) {
       sums[sumsStart + i] = arrivals.get(i) + own[ownStart + i];
+    }
+  }
+
+  /** With two starts, the JIT can run out of registers, and the loop then takes twice as long. */
+  private static void addAtSameIndex(
+      DoubleBuffer arrivals, double[] own, double[] sums, int start) {
+    for (int i = 0, count = arrivals.limit(); i < count; i++) {
+      sums[start + i] = arrivals.get(i) + own[start + i];
     }
   }
 
