@@ -18,13 +18,13 @@ public final class CacheBypass {
   public static final String VARIABLE = "GLIBC_TUNABLES";
 
   public static final String TUNABLES =
-      "glibc.cpu.x86_non_temporal_threshold=16500:glibc.cpu.x86_rep_movsb_threshold=65800";
+      "glibc.cpu.x86_non_temporal_threshold=16500:glibc.cpu.x86_rep_movsb_threshold=262400";
 
   /** glibc streams whole blocks, and copies the first 64 and the last 128 bytes as usual. */
   static final int LEAD_BYTES = 192;
 
   static final int BLOCK_BYTES = 16 * 1024;
-  static final int MAX_BYTES = LEAD_BYTES + 4 * BLOCK_BYTES;
+  static final int MAX_BYTES = LEAD_BYTES + 16 * BLOCK_BYTES;
 
   private static final int PAGE_BYTES = 4096;
 

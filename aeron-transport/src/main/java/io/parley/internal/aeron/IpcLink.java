@@ -81,7 +81,7 @@ final class IpcLink extends AeronLink {
 
   @Override
   public int maxPayloadBytes() {
-    return Math.min(CacheBypass.MAX_BYTES, node.termBytes / 8);
+    return Math.min(CacheBypass.MAX_BYTES, CacheBypass.LEAD_BYTES + node.termBytes / 4);
   }
 
   /** From four blocks on, pieces that can bypass the caches whole. */
@@ -94,6 +94,12 @@ final class IpcLink extends AeronLink {
             maxPayloadBytes(),
             CacheBypass.LEAD_BYTES
                 + Math.max(CacheBypass.BLOCK_BYTES, usual & -CacheBypass.BLOCK_BYTES));
+  }
+
+  /** Both cores are busy whatever the cut, and each piece costs a wait for its last cache lines. */
+  @Override
+  public int exchangePieceBytes(long messageBytes) {
+    return maxPayloadBytes();
   }
 
   @Override

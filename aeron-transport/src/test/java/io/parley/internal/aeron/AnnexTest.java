@@ -27,7 +27,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class AnnexTest {
-  private static final int CAPACITY = 256 * 1024;
+  private static final int CAPACITY = 1024 * 1024;
 
   @TempDir Path directory;
   private Annex writer;

@@ -71,6 +71,11 @@ public interface Link extends AutoCloseable {
             Math.max(SMALLEST_PIECE_BYTES, (messageBytes / 8) & -SMALLEST_PIECE_BYTES));
   }
 
+  /** As {@link #pieceBytes}, while this side is receiving a long message too. */
+  default int exchangePieceBytes(long messageBytes) {
+    return pieceBytes(messageBytes);
+  }
+
   /** Whether it sends this payload from where it lies only if {@link Frame#mayBePadded}. */
   default boolean copiesUnlessPadded(MemorySegment payload) {
     return false;

@@ -106,7 +106,7 @@ final class Outgoing {
   /** Writes what the link takes of the next frame, and returns how much that was. */
   int writeTo(Link link) throws LinkException {
     if (owner != null && !isMidFrame()) {
-      cut(owner.data, link);
+      cut(owner, link);
     }
     int taken = link.write(frame, written);
     written += taken;
@@ -123,8 +123,11 @@ final class Outgoing {
     return taken;
   }
 
-  private void cut(Layout data, Link link) {
-    int length = (int) Math.min(end - position, link.pieceBytes(end));
+  private void cut(Send send, Link link) {
+    Layout data = send.data;
+    boolean exchanging = lane == Lane.STREAMS && send.messenger.slots.holdsReceives();
+    int piece = exchanging ? link.exchangePieceBytes(end) : link.pieceBytes(end);
+    int length = (int) Math.min(end - position, piece);
     if (lane == Lane.STREAMS && position + length == end && length >= WORTH_A_TAIL_BYTES) {
       MemorySegment last = data.asSegment(position, length);
       length -= last != null && link.copiesUnlessPadded(last) ? TAIL_BYTES : 0;

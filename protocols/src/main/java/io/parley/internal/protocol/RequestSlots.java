@@ -44,6 +44,10 @@ final class RequestSlots {
     return sends > 0;
   }
 
+  boolean holdsReceives() {
+    return inUse() > sends;
+  }
+
   int inUse() {
     return requests.length - freeCount;
   }

@@ -35,6 +35,31 @@ class FragmentationTest extends ScriptedTest {
     assertThat(packetsOf(streamed, 0, 999, 0, 1, 0)).containsExactly(1000);
   }
 
+  @Test
+  void aStreamIsCutForAnExchangeOnlyWhileALongMessageIsArriving() {
+    byte[] message = pattern(8 * 8192, 2);
+    var forth = new byte[message.length];
+    var back = new byte[message.length];
+    try (Pair pair = pair(STREAM).connect()) {
+      ScriptedLink link = pair.sender.link;
+      link.maxPayloadBytes = 40_000;
+      pair.sender.send(Layout.of(message), 0);
+      pair.receiver.receive(Layout.of(new byte[message.length]), 0);
+      Receive answer = pair.sender.receive(Layout.of(back), 1);
+      pair.settle();
+      assertThat(link.payloads(WITH_DATA)).hasSize(8).containsOnly(8192);
+
+      link.written.clear();
+      pair.receiver.send(Layout.of(message), 1);
+      pair.sender.send(Layout.of(message), 1);
+      Receive receive = pair.receiver.receive(Layout.of(forth), 1);
+      pair.settle();
+      assertSucceeded(receive, answer);
+      assertThat(link.payloads(WITH_DATA)).containsExactly(40_000, 25_536);
+      assertThat(forth).isEqualTo(back).isEqualTo(message);
+    }
+  }
+
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
   void s28APacketThatMeetsBackPressureIsRetriedAndArrivesOnce(boolean streamed) {

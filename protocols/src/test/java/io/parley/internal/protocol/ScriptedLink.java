@@ -82,6 +82,11 @@ final class ScriptedLink implements Link {
   }
 
   @Override
+  public int exchangePieceBytes(long messageBytes) {
+    return maxPayloadBytes;
+  }
+
+  @Override
   public boolean copiesUnlessPadded(MemorySegment payload) {
     return actsAsSocket && payload.isNative();
   }
