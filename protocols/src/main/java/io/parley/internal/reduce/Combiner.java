@@ -74,7 +74,7 @@ public final class Combiner extends Sink {
   private long combineSome(long position, long length, MemorySegment from, long offset) {
     long summed =
         DoubleSum.suits(reduction, length)
-            ? DoubleSum.addSome(from.asSlice(offset, length), own, results, position)
+            ? DoubleSum.addSome(workbench, from.asSlice(offset, length), own, results, position)
             : 0;
     if (summed > 0) {
       return summed;

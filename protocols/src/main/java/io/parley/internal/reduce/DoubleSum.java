@@ -9,9 +9,12 @@ import java.nio.DoubleBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The commonest reduction, in one pass. Memory that is not in the cache is then read and written at
- * the same time, where a {@link Workbench} waits for each operand and the result in turn. The loops
- * use buffers, since a segment's accessors are five times slower until the JIT has finished.
+ * The commonest reduction, with both operands read where they lie. Memory that is not in the cache
+ * is then fetched at the same time, where a {@link Workbench} waits for each operand in turn.
+ *
+ * <p>The loops use buffers, since the JIT never vectorises a segment's accessors of doubles. It
+ * vectorises a buffer's only if a constant bounds the index, which is why the loops clamp values
+ * that are in range already.
  */
 final class DoubleSum {
   /** For less, finding the segments costs more than the passes. */
@@ -19,6 +22,9 @@ final class DoubleSum {
 
   /** A call that is still interpreted should end soon, so that the next can run compiled. */
   private static final int MOST_BYTES = 128 * 1024;
+
+  private static final int MOST_VALUES = MOST_BYTES / Double.BYTES;
+  private static final int STRIP_VALUES = 512;
 
   private DoubleSum() {}
 
@@ -33,7 +39,8 @@ final class DoubleSum {
    * Adds as far as the segments at this position reach, and returns how many bytes that was: none
    * if they are short, or of unusual kinds.
    */
-  static long addSome(MemorySegment arrivals, Layout own, Layout results, long position) {
+  static long addSome(
+      Workbench workbench, MemorySegment arrivals, Layout own, Layout results, long position) {
     var terms = new Cursor(own, position);
     var sums = new Cursor(results, position);
     long reach = Math.min(arrivals.byteSize(), Math.min(terms.length(), sums.length()));
@@ -41,7 +48,8 @@ final class DoubleSum {
     if (!arrivals.isNative() || bytes < LEAST_BYTES) {
       return 0;
     } else if (terms.memory().isNative() && sums.memory().isNative()) {
-      addNative(view(arrivals, 0, bytes), view(terms, bytes), view(sums, bytes));
+      var strip = (double[]) workbench.right(ElementType.DOUBLE).array();
+      addNative(view(arrivals, 0, bytes), view(terms, bytes), view(sums, bytes), strip);
     } else if (arrayOf(terms) instanceof double[] from && arrayOf(sums) instanceof double[] to) {
       addArrays(view(arrivals, 0, bytes), from, indexOf(terms), to, indexOf(sums));
     } else {
@@ -50,9 +58,21 @@ final class DoubleSum {
     return bytes;
   }
 
-  private static void addNative(DoubleBuffer arrivals, DoubleBuffer own, DoubleBuffer sums) {
-    for (int i = 0, count = arrivals.limit(); i < count; i++) {
-      sums.put(i, arrivals.get(i) + own.get(i));
+  /** Through an array, since the JIT must assume that a native store changes the next operands. */
+  private static void addNative(
+      DoubleBuffer arrivals, DoubleBuffer own, DoubleBuffer sums, double[] strip) {
+    for (int start = 0; start < arrivals.limit(); start += STRIP_VALUES) {
+      int count = Math.min(arrivals.limit() - start, STRIP_VALUES);
+      addToStrip(arrivals, own, start, count, strip);
+      sums.put(start, strip, 0, count);
+    }
+  }
+
+  private static void addToStrip(
+      DoubleBuffer arrivals, DoubleBuffer own, int start, int count, double[] strip) {
+    int first = Math.min(Math.max(start, 0), MOST_VALUES);
+    for (int i = 0, end = Math.min(count, STRIP_VALUES); i < end; i++) {
+      strip[i] = arrivals.get(first + i) + own.get(first + i);
     }
   }
 
@@ -62,15 +82,15 @@ final class DoubleSum {
       addAtSameIndex(arrivals, own, sums, sumsStart);
       return;
     }
+    // Not vectorised: for all that the JIT knows, these are overlapping parts of one array.
     for (int i = 0, count = arrivals.limit(); i < count; i++) {
       sums[sumsStart + i] = arrivals.get(i) + own[ownStart + i];
     }
   }
 
-  /** With two starts, the JIT can run out of registers, and the loop then takes twice as long. */
   private static void addAtSameIndex(
       DoubleBuffer arrivals, double[] own, double[] sums, int start) {
-    for (int i = 0, count = arrivals.limit(); i < count; i++) {
+    for (int i = 0, count = Math.min(arrivals.limit(), MOST_VALUES); i < count; i++) {
       sums[start + i] = arrivals.get(i) + own[start + i];
     }
   }

@@ -83,11 +83,16 @@ class CombinerTest {
     }
   }
 
-  @Test
-  void aLongPieceIsSummedToItsEnd() {
+  @ParameterizedTest(name = "native: {0}")
+  @ValueSource(booleans = {false, true})
+  void aLongPieceIsSummedToItsEnd(boolean isNative) {
     double[] many = new Random(3).doubles(100_003).toArray();
     MemorySegment frame = Arena.ofAuto().allocateFrom(JAVA_DOUBLE_UNALIGNED, many);
-    Layout sums = Layout.of(MemorySegment.ofArray(many.clone()));
+    Layout sums =
+        Layout.of(
+            isNative
+                ? Arena.ofAuto().allocateFrom(JAVA_DOUBLE_UNALIGNED, many)
+                : MemorySegment.ofArray(many.clone()));
 
     new Combiner(new Workbench(), SUM, sums, sums, true).unpack(0, sums.bytes(), frame, 0);
 
