@@ -44,7 +44,9 @@ final class DoubleSum {
     var terms = new Cursor(own, position);
     var sums = new Cursor(results, position);
     long reach = Math.min(arrivals.byteSize(), Math.min(terms.length(), sums.length()));
-    long bytes = Math.min(reach, MOST_BYTES) & -Double.BYTES;
+    // What is left for the next call should suit it too.
+    long bytes =
+        (reach <= MOST_BYTES ? reach : Math.min(reach - LEAST_BYTES, MOST_BYTES)) & -Double.BYTES;
     if (!arrivals.isNative() || bytes < LEAST_BYTES) {
       return 0;
     } else if (terms.memory().isNative() && sums.memory().isNative()) {
