@@ -12,9 +12,9 @@ import org.jspecify.annotations.Nullable;
  * The commonest reduction, with both operands read where they lie. Memory that is not in the cache
  * is then fetched at the same time, where a {@link Workbench} waits for each operand in turn.
  *
- * <p>The loops use buffers, since the JIT never vectorises a segment's accessors of doubles. It
- * vectorises a buffer's only if a constant bounds the index, which is why the loops clamp values
- * that are in range already.
+ * <p>The loops use buffers, since a segment's accessors of doubles are five times slower until the
+ * JIT has finished, and JDK 25 does not vectorise them. It vectorises a buffer's only if a constant
+ * bounds the index, which is why the loops clamp values that are in range already.
  */
 final class DoubleSum {
   /** For less, finding the segments costs more than the passes. */
