@@ -71,7 +71,8 @@ final class NativeEndpoint implements Endpoint {
 
   @Override
   public long insert(byte[] peerName) throws FabricException {
-    arguments.fill((byte) 0).copyFrom(MemorySegment.ofArray(peerName));
+    arguments.fill((byte) 0);
+    MemorySegment.copy(peerName, 0, arguments, JAVA_BYTE, 0, peerName.length);
     long insert = Native.function(addresses, OPS, AV_INSERT);
     long inserted = Native.call(insert, addresses, arguments.address(), 1, results.address(), 0, 0);
     if (FabricException.check("fi_av_insert", inserted) != 1) {
