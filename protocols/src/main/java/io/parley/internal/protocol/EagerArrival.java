@@ -1,5 +1,6 @@
 package io.parley.internal.protocol;
 
+import io.parley.internal.layout.Copy;
 import io.parley.internal.wire.Header;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
@@ -32,7 +33,7 @@ final class EagerArrival extends Arrival {
       counters.eagerBytes += length == 0 ? 0 : receive.takePiece(from, offset, length);
     } else if (!refused) {
       makeRoom(arrived + length);
-      MemorySegment.copy(from, offset, held, arrived, length);
+      Copy.bytes(from, offset, held, arrived, length);
       counters.unexpectedBytes += length;
     }
     arrived += length;
@@ -79,7 +80,8 @@ final class EagerArrival extends Arrival {
     if (needed > held.byteSize()) {
       MemorySegment larger =
           MemorySegment.ofArray(new byte[(int) Math.min(bytes, Math.max(FIRST_ROOM, 2 * needed))]);
-      held = arrived == 0 ? larger : larger.copyFrom(held);
+      Copy.bytes(held, 0, larger, 0, arrived);
+      held = larger;
     }
   }
 

@@ -1,5 +1,6 @@
 package io.parley.internal.wire;
 
+import io.parley.internal.layout.Copy;
 import io.parley.internal.layout.Layout;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
@@ -62,7 +63,7 @@ public final class Frame extends Header {
     if (fromHeader > 0) {
       MemorySegment header = MemorySegment.ofArray(new byte[headerBytes]);
       encode(header, 0, payloadBytes);
-      MemorySegment.copy(header, skip, to, at, fromHeader);
+      Copy.bytes(header, skip, to, at, fromHeader);
     }
     if (length > fromHeader) {
       long position = payloadPosition + skip + fromHeader - headerBytes;

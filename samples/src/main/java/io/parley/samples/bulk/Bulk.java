@@ -1,5 +1,6 @@
 package io.parley.samples.bulk;
 
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.util.Objects.requireNonNull;
 
 import io.parley.Communicator;
@@ -133,7 +134,8 @@ public final class Bulk {
 
     var noise = new byte[MAX_BYTES];
     new SplittableRandom(1).nextBytes(noise);
-    MemorySegment data = memory.allocate(parley, MAX_BYTES).copyFrom(MemorySegment.ofArray(noise));
+    MemorySegment data = memory.allocate(parley, MAX_BYTES);
+    MemorySegment.copy(noise, 0, data, JAVA_BYTE, 0, noise.length);
 
     Communicator pair = await(parley.join(GROUP, 2, Sender.RANK).toCompletableFuture());
     ActorRef<Pinger.Command> pinger = node.spawn(Pinger.create(await(ready).echo()), "pinger");

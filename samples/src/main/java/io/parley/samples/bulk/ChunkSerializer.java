@@ -1,5 +1,7 @@
 package io.parley.samples.bulk;
 
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.util.Deque;
@@ -32,7 +34,14 @@ public final class ChunkSerializer extends SerializerWithStringManifest
   public void toBinary(Object message, ByteBuffer out) {
     var chunk = (Receiver.Chunk) message;
     out.putInt(chunk.slot()).putInt(chunk.offset());
-    MemorySegment.ofBuffer(out).copyFrom(chunk.data());
+    MemorySegment.copy(
+        chunk.data(),
+        JAVA_BYTE,
+        0,
+        MemorySegment.ofBuffer(out),
+        JAVA_BYTE,
+        0,
+        chunk.data().byteSize());
     out.position(out.position() + (int) chunk.data().byteSize());
   }
 
@@ -52,7 +61,9 @@ public final class ChunkSerializer extends SerializerWithStringManifest
     if (data == null || data.byteSize() != in.remaining()) {
       data = MemorySegment.ofArray(new byte[in.remaining()]);
     }
-    return new Receiver.Chunk(slot, offset, data.copyFrom(MemorySegment.ofBuffer(in)));
+    MemorySegment.copy(
+        MemorySegment.ofBuffer(in), JAVA_BYTE, 0, data, JAVA_BYTE, 0, in.remaining());
+    return new Receiver.Chunk(slot, offset, data);
   }
 
   @Override

@@ -1,5 +1,7 @@
 package io.parley.samples.bulk;
 
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+
 import io.parley.Parley;
 import java.lang.foreign.MemorySegment;
 import java.util.Locale;
@@ -24,7 +26,7 @@ enum Memory {
     var sum = new CRC32C();
     var part = new byte[PART_BYTES];
     for (long offset = 0; offset < data.byteSize(); offset += part.length) {
-      MemorySegment.copy(data, offset, MemorySegment.ofArray(part), 0, part.length);
+      MemorySegment.copy(data, JAVA_BYTE, offset, part, 0, part.length);
       sum.update(part);
     }
     return sum.getValue();

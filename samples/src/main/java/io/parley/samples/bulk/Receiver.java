@@ -1,5 +1,7 @@
 package io.parley.samples.bulk;
 
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+
 import io.parley.Buffer;
 import io.parley.BulkRef;
 import io.parley.Communicator;
@@ -97,7 +99,7 @@ public final class Receiver {
               parley.fetch(payload, Buffer.of(slots.get(slot))),
               (_, failure) -> answer(new Sender.Fetched(slot), failure));
       case Chunk(int slot, int offset, MemorySegment data) -> {
-        MemorySegment.copy(data, 0, slots.get(slot), offset, data.byteSize());
+        MemorySegment.copy(data, JAVA_BYTE, 0, slots.get(slot), JAVA_BYTE, offset, data.byteSize());
         sender.tell(new Sender.Acknowledged(slot, offset + (int) data.byteSize()));
         ChunkSerializer.recycle(data);
       }

@@ -1,5 +1,6 @@
 package io.parley.testkit.internal;
 
+import io.parley.internal.layout.Copy;
 import io.parley.internal.layout.Layout;
 import io.parley.internal.rdma.KeyCheck;
 import io.parley.internal.remote.Access;
@@ -244,7 +245,8 @@ public final class SimMemory implements RemoteMemory {
     long offset = transfer.address - region.address();
     try {
       MemorySegment remote = region.memory.asSlice(offset, transfer.local.byteSize());
-      (put ? remote : transfer.local).copyFrom(put ? transfer.local : remote);
+      MemorySegment from = put ? transfer.local : remote;
+      Copy.bytes(from, 0, put ? remote : transfer.local, 0, from.byteSize());
       return null;
     } catch (IllegalStateException _) {
       return Layout.CLOSED_ARENA;
