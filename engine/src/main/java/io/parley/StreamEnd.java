@@ -1,20 +1,23 @@
 package io.parley;
 
 import io.parley.internal.engine.Endpoint;
-import io.parley.internal.layout.ElementType;
+import io.parley.internal.protocol.Failure;
+import io.parley.internal.protocol.Operation;
 import io.parley.internal.protocol.Probe;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionStage;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BooleanSupplier;
 import org.apache.pekko.util.ByteString;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One end of a stream, as messages. Elements are bytes. Each end sends exactly one last message, of
- * chars: empty if all is well, and otherwise the failure. Nothing is left over once both are read.
+ * Where one end of a stream is, and the messages that it sends.
+ *
+ * <p>A stream opens with an empty synchronous message from the sink. The match pairs it with one
+ * source, and until then either can withdraw without a trace. Elements follow, as bytes. Each end
+ * of a pair sends exactly one last message, of chars: empty if all is well, and otherwise the
+ * failure. Nothing is left over once both have been read.
  */
 record StreamEnd(
     Endpoint endpoint,
@@ -23,80 +26,71 @@ record StreamEnd(
     int rank,
     int tag,
     BooleanSupplier closed,
-    Readers readers) {
-  /** Lets one reader at a time use a rank and tag, until it has read its writer's last message. */
+    Readers tags) {
+  /** A communicator's stream tags that are in use. Its monitor guards all their claims. */
   static final class Readers {
-    private record Key(int rank, int tag) {}
+    record Key(int rank, int tag, boolean writing) {}
 
-    private final Map<Key, CompletableFuture<Void>> latest = new ConcurrentHashMap<>();
+    final Map<Key, StreamClaim> newest = new HashMap<>();
   }
 
-  /** An element, or else the last message. */
-  record Item(@Nullable ByteString element, @Nullable ParleyException failure) {}
+  static ParleyException closedFailure() {
+    return new ParleyException("the stream's communicator was closed", null);
+  }
 
-  CompletionStage<Status> send(ByteString element) {
+  Operation opening() {
+    return outgoing.send(Buffer.empty(), rank, tag, true);
+  }
+
+  Operation element(ByteString element) {
     var parts = new ArrayList<Buffer>();
     element.getByteBuffers().forEach(part -> parts.add(Buffer.of(part)));
-    return send(parts.size() == 1 ? parts.getFirst() : Buffer.concat(parts.toArray(Buffer[]::new)));
+    Buffer data =
+        parts.size() == 1 ? parts.getFirst() : Buffer.concat(parts.toArray(Buffer[]::new));
+    return outgoing.send(data, rank, tag, false);
   }
 
-  /** Null if all is well. */
-  CompletionStage<Status> sendLast(@Nullable Throwable failure) {
-    return send(Buffer.of((failure == null ? "" : failure.toString()).toCharArray()));
+  /** The failure is null if all is well. */
+  Operation last(@Nullable Throwable failure) {
+    String text = failure == null ? "" : failure.toString();
+    if (failure != null && text.isEmpty()) {
+      text = failure.getClass().getName();
+    }
+    return outgoing.send(Buffer.of(text.toCharArray()), rank, tag, false);
   }
 
-  /** Completes when the readers before are done. The next one waits for {@code done}. */
-  CompletionStage<Void> takeTurn(CompletableFuture<Void> done) {
-    var key = new Readers.Key(rank, tag);
-    CompletableFuture<Void> before = readers.latest.put(key, done);
-    CompletionStage<?> _ = done.thenRun(() -> readers.latest.remove(key, done));
-    return before == null ? CompletableFuture.completedFuture(null) : before;
-  }
-
-  CompletionStage<Item> receive() {
-    var probe = (Probe) incoming.probe(rank, tag, true);
+  /** Starts to look for the other end's next message. Null if the communicator is closed. */
+  @Nullable Probe startProbe(boolean claiming) {
+    var probe = (Probe) incoming.probe(rank, tag, claiming);
     // Closing drops what was queued, so a later probe would wait for ever, or skip elements.
-    if (!endpoint.locked(() -> startUnlessClosed(probe))) {
-      return CompletableFuture.failedFuture(
-          new ParleyException("the stream's communicator was closed", null));
-    }
-    return Outcomes.stage(endpoint, probe, () -> new Message(endpoint, probe))
-        .thenCompose(
-            message -> {
-              int count = Math.toIntExact(message.status().count());
-              if (probe.type() == ElementType.CHAR) {
-                var text = new char[count];
-                return message
-                    .ireceive(Buffer.of(text))
-                    .toCompletionStage()
-                    .thenApply(_ -> last(new String(text)));
+    boolean started =
+        endpoint.locked(
+            () -> {
+              if (closed.getAsBoolean()) {
+                return false;
               }
-              var bytes = new byte[count];
-              return message
-                  .ireceive(Buffer.of(bytes))
-                  .toCompletionStage()
-                  .thenApply(_ -> new Item(ByteString.fromArrayUnsafe(bytes), null));
+              probe.start();
+              return true;
             });
+    return started ? probe : null;
   }
 
-  private boolean startUnlessClosed(Probe probe) {
-    if (closed.getAsBoolean()) {
-      return false;
+  /** What an operation that has ended failed with, or null. */
+  @Nullable ParleyException failureOf(Operation ended) {
+    try {
+      Outcomes.check(endpoint, ended);
+      return null;
+    } catch (ParleyException failure) {
+      return failure;
     }
-    probe.start();
-    return true;
   }
 
-  private Item last(String failure) {
-    return new Item(
-        null,
-        failure.isEmpty()
-            ? null
-            : new ParleyException("the stream failed at rank " + rank + ": " + failure, null));
-  }
-
-  private CompletionStage<Status> send(Buffer data) {
-    return new Request(endpoint, endpoint.start(outgoing.send(data, rank, tag, false)))
-        .toCompletionStage();
+  /** Whether it failed for a reason that can pass, such as {@code parley.max-requests}. */
+  boolean mayRetry(Operation operation) {
+    Failure failure = operation.failure();
+    return failure != null
+        && failure.kind() == Failure.Kind.OTHER
+        && !endpoint.isClosed()
+        && endpoint.locked(() -> endpoint.messenger().crashCause() == null);
   }
 }

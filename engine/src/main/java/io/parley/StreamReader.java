@@ -1,9 +1,6 @@
 package io.parley;
 
-import static java.util.Objects.requireNonNull;
-
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionStage;
+import org.apache.pekko.NotUsed;
 import org.apache.pekko.stream.Attributes;
 import org.apache.pekko.stream.Outlet;
 import org.apache.pekko.stream.SourceShape;
@@ -13,7 +10,6 @@ import org.apache.pekko.stream.stage.GraphStage;
 import org.apache.pekko.stream.stage.GraphStageLogic;
 import org.apache.pekko.stream.stage.OutHandler;
 import org.apache.pekko.util.ByteString;
-import org.jspecify.annotations.Nullable;
 
 /** The stage behind {@link Streams#source}. It receives one element for each that is asked for. */
 final class StreamReader extends GraphStage<SourceShape<ByteString>> {
@@ -36,13 +32,9 @@ final class StreamReader extends GraphStage<SourceShape<ByteString>> {
   }
 
   private final class Logic extends GraphStageLogic implements OutHandler {
-    private final AsyncCallback<Runnable> inStage = createAsyncCallback(Runnable::run);
-    private CompletionStage<StreamEnd.Item> latest =
-        CompletableFuture.completedFuture(new StreamEnd.Item(ByteString.emptyByteString(), null));
-    private @Nullable Throwable cause = new IllegalStateException("its materializer stopped");
-
-    private final CompletableFuture<Void> done = new CompletableFuture<>();
-    private CompletionStage<Void> turn = CompletableFuture.completedFuture(null);
+    private final AsyncCallback<NotUsed> wake = createAsyncCallback(_ -> onWake());
+    private final StreamReceiver receiver =
+        StreamReceiver.claim(end, () -> wake.invoke(NotUsed.notUsed()));
 
     Logic() {
       super(shape);
@@ -51,57 +43,43 @@ final class StreamReader extends GraphStage<SourceShape<ByteString>> {
 
     @Override
     public void preStart() {
-      turn = end.takeTurn(done);
+      receiver.onStart();
     }
 
     @Override
     public void onPull() {
-      latest = turn.thenCompose(_ -> end.receive());
-      CompletionStage<?> _ =
-          latest.whenComplete((item, failure) -> inStage.invoke(() -> take(item, failure)));
+      deliver();
     }
 
     @Override
     public void onDownstreamFinish(Throwable why) {
-      cause = why instanceof SubscriptionWithCancelException.NonFailureCancellation ? null : why;
+      receiver.stop(
+          why instanceof SubscriptionWithCancelException.NonFailureCancellation ? null : why);
       completeStage();
     }
 
     @Override
     public void postStop() {
-      CompletionStage<?> _ =
-          turn.thenRun(
-              () -> {
-                CompletionStage<?> _ = end.sendLast(cause);
-                drainAfter(latest);
-              });
+      receiver.stop(new IllegalStateException("its materializer stopped"));
     }
 
-    private void take(StreamEnd.@Nullable Item item, @Nullable Throwable broken) {
-      if (item != null && item.element() != null) {
-        push(out, item.element());
-        return;
-      }
-      cause = item != null ? item.failure() : Outcomes.unwrap(requireNonNull(broken));
-      if (cause == null) {
-        completeStage();
-      } else {
-        failStage(cause);
-      }
+    private void onWake() {
+      receiver.pair();
+      deliver();
     }
 
-    /** Elements that were on their way must not reach the next stream with this tag. */
-    private void drainAfter(CompletionStage<StreamEnd.Item> previous) {
-      CompletionStage<?> _ =
-          previous.whenCompleteAsync(
-              (item, _) -> {
-                if (item != null && item.element() != null) {
-                  drainAfter(end.receive());
-                } else {
-                  done.complete(null);
-                }
-              },
-              end.endpoint().driver()::callBack);
+    private void deliver() {
+      ByteString element = isAvailable(out) ? receiver.poll() : null;
+      if (element != null) {
+        push(out, element);
+      } else if (receiver.stopIfEnded()) {
+        Throwable failure = receiver.failure();
+        if (failure == null) {
+          completeStage();
+        } else {
+          failStage(failure);
+        }
+      }
     }
   }
 }

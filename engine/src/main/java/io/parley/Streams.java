@@ -9,12 +9,16 @@ import org.apache.pekko.util.ByteString;
 
 /**
  * Pekko Streams between two ranks. A sink at one and a source at the other, with the same tag,
- * carry one stream, element for element. Its tag is apart from those of messages, and is free again
- * when both have ended.
+ * carry one stream, element for element. Its tag is apart from those of messages.
+ *
+ * <p>A tag carries one stream at a time from one rank to another. A second sink or source fails
+ * with an {@link IllegalStateException} if the first is still running two seconds later. Either end
+ * may start first, and waits for the other. One that gives up before they have met leaves nothing
+ * behind, so the other then waits for the next.
  *
  * <p>A slow reader slows the writer: at most {@code parley.credit} bytes and 16 elements are on
- * their way. A failure on either side, or either rank's death, fails the other. Neither method
- * blocks.
+ * their way. Once the ends have met, a failure of either fails the other, as a rank's death always
+ * does. Neither method blocks.
  */
 public final class Streams {
   private Streams() {}

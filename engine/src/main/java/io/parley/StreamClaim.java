@@ -1,0 +1,205 @@
+package io.parley;
+
+import io.parley.internal.protocol.Operation;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One sink's or source's use of a tag. It lasts from materialization until nothing of its stream is
+ * left, which can be after its stage has stopped. The claims on a tag form a queue, and only the
+ * first may send or receive.
+ *
+ * <p>A claim behind a stream that is still running is refused, but not at once. Pekko can complete
+ * a stream's result before the cancellation has travelled upstream to us, so the user may know of
+ * an end that we have yet to hear of. Meanwhile the running stream is <i>contested</i> and does not
+ * finish by itself, so a true overlap is refused however short that stream is.
+ *
+ * <p>Every event changes some state and then looks at all of it, so the order in which callbacks
+ * run does not matter. Methods that a stage calls take {@link #lock}; the rest assume it.
+ */
+abstract sealed class StreamClaim permits StreamSender, StreamReceiver {
+  /** The wait is made of many naps so that a pause of the whole JVM uses up only one. */
+  private static final int CONTEST_NAPS = 40;
+
+  private static final Duration NAP = Duration.ofMillis(50);
+
+  final StreamEnd end;
+  final Object lock;
+
+  /** Whether the stage has begun to run, which it never does if materialization fails. */
+  boolean started;
+
+  /** The first thing that went wrong. */
+  @Nullable Throwable cause;
+
+  private final StreamEnd.Readers.Key key;
+  private @Nullable StreamClaim ahead;
+  private @Nullable StreamClaim behind;
+  private boolean released;
+  private boolean alarmSet;
+  private boolean lastSent;
+
+  StreamClaim(StreamEnd end, boolean writing) {
+    this.end = end;
+    this.lock = end.tags();
+    this.key = new StreamEnd.Readers.Key(end.rank(), end.tag(), writing);
+  }
+
+  /** Whether its stream has ended for the user, so that it is only clearing up. */
+  abstract boolean isOver();
+
+  /** Does whatever has become possible. */
+  abstract void onWake();
+
+  /** Joins the tag's queue. */
+  final void enqueue() {
+    ahead = end.tags().newest.put(key, this);
+    if (ahead != null) {
+      ahead.behind = this;
+      ahead.wakeSoon();
+      if (rival() != null) {
+        onTimerThread(this::contest);
+      }
+    }
+  }
+
+  /** Leaves the tag's queue. */
+  final void release() {
+    released = true;
+    if (behind != null) {
+      behind.ahead = ahead;
+      behind.wakeSoon();
+    } else if (ahead != null) {
+      end.tags().newest.put(key, ahead);
+    } else {
+      end.tags().newest.remove(key);
+    }
+    if (ahead != null) {
+      ahead.behind = behind;
+      ahead.wakeSoon();
+    }
+    ahead = null;
+    behind = null;
+  }
+
+  final boolean isReleased() {
+    return released;
+  }
+
+  final boolean isFirst() {
+    return ahead == null;
+  }
+
+  final boolean isContested() {
+    return behind != null;
+  }
+
+  /** The nearest claim ahead whose stream is still running. */
+  final @Nullable StreamClaim rival() {
+    StreamClaim other = ahead;
+    while (other != null && other.isOver()) {
+      other = other.ahead;
+    }
+    return other;
+  }
+
+  /** Null changes nothing. */
+  final void fail(@Nullable Throwable failure) {
+    cause = cause == null ? failure : cause;
+  }
+
+  /** Starts the operation, and {@linkplain #watch watches} it. */
+  final <T extends Operation> T start(T operation) {
+    watch(end.endpoint().start(operation));
+    return operation;
+  }
+
+  /** Wakes this claim when the operation ends, unless it has ended by the time this returns. */
+  final void watch(Operation operation) {
+    if (!operation.hasEnded()) {
+      end.endpoint().run(() -> operation.listen(_ -> wakeSoon()));
+      end.endpoint().driver().handOver();
+    }
+  }
+
+  /** Sends this end's last message once. Returns false if it must be tried again when woken. */
+  final boolean sendLast() {
+    if (!lastSent) {
+      lastSent = !end.mayRetry(end.endpoint().start(end.last(cause)));
+      end.endpoint().driver().handOver();
+      if (!lastSent) {
+        wakeToRetry();
+      }
+    }
+    return lastSent;
+  }
+
+  final void wakeToRetry() {
+    wakeAfter(NAP);
+  }
+
+  /** There is one alarm, so whoever is woken too early must ask again. */
+  final void wakeAfter(Duration delay) {
+    if (!alarmSet) {
+      alarmSet = true;
+      onTimerThread(
+          () -> {
+            sleep(delay);
+            synchronized (lock) {
+              alarmSet = false;
+              onWake();
+            }
+          });
+    }
+  }
+
+  /** Needs no lock. */
+  final void wakeSoon() {
+    end.endpoint()
+        .driver()
+        .callBack(
+            () -> {
+              synchronized (lock) {
+                onWake();
+              }
+            });
+  }
+
+  private void contest() {
+    for (int naps = 0; naps < CONTEST_NAPS; naps++) {
+      sleep(NAP);
+      synchronized (lock) {
+        if (rival() == null) {
+          return;
+        }
+      }
+    }
+    synchronized (lock) {
+      for (StreamClaim rival = rival(); rival != null && !isOver(); rival = rival()) {
+        // A stage that has not started by now never will, and must not keep the tag for ever.
+        (rival.started ? this : rival).refuse();
+      }
+    }
+  }
+
+  private void refuse() {
+    fail(
+        new IllegalStateException(
+            ("stream tag %d is busy: another %s rank %d is still running with it; wait until that"
+                    + " stream has ended, or give each stream a tag of its own")
+                .formatted(end.tag(), key.writing() ? "sink to" : "source from", end.rank())));
+    onWake();
+  }
+
+  private static void onTimerThread(Runnable task) {
+    Thread.ofVirtual().name("parley-stream-timer").start(task);
+  }
+
+  private static void sleep(Duration delay) {
+    try {
+      Thread.sleep(delay);
+    } catch (InterruptedException _) {
+      // Nothing else knows of this thread, and waking early does no harm.
+    }
+  }
+}
