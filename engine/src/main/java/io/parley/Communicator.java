@@ -578,6 +578,10 @@ public final class Communicator implements AutoCloseable {
     return "rank " + rank() + " of " + size();
   }
 
+  void openedHere() {
+    endpoint.teardown().openedHere();
+  }
+
   StreamEnd streamEnd(int rank, int tag, boolean writing) {
     checkOpen();
     var down = new MessageCalls(endpoint.messenger(), group.in(Group.Lane.DOWNSTREAM));

@@ -110,7 +110,7 @@ final class Outcomes {
       Endpoint endpoint, Operation operation, Failure failure) {
     if (failure.kind() == Failure.Kind.TRUNCATED) {
       return new TruncatedException(
-          operation.describe() + " failed: " + failure.message(), status(operation));
+          operation.describe() + ParleyException.AFTER_CALL + failure.message(), status(operation));
     }
     return exception(
         operation.describe(),
@@ -120,7 +120,7 @@ final class Outcomes {
 
   private static ParleyException exception(
       String call, Failure failure, @Nullable Throwable cause) {
-    String message = call + " failed: " + failure.message();
+    String message = call + ParleyException.AFTER_CALL + failure.message();
     return switch (failure.kind()) {
       case PEER_FAILED -> new PeerFailedException(message, failure.rank());
       case REVOKED -> new RevokedException(message);

@@ -170,7 +170,9 @@ public final class Parley implements Extension {
    * @throws ParleyException if the job across hosts cannot form
    */
   public static Communicator init() {
-    return ProcessRank.init();
+    Communicator world = ProcessRank.init();
+    world.openedHere();
+    return world;
   }
 
   /**

@@ -17,7 +17,16 @@ public sealed class ParleyException extends RuntimeException
         DeadlineException {
   private static final long serialVersionUID = 1;
 
+  /** What stands between the call and the cause in a message. */
+  static final String AFTER_CALL = " failed: ";
+
   ParleyException(String message, @Nullable Throwable cause) {
     super(message, cause);
+  }
+
+  /** The message without the name of the call, so that it is equal for failures of one cause. */
+  String reason() {
+    String message = String.valueOf(getMessage());
+    return message.substring(Math.max(0, message.indexOf(AFTER_CALL)));
   }
 }

@@ -30,29 +30,32 @@ public final class Request {
   }
 
   /**
-   * Blocks until all have ended, and only then throws the first failure, with the others
-   * suppressed.
+   * Blocks until all have ended, and only then throws the first failure. One failure of each of a
+   * few other causes is suppressed in it; {@link #await()} tells any one request's outcome.
    *
    * @return their statuses, in the same order
    */
   public static List<Status> awaitAll(List<Request> requests) {
     var statuses = new ArrayList<Status>(requests.size());
-    ParleyException first = null;
+    Failures failures = null;
+    boolean deadlocked = false;
     for (Request request : requests) {
       request.endpoint.driver().endBurst();
       try {
+        // Otherwise each request would wait for a report of its own on the same deadlock.
+        if (deadlocked) {
+          request.endpoint.abandon(request.operation);
+        }
         Outcomes.complete(request.endpoint, request.operation);
         statuses.add(Outcomes.status(request.operation));
       } catch (ParleyException failure) {
-        if (first == null) {
-          first = failure;
-        } else {
-          first.addSuppressed(failure);
-        }
+        deadlocked |= failure instanceof DeadlockException;
+        failures = failures == null ? new Failures() : failures;
+        failures.add(failure);
       }
     }
-    if (first != null) {
-      throw first;
+    if (failures != null) {
+      failures.throwFirst();
     }
     return Collections.unmodifiableList(statuses);
   }
@@ -67,38 +70,46 @@ public final class Request {
    * CancelledException} and leaves all of them pending.
    *
    * @return the first index of one that has, or -1 for an empty list
-   * @throws IllegalArgumentException if the requests are not all of one rank
+   * @throws IllegalArgumentException if those up to that index are not all of one rank
    */
   public static int awaitAny(List<Request> requests) {
     if (requests.isEmpty()) {
       return -1;
     }
     Endpoint endpoint = requests.getFirst().endpoint;
-    if (requests.stream().anyMatch(request -> request.endpoint != endpoint)) {
-      throw new IllegalArgumentException("awaitAny takes the requests of one rank");
-    }
     endpoint.driver().endBurst();
-    List<Operation> operations = requests.stream().map(request -> request.operation).toList();
-    if (operations.stream().noneMatch(Operation::isSettled)) {
-      AnyOf any = endpoint.start(new AnyOf(operations));
-      try {
+    while (true) {
+      int index = 0;
+      for (Request request : requests) {
+        if (request.endpoint != endpoint) {
+          throw new IllegalArgumentException("awaitAny takes the requests of one rank");
+        } else if (request.operation.hasEnded()) {
+          return index;
+        }
+        index++;
+      }
+      awaitSettled(endpoint, requests.stream().map(request -> request.operation).toList());
+    }
+  }
+
+  /** Returns when one may have ended, and throws if one has only met an obstacle. */
+  private static void awaitSettled(Endpoint endpoint, List<Operation> operations) {
+    AnyOf any = endpoint.start(new AnyOf(operations));
+    try {
+      if (!any.hasEnded()) {
         endpoint.driver().await(any, Driver.FOREVER);
-      } catch (HangWatch.Deadlock deadlock) {
-        throw new DeadlockException(String.valueOf(deadlock.getMessage()));
-      } catch (InterruptedException _) {
-        Thread.currentThread().interrupt();
-        throw new CancelledException("the wait for " + any.describe() + " was interrupted");
-      } finally {
-        endpoint.cancel(any);
       }
+    } catch (HangWatch.Deadlock deadlock) {
+      throw new DeadlockException(String.valueOf(deadlock.getMessage()));
+    } catch (InterruptedException _) {
+      Thread.currentThread().interrupt();
+      throw new CancelledException("the wait for " + any.describe() + " was interrupted");
+    } finally {
+      endpoint.cancel(any);
     }
-    for (int i = 0; i < operations.size(); i++) {
-      if (operations.get(i).hasEnded()) {
-        return i;
-      }
+    if (operations.stream().noneMatch(Operation::hasEnded)) {
+      operations.forEach(operation -> Outcomes.check(endpoint, operation));
     }
-    operations.forEach(operation -> Outcomes.check(endpoint, operation));
-    return awaitAny(requests);
   }
 
   /**

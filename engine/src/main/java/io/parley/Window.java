@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.parley.internal.collective.Collectives;
 import io.parley.internal.collective.Founding;
 import io.parley.internal.collective.Kind;
-import io.parley.internal.collective.Movements;
+import io.parley.internal.engine.CallStack;
 import io.parley.internal.engine.Driver;
 import io.parley.internal.engine.Endpoint;
 import io.parley.internal.layout.ElementType;
@@ -15,6 +15,7 @@ import io.parley.internal.protocol.Group;
 import io.parley.internal.protocol.Operation;
 import io.parley.internal.reduce.Operator;
 import io.parley.internal.window.Exposure;
+import io.parley.internal.window.Fences;
 import io.parley.internal.window.Origin;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -47,22 +48,26 @@ public final class Window implements AutoCloseable {
 
   private final Endpoint endpoint;
   private final Group group;
-  private final Collectives collectives;
+  private final CallStack opening;
+  private final Fences fences;
   private final Exposure exposure;
   private final Epochs epochs = new Epochs();
   private final AtomicBoolean closed = new AtomicBoolean();
 
-  private Window(Endpoint endpoint, Group group, Layout memory, long[] shapes) {
+  private Window(Endpoint endpoint, Group group, Layout memory, long[] shapes, CallStack opening) {
+    this.opening = opening;
     this.endpoint = endpoint;
     this.group = group;
-    this.collectives = new Collectives(endpoint.messenger(), group, endpoint.scratch());
+    this.fences = new Fences(new Collectives(endpoint.messenger(), group, endpoint.scratch()));
     this.exposure =
-        new Exposure(endpoint.messenger(), group, memory, shapes, endpoint.scratch().workbench());
+        new Exposure(
+            endpoint.messenger(), group, memory, shapes, endpoint.scratch().workbench(), fences);
   }
 
   static Founding<Window> founding(Endpoint endpoint, Collectives parent, Buffer memory) {
     Layout layout = memory.layout.isReadOnly() ? memory.layout : memory.writable();
     long shape = new Exposure.Shape(memory.bytes(), memory.type, layout.isReadOnly()).encode();
+    CallStack opening = CallStack.here();
     var founding =
         new Founding<>(
             parent,
@@ -70,7 +75,7 @@ public final class Window implements AutoCloseable {
             0,
             0,
             shape,
-            (group, shapes) -> new Window(endpoint, group, layout, shapes));
+            (group, shapes) -> new Window(endpoint, group, layout, shapes, opening));
     withdrawIfFails(endpoint, founding, founding::unsplit);
     return founding;
   }
@@ -129,7 +134,7 @@ public final class Window implements AutoCloseable {
   public void fence() {
     checkOpen();
     epochs.fence();
-    finishWith(List.of(), new Movements(collectives).barrier(Kind.FENCE));
+    finishWith(List.of(), endpoint.locked(() -> fences.next(Kind.FENCE)));
   }
 
   /**
@@ -164,19 +169,27 @@ public final class Window implements AutoCloseable {
   /**
    * A collective that finishes all accesses and gives up all locks. Even if it throws, nothing
    * touches this rank's memory afterwards.
+   *
+   * <p>When an exception causes the call, as from the body of a {@code try} statement, it abandons
+   * the window instead: it waits for no rank and throws nothing, unfinished accesses may be lost,
+   * and the other ranks' calls on the window throw {@link PeerFailedException}.
    */
   @Override
   public void close() {
     if (closed.getAndSet(true) || endpoint.isClosed()) {
       return;
     }
-    Operation barrier = new Movements(collectives).barrier(Kind.CLOSE_WINDOW);
-    withdrawIfFails(endpoint, barrier, () -> group);
     try {
-      finishWith(epochs.lockedRanks(), barrier);
+      if (endpoint.teardown().isFailingSince(opening)) {
+        endpoint.run(exposure::abandon);
+      } else {
+        Operation barrier = endpoint.locked(() -> fences.next(Kind.CLOSE_WINDOW));
+        withdrawIfFails(endpoint, barrier, () -> group);
+        finishWith(epochs.lockedRanks(), barrier);
+      }
     } finally {
       endpoint.driver().awaitCondition(exposure::close, Driver.FOREVER);
-      endpoint.run(collectives::close);
+      endpoint.run(fences::close);
     }
   }
 
@@ -240,7 +253,8 @@ public final class Window implements AutoCloseable {
   private void release(int rank) {
     epochs.startUnlocking(rank);
     try {
-      runAll(List.of(() -> complete(rank, Origin::flush), () -> complete(rank, Origin::unlock)));
+      Failures.runAll(
+          List.of(() -> complete(rank, Origin::flush), () -> complete(rank, Origin::unlock)));
     } finally {
       epochs.settle(rank, false);
     }
@@ -254,26 +268,7 @@ public final class Window implements AutoCloseable {
       steps.add(() -> Outcomes.complete(endpoint, endpoint.start(origin.flush())));
     }
     steps.add(() -> Outcomes.complete(endpoint, endpoint.start(barrier)));
-    runAll(steps);
-  }
-
-  /** Runs every step, and then throws the first failure. */
-  private static void runAll(List<Runnable> steps) {
-    RuntimeException first = null;
-    for (Runnable step : steps) {
-      try {
-        step.run();
-      } catch (RuntimeException failure) {
-        if (first == null) {
-          first = failure;
-        } else {
-          first.addSuppressed(failure);
-        }
-      }
-    }
-    if (first != null) {
-      throw first;
-    }
+    Failures.runAll(steps);
   }
 
   private static void withdrawIfFails(

@@ -101,6 +101,7 @@ final class WorkloadRank {
       Request.awaitAll(requests);
     } catch (ParleyException first) {
       Stream.concat(Stream.of(first), Stream.of(first.getSuppressed()))
+          .filter(failure -> !failure.toString().endsWith("more failed, and are not shown"))
           .map(ParleyException.class::cast)
           .forEach(this::allow);
     }

@@ -2,7 +2,7 @@ package io.parley.internal.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.parley.PeerFailedException;
+import io.parley.internal.engine.Blame;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -30,12 +30,9 @@ record RankFailure(Kind kind, String description) {
     if (thrown instanceof LaunchException) {
       return new RankFailure(Kind.NOT_STARTED, String.valueOf(thrown.getMessage()));
     }
-    Kind kind = Kind.THREW;
+    Kind kind = Blame.lostPeer(thrown) ? Kind.LOST_PEER : Kind.THREW;
     Set<Throwable> seen = Collections.newSetFromMap(new IdentityHashMap<>());
     for (Throwable cause = thrown; cause != null && seen.add(cause); cause = cause.getCause()) {
-      if (cause instanceof PeerFailedException) {
-        kind = Kind.LOST_PEER;
-      }
       dropLauncherFrames(cause);
     }
     var trace = new StringWriter();

@@ -1,5 +1,6 @@
 package io.parley.internal.cli;
 
+import io.parley.internal.engine.FailedExit;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -19,6 +20,7 @@ public final class RankMain {
     try {
       MainMethod.of(args[2]).invoke(Arrays.copyOfRange(args, 3, args.length));
     } catch (Throwable thrown) {
+      FailedExit.begin();
       try {
         report(thrown, Path.of(args[1]));
       } finally {

@@ -57,7 +57,7 @@ public record CallSite(String method, String place) {
     return new CallSite("close", "the end of the program");
   }
 
-  private static boolean isParleys(String className) {
+  static boolean isParleys(String className) {
     String packageName = className.substring(0, Math.max(0, className.lastIndexOf('.')));
     return packageName.equals("io.parley")
         || packageName.startsWith("io.parley.internal.")

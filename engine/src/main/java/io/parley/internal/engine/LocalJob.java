@@ -113,6 +113,14 @@ public final class LocalJob {
       if (first) {
         failure.addSuppressed(new ThrownBy(world.rank()));
         stopOthers();
+      } else if (!Blame.lostPeer(failure) && !Blame.wasStopped(failure)) {
+        Throwable effect = firstFailure.get();
+        if (effect != null
+            && Blame.lostPeer(effect)
+            && firstFailure.compareAndSet(effect, failure)) {
+          failure.addSuppressed(new ThrownBy(world.rank()));
+          failure.addSuppressed(effect);
+        }
       }
     }
   }

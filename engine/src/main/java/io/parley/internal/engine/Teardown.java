@@ -9,12 +9,16 @@ import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The ways in which an endpoint ends: in good order, at once, or after its actor system. */
 public final class Teardown {
   private static final Logger LOG = LoggerFactory.getLogger(Teardown.class);
+
+  /** How long each wait of closing lasts once the program is known to be failing. */
+  private static final Duration FAILURE_GRACE = Duration.ofMillis(500);
 
   private final Endpoint endpoint;
   private final Endpoint.Parts parts;
@@ -25,6 +29,8 @@ public final class Teardown {
   private final CompletableFuture<Boolean> closed = new CompletableFuture<>();
   private final AtomicBoolean disposed = new AtomicBoolean();
   private volatile Runnable afterClosing = () -> {};
+  private volatile CallStack opening = CallStack.NONE;
+  private volatile boolean unwound;
 
   /** It sets {@code closing} as soon as the endpoint must refuse new calls. */
   Teardown(
@@ -42,7 +48,32 @@ public final class Teardown {
     afterClosing = task;
   }
 
-  /** Finishes what can be finished, tells the peers, and releases everything. */
+  /** Notes where the program joins its job, to tell later whether an exception closes it. */
+  public void openedHere() {
+    opening = CallStack.here();
+  }
+
+  /**
+   * Whether the caller closes something, which it opened at that place, because it is failing. Such
+   * a close must not wait for peers, which may never come.
+   */
+  public boolean isFailingSince(CallStack opened) {
+    boolean failing = FailedExit.hasBegun() || opened.isUnwindingSince();
+    if (failing) {
+      unwound = true;
+    }
+    return failing;
+  }
+
+  /** Whether {@link #isFailingSince} was ever true, so that peers may have failed as its effect. */
+  public boolean hasUnwound() {
+    return unwound;
+  }
+
+  /**
+   * Finishes what can be finished, tells the peers, and releases everything. If the program is
+   * failing, it gives up after a moment.
+   */
   public void close() {
     close(parts.closeTimeout());
   }
@@ -62,6 +93,7 @@ public final class Teardown {
 
   /** For an endpoint that is its process's rank. */
   public void closeAtExit() {
+    FailedExit.watch();
     Runtime.getRuntime()
         .addShutdownHook(Thread.ofPlatform().name("parley-close").unstarted(this::closeAndWait));
   }
@@ -74,21 +106,29 @@ public final class Teardown {
 
   private void finishAndRelease(Duration limit) {
     Duration timeout = Collections.min(List.of(limit, parts.closeTimeout()));
-    long timeoutNs = timeout.toNanos();
     endpoint.run(messenger::stopReceiving);
-    if (!driver.awaitCondition(() -> !messenger.hasOpenRequests(), timeoutNs)) {
+    if (timesOut(() -> !messenger.hasOpenRequests(), timeout)) {
       LOG.warn(
           "Closing gave up after {} s (parley.close-timeout) on: {}",
           timeout.toSeconds(),
           endpoint.locked(messenger::describeOpenRequests));
     }
     endpoint.run(messenger::closeChannels);
-    if (!driver.awaitCondition(() -> !messenger.hasOpenChannels(), timeoutNs)) {
+    if (timesOut(() -> !messenger.hasOpenChannels(), timeout)) {
       LOG.warn(
           "A peer did not acknowledge closing within {} s (parley.close-timeout)",
           timeout.toSeconds());
     }
     release(Failure.of("the communicator was closed first"));
+  }
+
+  /** Waits for the condition, unless the program is failing. Returns whether the time ran out. */
+  private boolean timesOut(BooleanSupplier condition, Duration timeout) {
+    long graceNs = Math.min(timeout.toNanos(), FAILURE_GRACE.toNanos());
+    return !driver.awaitCondition(condition, graceNs)
+        && !isFailingSince(opening)
+        && !driver.awaitCondition(
+            () -> condition.getAsBoolean() || FailedExit.hasBegun(), timeout.toNanos() - graceNs);
   }
 
   /** Dies at once. The cause, which peers are told, completes the sentence "rank 3 ...". */

@@ -148,6 +148,7 @@ public final class Errand extends Operation {
 
   private void endIfFree() {
     if (answered && transfer == null && walk == null && !hasEnded()) {
+      problem = problem == null ? null : origin.causeOf(problem);
       origin.retire(this, problem);
       end(problem);
     }

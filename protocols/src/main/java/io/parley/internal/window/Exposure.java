@@ -13,6 +13,7 @@ import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One rank's end of a window: its target side, and an origin for each rank that it has used. */
@@ -29,15 +30,25 @@ public final class Exposure implements Contexts.Owner {
     }
   }
 
+  /** The id of a withdrawal that ends the window for all. Its position counts the fences passed. */
+  private static final int ABANDONED = 1;
+
   private final Wire wire;
   private final long[] shapes;
   private final Target target;
+  private final Fences fences;
   private final Map<Integer, Origin> origins = new TreeMap<>();
   private @Nullable Failure stopped;
 
   /** Opens the group's context for windows. {@code shapes} has each rank's, encoded. */
   public Exposure(
-      Messenger messenger, Group group, Layout memory, long[] shapes, Workbench workbench) {
+      Messenger messenger,
+      Group group,
+      Layout memory,
+      long[] shapes,
+      Workbench workbench,
+      Fences fences) {
+    this.fences = fences;
     this.wire = new Wire(messenger, group);
     this.shapes = shapes.clone();
     this.target = new Target(wire, memory, shapeOf(group.rank()).type, workbench);
@@ -55,13 +66,36 @@ public final class Exposure implements Contexts.Owner {
             death ? cause.kind() : Failure.Kind.OTHER,
             cause.rank(),
             "rank " + group.rank() + " has closed the window, since " + cause.message());
-    ByteBuffer notice = why.encode(Order.of(Order.Verb.WITHDRAWN, 0).encode(Order.INLINE_BYTES));
-    var wire = new Wire(messenger, group);
-    for (int rank = 0; rank < group.size(); rank++) {
-      if (rank != group.rank()) {
-        wire.notify(rank, notice);
-      }
-    }
+    new Wire(messenger, group).notifyOthers(Order.of(Order.Verb.WITHDRAWN, 0), why);
+  }
+
+  /**
+   * Leaves without the other ranks, because the program is failing. This rank may not have done its
+   * part, or may hold a lock over half an update, so every rank's later calls on the window fail.
+   */
+  public void abandon() {
+    Failure why = stopped != null ? stopped : blame();
+    wire.notifyOthers(new Order(Order.Verb.WITHDRAWN, ABANDONED, fences.passed(), 0, 0), why);
+    fences.stopAfter(-1, why);
+    wire.messenger().observer().abandoned(wire.group().windowContext());
+    onClose(why);
+  }
+
+  /** A member that is gone is most likely why this rank fails, and the one to name. */
+  private Failure blame() {
+    Group group = wire.group();
+    return Stream.of(
+            origins.values().stream().flatMap(origin -> Stream.ofNullable(origin.lastFailure)),
+            Stream.ofNullable(fences.lastFailure),
+            wire.messenger().departuresFrom(group).stream().map(group::failureOf))
+        .flatMap(failures -> failures)
+        .filter(failure -> failure.kind() == Failure.Kind.PEER_FAILED)
+        .findFirst()
+        .orElse(
+            new Failure(
+                Failure.Kind.PEER_FAILED,
+                group.rank(),
+                "rank " + group.rank() + " has abandoned the window, since its program failed"));
   }
 
   /** Any thread may ask. */
@@ -74,10 +108,10 @@ public final class Exposure implements Contexts.Owner {
     if (origin == null) {
       origin = new Origin(wire, rank, shapeOf(rank).bytes);
       origins.put(rank, origin);
-      wire.messenger().departuresFrom(wire.group()).forEach(this::onDeparture);
       if (stopped != null) {
         origin.fail(stopped);
       }
+      wire.messenger().departuresFrom(wire.group()).forEach(this::onDeparture);
     }
     return origin;
   }
@@ -88,7 +122,8 @@ public final class Exposure implements Contexts.Owner {
 
   /** Stops serving. Returns whether the memory is free now; if not, ask again. */
   public boolean close() {
-    boolean free = target.close();
+    boolean free =
+        target.close() && (stopped == null || origins.values().stream().allMatch(Origin::isIdle));
     if (free) {
       wire.messenger().contexts().close(wire.group().windowContext());
     }
@@ -103,6 +138,8 @@ public final class Exposure implements Contexts.Owner {
       throw new MalformedFrameException("an order for a window that its sender is not in");
     } else if (order.verb() == Order.Verb.DONE || order.verb() == Order.Verb.FAILED) {
       originFor(rank).onAnswer(order, notice);
+    } else if (order.verb() == Order.Verb.WITHDRAWN && order.id() == ABANDONED) {
+      onAbandoned(order.position(), Failure.decode(notice));
     } else if (order.verb() == Order.Verb.WITHDRAWN) {
       Failure why = Failure.decode(notice);
       wire.messenger().defer(() -> originFor(rank).fail(why));
@@ -111,6 +148,16 @@ public final class Exposure implements Contexts.Owner {
       notice.get(data);
       target.check(order, data.length);
       wire.messenger().defer(() -> target.serve(rank, order, data));
+    }
+  }
+
+  private void onAbandoned(long fencesPassed, Failure why) {
+    fences.stopAfter(fencesPassed, why);
+    if (stopped == null) {
+      stopped = why;
+      origins.values().forEach(origin -> origin.noteGone(why));
+      wire.messenger().observer().abandoned(wire.group().windowContext());
+      wire.messenger().defer(() -> origins().forEach(origin -> origin.fail(why)));
     }
   }
 

@@ -44,6 +44,7 @@ public final class Origin {
 
   final Wire wire;
   final int rank;
+  @Nullable Failure lastFailure;
   private final ArrayDeque<Errand> queued = new ArrayDeque<>();
   private final Map<Integer, Errand> open = new LinkedHashMap<>();
   private final List<Flush> flushes = new ArrayList<>();
@@ -108,6 +109,10 @@ public final class Origin {
     return queued.size() + open.size();
   }
 
+  boolean isIdle() {
+    return backlog() == 0;
+  }
+
   Errand errand(Order.Verb verb) {
     return errand(verb, 0, 0, 0, Layout.EMPTY, Layout.EMPTY);
   }
@@ -139,9 +144,19 @@ public final class Origin {
     errand.answered(data);
   }
 
+  /** The first half of {@link #fail}, which is safe inside a frame's handler. */
+  void noteGone(Failure why) {
+    gone = gone == null ? why : gone;
+  }
+
+  /** A transfer fails in many ways once its target is gone, and then that is the cause to name. */
+  Failure causeOf(Failure problem) {
+    return gone == null ? problem : gone;
+  }
+
   /** Fails what is open, and all that comes. */
   void fail(Failure why) {
-    gone = gone == null ? why : gone;
+    noteGone(why);
     List.copyOf(open.values()).forEach(errand -> errand.fail(why));
     startQueued();
   }
@@ -151,6 +166,7 @@ public final class Origin {
     boolean waitedFor = !isMove(errand) && errand.order.verb() != Order.Verb.ACCUMULATE;
     unreported = unreported != null || waitedFor ? unreported : failure;
     if (failure != null) {
+      lastFailure = failure;
       wire.messenger().observer().abandoned(wire.group().windowContext());
     }
     if (errand == blocking) {

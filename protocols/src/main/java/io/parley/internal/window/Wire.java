@@ -2,6 +2,7 @@ package io.parley.internal.window;
 
 import io.parley.internal.layout.ElementType;
 import io.parley.internal.layout.Layout;
+import io.parley.internal.protocol.Failure;
 import io.parley.internal.protocol.Group;
 import io.parley.internal.protocol.Messenger;
 import io.parley.internal.protocol.PeerOperation;
@@ -13,6 +14,15 @@ import java.nio.ByteBuffer;
 record Wire(Messenger messenger, Group group) {
   void notify(int rank, ByteBuffer notice) {
     messenger.contexts().notify(group.peerOf(rank), group.windowContext(), notice);
+  }
+
+  void notifyOthers(Order order, Failure why) {
+    ByteBuffer notice = why.encode(order.encode(Order.INLINE_BYTES));
+    for (int rank = 0; rank < group.size(); rank++) {
+      if (rank != group.rank()) {
+        notify(rank, notice);
+      }
+    }
   }
 
   /** Gets and puts with one id go opposite ways, so they have a tag each. */

@@ -5,6 +5,7 @@ import io.parley.PeerFailedException;
 import io.parley.Program;
 import io.parley.internal.engine.ActorHost;
 import io.parley.internal.engine.Api;
+import io.parley.internal.engine.Blame;
 import io.parley.internal.engine.Driver;
 import io.parley.internal.engine.Endpoint;
 import io.parley.internal.protocol.Group;
@@ -32,6 +33,9 @@ public final class Run {
 
   /** So many polls with no progress anywhere are a deadlock too. */
   private static final int MAX_IDLE_POLLS = 200_000;
+
+  /** In simulated time. It outlasts the waits of a communicator that an exception closes. */
+  private static final long CAUSE_GRACE_NS = 2_000_000_000;
 
   private static final ActorHost ACTORS = new ActorHost(ActorHost.standaloneSystem(), 1);
 
@@ -182,6 +186,9 @@ public final class Run {
       if (!driver.isKilled()) {
         String threw = "rank " + driver.rank + " threw " + failure;
         boolean explained = standstill != null && failure instanceof PeerFailedException;
+        if (Blame.lostPeer(failure)) {
+          awaitCause(driver.rank);
+        }
         scheduler.fail(
             new Problem(
                 explained ? standstill + "\nOnce the finished ranks had closed, " + threw : threw,
@@ -194,6 +201,18 @@ public final class Run {
     }
     scheduler.block(() -> released.get(driver.rank), null, Driver.FOREVER);
     world.close();
+  }
+
+  /**
+   * Lets an exception that has closed something at another rank arrive, and be the one reported.
+   */
+  private void awaitCause(int rank) {
+    for (int other = 0; other < endpoints.size(); other++) {
+      if (other != rank && !finished.get(other) && endpoints.get(other).teardown().hasUnwound()) {
+        scheduler.block(() -> false, null, CAUSE_GRACE_NS);
+        return;
+      }
+    }
   }
 
   private boolean onStandstill() {
