@@ -45,6 +45,8 @@ public final class InJvmMemory extends CopyingMemory {
 
     @Override
     public boolean revoke() {
+      // No other put may begin while one that is under way keeps the gate open.
+      regions.remove(key);
       return gate.compareAndExchange(0, -1) <= 0;
     }
 

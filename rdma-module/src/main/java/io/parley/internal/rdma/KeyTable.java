@@ -65,8 +65,13 @@ final class KeyTable {
     return key;
   }
 
-  void remove(long key) {
+  /** Makes the key fail its checks, but keeps its slot. */
+  void strikeOut(long key) {
     WORD.setVolatile(records, recordOf(key), 0L);
+  }
+
+  void remove(long key) {
+    strikeOut(key);
     free[freeCount++] = (int) (key & (SLOTS - 1));
   }
 }

@@ -13,6 +13,8 @@ import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
 import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Peers on this host map {@link SharedArena} memory and copy from and to it directly. They map the
@@ -28,6 +30,9 @@ public final class MappedMemory extends CopyingMemory {
   static final long REGION_BYTES_AT = GATE_AT + 24;
   static final VarHandle WORD = JAVA_LONG.varHandle();
 
+  private static final Logger LOG = LoggerFactory.getLogger(MappedMemory.class);
+  private static final long QUIET_WAIT_NS = 5_000_000_000L;
+
   private final SharedRegion region;
   private final MemorySegment table;
   private final KeyTable keys;
@@ -35,6 +40,9 @@ public final class MappedMemory extends CopyingMemory {
   private final class Key implements Registration {
     final long key;
     final long address;
+    private boolean waiting;
+    private boolean explained;
+    private long waitingSinceNs;
 
     Key(long key, long address) {
       this.key = key;
@@ -53,10 +61,30 @@ public final class MappedMemory extends CopyingMemory {
 
     @Override
     public boolean revoke() {
+      // A writer that holds the gate opens it again, and must not then begin another chunk.
+      keys.strikeOut(key);
       long gate = KeyTable.recordOf(key) + GATE_AT;
       long holder = (long) WORD.compareAndExchange(table, gate, openGate(key), 0L);
-      return holder <= 0
-          || (Processes.hasExited(holder) && WORD.compareAndSet(table, gate, holder, 0L));
+      if (holder <= 0
+          || (Processes.hasExited(holder) && WORD.compareAndSet(table, gate, holder, 0L))) {
+        return true;
+      }
+      explainLongWait(holder);
+      return false;
+    }
+
+    private void explainLongWait(long writer) {
+      long now = System.nanoTime();
+      if (!waiting) {
+        waiting = true;
+        waitingSinceNs = now;
+      } else if (!explained && now - waitingSinceNs >= QUIET_WAIT_NS) {
+        explained = true;
+        LOG.warn(
+            "A request or a window cannot end, because process {} has stopped in the middle of"
+                + " writing to its memory. Resume that process, or kill it",
+            writer);
+      }
     }
 
     @Override

@@ -2,6 +2,7 @@ package io.parley.internal.rdma;
 
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
+import io.parley.internal.linux.AliasMapping;
 import io.parley.internal.linux.MemoryFile;
 import java.io.IOException;
 import java.lang.foreign.Arena;
@@ -78,6 +79,11 @@ public final class SharedRegion {
 
   public long bytes() {
     return mapping.byteSize();
+  }
+
+  /** Maps some of this region's memory again, at other addresses. The caller must hold it. */
+  public AliasMapping alias(MemorySegment part) throws IOException {
+    return new AliasMapping(descriptor, part.address() - address(), part.byteSize());
   }
 
   /** Keeps it mapped until {@link #release}. False if it is too late. */

@@ -21,11 +21,20 @@ final class Directory {
   static final long PROVIDER_KEY = 24;
   static final long PROVIDER_BASE = 32;
 
-  /** All zero, unless a peer is visiting. */
-  static final long GATE_BYTES = 16;
+  /** All zero until a peer has visited. */
+  static final long GATE_BYTES = 24;
 
-  static final long VISITED_KEY = 0;
-  static final long VISITOR_PID = 8;
+  /**
+   * Not zero if a visitor lost track of an operation, which may yet take effect. Other visits write
+   * only the fields after it, so it stays.
+   */
+  static final long DOUBTFUL = 0;
+
+  /** The key that the latest visitor came with. */
+  static final long VISITED_KEY = 8;
+
+  /** Not zero until that visitor has left. */
+  static final long OCCUPIED = 16;
 
   private Directory() {}
 

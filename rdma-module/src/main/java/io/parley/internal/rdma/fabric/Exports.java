@@ -3,10 +3,11 @@ package io.parley.internal.rdma.fabric;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import io.parley.internal.layout.Layout;
-import io.parley.internal.linux.Processes;
+import io.parley.internal.linux.AliasMapping;
 import io.parley.internal.rdma.SharedRegion;
 import io.parley.internal.remote.Registration;
 import io.parley.internal.remote.RemoteMemoryException;
+import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
@@ -22,15 +23,17 @@ import java.util.stream.IntStream;
 
 /**
  * The memory that peers may reach, each registration by one peer: the owner's side of a {@link
- * Visit}. Closing a provider's region does not stop an operation under way, so a registration ends
- * in two steps. Its key is struck out at once, and its memory is let go when its gate is clear.
+ * Visit}.
+ *
+ * <p>Revoking takes effect at once, whatever the peer is doing. A device reaches the pages that it
+ * pinned, and stops when its region is closed. Software reaches them by address, and finishes an
+ * operation even after its region is closed. So a provider is given only an {@link AliasMapping} of
+ * the user's memory, which is detached if a visitor may still be using it.
  */
 final class Exports {
   private static final VarHandle WORD = JAVA_LONG.varHandle();
   private static final long PAGE = 4096;
-
-  /** For what a dead visitor left in its socket to arrive. */
-  private static final long LAST_BYTES_NS = 200_000_000;
+  private static final long SCRUB_INTERVAL_NS = 1_000_000_000;
 
   private final Registrar registrar;
   private final Endpoint endpoint;
@@ -47,23 +50,39 @@ final class Exports {
   private final Queue<Integer> freeSlots =
       new ArrayDeque<>(IntStream.range(0, Directory.SLOTS).boxed().toList());
 
-  /**
-   * What a visitor never left. A provider may yet finish an operation there, so it stays mapped.
-   */
-  private final Set<SharedRegion> abandoned = new HashSet<>();
+  /** Detached aliases where an operation may yet arrive, so that their addresses are not reused. */
+  private final Queue<AliasMapping> abandoned = new ArrayDeque<>();
+
+  private long scrubbedNs;
+
+  /** What a gate says of the operations on its memory. */
+  private enum Traffic {
+    NONE,
+    UNDER_WAY,
+    UNKNOWN
+  }
 
   private final class Export implements Registration {
     final long key;
     final Registrar.Pinned pinned;
+    final AliasMapping alias;
     final SharedRegion home;
-    final Runnable onArenaClose = this::refuseVisitors;
-    boolean struckOut;
+    final boolean writable;
+    final Runnable onArenaClose = this::strikeOut;
+    boolean revoked;
     long giveUpAtNs;
 
-    Export(long key, Registrar.Pinned pinned, SharedRegion home) {
+    Export(
+        long key,
+        Registrar.Pinned pinned,
+        AliasMapping alias,
+        SharedRegion home,
+        boolean writable) {
       this.key = key;
       this.pinned = pinned;
+      this.alias = alias;
       this.home = home;
+      this.writable = writable;
     }
 
     @Override
@@ -79,46 +98,56 @@ final class Exports {
 
     @Override
     public boolean revoke() {
-      if (!open.contains(this)) {
+      if (revoked) {
         return true;
       }
-      if (!struckOut) {
-        struckOut = true;
-        giveUpAtNs = patience.now() + patience.forVisitorNs();
-        WORD.setVolatile(records, Directory.recordOf(key) + Directory.KEY, 0L);
-      }
+      revoked = true;
       // A visitor writes the gate and then reads the key, so one of us sees the other.
-      if (gate(Directory.VISITED_KEY) == key) {
-        if (!hasWaitedEnough()) {
-          return false;
-        }
-        if (abandoned.add(home) && !home.hold()) {
-          throw new IllegalStateException("an exported region was not held");
-        }
+      strikeOut();
+      if (traffic() == Traffic.NONE) {
+        end(false);
+        return true;
       }
-      end();
+      detach(alias);
+      // Where it can, the region stays open, since a bad key breaks the visitor's connection.
+      if (writable && !traits.loopback()) {
+        pinned.close();
+      }
+      giveUpAtNs = patience.now() + patience.forVisitorNs();
+      awaitingVisitor.add(this);
       return true;
     }
 
     @Override
     public void release() {
-      if (!revoke()) {
-        awaitingVisitor.add(this);
-      }
+      boolean _ = revoke();
     }
 
-    void end() {
+    /** Ends it if its visitor has left, or will not be waited for any longer. */
+    boolean endIfLeft() {
+      Traffic traffic = traffic();
+      if (traffic == Traffic.UNDER_WAY && patience.now() - giveUpAtNs < 0) {
+        return false;
+      }
+      end(traffic != Traffic.NONE);
+      return true;
+    }
+
+    void end(boolean abandon) {
+      revoked = true;
       open.remove(this);
       home.forget(onArenaClose);
       pinned.close();
-      home.release();
+      if (abandon) {
+        abandoned.add(alias);
+      } else {
+        alias.unmap();
+      }
       freeSlots.add(Directory.slotOf(key));
     }
 
-    /**
-     * The pages stay mapped, so a put would seem to succeed. Runs on the arena's closing thread.
-     */
-    private void refuseVisitors() {
+    /** Also runs on a thread that closes the arena, or a put would seem to succeed. */
+    private void strikeOut() {
       try {
         WORD.compareAndSet(records, Directory.recordOf(key) + Directory.KEY, key, 0L);
       } catch (IllegalStateException _) {
@@ -126,16 +155,15 @@ final class Exports {
       }
     }
 
-    private boolean hasWaitedEnough() {
-      long now = patience.now();
-      long pid = gate(Directory.VISITOR_PID);
-      if (traits.loopback()
-          && giveUpAtNs - now > LAST_BYTES_NS
-          && pid > 0
-          && Processes.hasExited(pid)) {
-        giveUpAtNs = now + LAST_BYTES_NS;
+    private Traffic traffic() {
+      boolean occupied = gate(Directory.OCCUPIED) != 0;
+      long visited = gate(Directory.VISITED_KEY);
+      if (visited == key && occupied) {
+        return Traffic.UNDER_WAY;
       }
-      return now - giveUpAtNs >= 0;
+      // A visitor with an earlier key of this slot may have overwritten the mark of ours.
+      boolean overwritten = visited != key && visited != 0;
+      return overwritten || gate(Directory.DOUBTFUL) != 0 ? Traffic.UNKNOWN : Traffic.NONE;
     }
 
     private long gate(long field) {
@@ -162,35 +190,47 @@ final class Exports {
   }
 
   Registration add(MemorySegment memory, SharedRegion home, boolean writable)
-      throws FabricException, RemoteMemoryException {
+      throws FabricException, IOException, RemoteMemoryException {
     if (freeSlots.isEmpty()) {
       throw new RemoteMemoryException(Directory.SLOTS + " segments are registered already");
     } else if (!home.hold()) {
       throw new RemoteMemoryException(Layout.CLOSED_ARENA);
     }
+    AliasMapping alias;
+    try {
+      alias = home.alias(memory);
+    } finally {
+      home.release();
+    }
     Registrar.Pinned pinned;
     try {
       pinned =
           registrar.pin(
-              memory, Domain.FI_REMOTE_READ | (writable ? Domain.FI_REMOTE_WRITE : 0), endpoint);
+              Native.MEMORY.asSlice(alias.address(), alias.bytes()),
+              Domain.FI_REMOTE_READ | (writable ? Domain.FI_REMOTE_WRITE : 0),
+              endpoint);
     } catch (FabricException failure) {
-      home.release();
+      alias.unmap();
       throw failure;
     }
     long key = ((random.nextLong() | Directory.SLOTS) & -Directory.SLOTS) | freeSlots.remove();
+    MemorySegment gate = gates.asSlice(Directory.gateOf(key), Directory.GATE_BYTES);
+    gate.set(JAVA_LONG, Directory.DOUBTFUL, 0);
+    gate.set(JAVA_LONG, Directory.VISITED_KEY, 0);
+    gate.set(JAVA_LONG, Directory.OCCUPIED, 0);
     MemorySegment record = records.asSlice(Directory.recordOf(key), Directory.RECORD_BYTES);
     record.set(JAVA_LONG, Directory.LENGTH, memory.byteSize());
     record.set(JAVA_LONG, Directory.WRITABLE, writable ? 1 : 0);
     record.set(JAVA_LONG, Directory.PROVIDER_KEY, pinned.key);
     record.set(JAVA_LONG, Directory.PROVIDER_BASE, pinned.base);
     WORD.setVolatile(record, Directory.KEY, key);
-    var export = new Export(key, pinned, home);
+    var export = new Export(key, pinned, alias, home, writable);
     open.add(export);
     home.onClose(export.onArenaClose);
     return export;
   }
 
-  /** Serves peers, and lets go of released memory that they have left. */
+  /** Serves peers, and lets go of the aliases that they have left. */
   void poll() {
     try {
       endpoint.poll((_, _) -> {});
@@ -198,15 +238,29 @@ final class Exports {
       // Nothing of ours is posted here. The peer whose operation suffered is told by its provider.
     }
     if (!awaitingVisitor.isEmpty()) {
-      awaitingVisitor.removeIf(Export::revoke);
+      awaitingVisitor.removeIf(Export::endIfLeft);
+    }
+    // Late writes fill the blank pages of abandoned aliases, so each is emptied in turn.
+    if (!abandoned.isEmpty() && Math.abs(patience.now() - scrubbedNs) >= SCRUB_INTERVAL_NS) {
+      scrubbedNs = patience.now();
+      abandoned.add(abandoned.element());
+      detach(abandoned.remove());
     }
   }
 
   void close() {
     registrar.close(endpoint);
-    List.copyOf(open).forEach(Export::end);
+    List.copyOf(open).forEach(export -> export.end(false));
     directory.forEach(Registrar.Pinned::close);
-    abandoned.forEach(SharedRegion::release);
+    abandoned.forEach(AliasMapping::unmap);
+  }
+
+  private static void detach(AliasMapping alias) {
+    try {
+      alias.detach();
+    } catch (IOException failure) {
+      throw new IllegalStateException("cannot take memory back from a libfabric peer", failure);
+    }
   }
 
   private FabricAddress.Table publish(MemorySegment table, long access) throws FabricException {

@@ -5,10 +5,12 @@ import io.parley.internal.remote.RemotePeer;
 import io.parley.internal.remote.Transfer;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
@@ -27,6 +29,10 @@ final class FabricPeer implements RemotePeer {
   private final Map<Long, List<Move>> waitingByKey = new LinkedHashMap<>();
   private final Map<Integer, Visit> visitsBySlot = new LinkedHashMap<>();
   private final Queue<Visit> over = new ArrayDeque<>();
+
+  /** For each gate, the latest key with which a visit lost track of an operation. */
+  private final Map<Integer, Long> doubtfulKeys = new HashMap<>();
+
   private boolean closed;
 
   FabricPeer(Visit.Means means, FabricAddress address, Consumer<FabricPeer> onClose) {
@@ -92,7 +98,8 @@ final class FabricPeer implements RemotePeer {
     int slot = Directory.slotOf(key);
     Notepads.Pad pad = visitsBySlot.containsKey(slot) ? null : means.pads().borrow();
     if (pad != null) {
-      visitsBySlot.put(slot, new Visit(means, address, key, moves, pad));
+      boolean doubtful = Objects.equals(doubtfulKeys.get(slot), key);
+      visitsBySlot.put(slot, new Visit(means, address, key, moves, pad, doubtful));
     }
     return pad != null;
   }
@@ -103,6 +110,9 @@ final class FabricPeer implements RemotePeer {
       visit.advance();
       if (visit.isOver()) {
         visits.remove();
+        if (visit.isDoubtful()) {
+          doubtfulKeys.put(Directory.slotOf(visit.key), visit.key);
+        }
         over.add(visit);
       }
     }

@@ -70,6 +70,7 @@ record Info(Library library, Provider provider, long address) {
     return new Traits(
         text(field(address, FABRIC_ATTR, FABRIC_PROV_NAME)),
         !provider.hardware,
+        provider.hardware && Library.mayCacheRegistrations(),
         MEMORY.get(JAVA_INT, field(address, DOMAIN_ATTR, DOMAIN_MR_MODE)),
         size(field(address, DOMAIN_ATTR, DOMAIN_MR_KEY_SIZE)),
         size(field(address, EP_ATTR, EP_MAX_MSG_SIZE)),

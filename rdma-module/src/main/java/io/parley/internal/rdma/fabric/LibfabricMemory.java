@@ -9,6 +9,7 @@ import io.parley.internal.remote.Registration;
 import io.parley.internal.remote.RemoteMemory;
 import io.parley.internal.remote.RemoteMemoryException;
 import io.parley.internal.remote.RemotePeer;
+import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
@@ -113,9 +114,10 @@ public final class LibfabricMemory implements RemoteMemory {
     return peer;
   }
 
+  /** Memory is not opened to writes that nothing could stop. */
   @Override
   public boolean accepts(MemorySegment memory, Access access) {
-    if (access == Access.WRITE && memory.isReadOnly()) {
+    if (access == Access.WRITE && (memory.isReadOnly() || domain.traits().cachesKeys())) {
       return false;
     }
     return SharedRegion.of(memory) != null || (access == Access.LOCAL && isStaging(memory));
@@ -131,7 +133,7 @@ public final class LibfabricMemory implements RemoteMemory {
       } else if (home != null && accepts(memory, access)) {
         return exports.add(memory, home, access == Access.WRITE);
       }
-    } catch (FabricException failure) {
+    } catch (FabricException | IOException failure) {
       throw new RemoteMemoryException("cannot register " + memory.byteSize() + " bytes", failure);
     }
     throw new RemoteMemoryException(

@@ -13,15 +13,20 @@ import java.util.NoSuchElementException;
 record Library(long getinfo, long dupinfo, long freeinfo, long fabric) {
   static final String FILE_PROPERTY = "parley-libfabric-library";
 
+  private static final String CACHE_SIZE = "FI_MR_CACHE_MAX_COUNT";
+
   /** Set before loading, unless the user has set them. */
   private static final Map<String, String> ENVIRONMENT =
       Map.of(
           // Debian's build pulls in libinfinipath, which would take the JVM's signals as it loads.
           // The next null check in compiled code would then kill the process.
-          "IPATH_NO_BACKTRACE", "1",
+          "IPATH_NO_BACKTRACE",
+          "1",
           // The provider's own cache would keep closed keys valid, and patch libc's memory calls.
-          "FI_MR_CACHE_MONITOR", "disabled",
-          "FI_MR_CACHE_MAX_COUNT", "0");
+          "FI_MR_CACHE_MONITOR",
+          "disabled",
+          CACHE_SIZE,
+          "0");
 
   private static final Map<String, Library> LOADED = new HashMap<>();
 
@@ -37,6 +42,11 @@ record Library(long getinfo, long dupinfo, long freeinfo, long fabric) {
       LOADED.put(file, library);
     }
     return library;
+  }
+
+  /** Whether the user has overridden the setting that switches the providers' cache off. */
+  static boolean mayCacheRegistrations() {
+    return !System.getenv().getOrDefault(CACHE_SIZE, "0").equals("0");
   }
 
   private static void prepareEnvironment() throws RemoteMemoryException {

@@ -34,10 +34,10 @@ final class Move {
   void complete(@Nullable String sharedProblem) {
     local.release();
     String problem = refusal != null ? refusal : sharedProblem;
-    if (problem != null) {
-      transfer.fail(problem);
-    } else if (!transfer.local.scope().isAlive()) {
+    if (!transfer.local.scope().isAlive()) {
       transfer.fail(Layout.CLOSED_ARENA);
+    } else if (problem != null) {
+      transfer.fail(problem);
     } else {
       transfer.succeed();
     }

@@ -4,12 +4,14 @@ package io.parley.internal.rdma.fabric;
  * What an open provider demands and allows.
  *
  * @param provider its full name, as in "verbs;ofi_rxm"
- * @param loopback whether every peer is on this host
+ * @param loopback whether it is a software provider, whose peers are all on this host
+ * @param cachesKeys whether a device may go on honouring a key whose region has been closed
  * @param mrMode the {@code FI_MR_} bits that it demands
  */
 record Traits(
     String provider,
     boolean loopback,
+    boolean cachesKeys,
     int mrMode,
     long keyBytes,
     long maxMessageBytes,

@@ -3,6 +3,7 @@ package io.parley.internal.rdma.fabric;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import io.parley.internal.layout.Layout;
+import io.parley.internal.rdma.KeyCheck;
 import io.parley.internal.remote.Transfer;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
@@ -11,15 +12,14 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A batch of transfers with one key: mark the owner's gate, read and check its record, move the
- * bytes, clear the gate.
+ * bytes, and then clear the gate while reading the record again.
  *
  * <p>That costs three small round trips. In return no bad key or range reaches a provider, which
  * would drop the connection and the good operations on it, and the owner knows when its memory is
- * no longer touched, which no provider tells it.
+ * no longer touched, which no provider tells it. The owner may take the memory away in the middle
+ * (see {@link Exports}), so the bytes count as moved only if the key is still good afterwards.
  */
 final class Visit implements Outbox.Sender {
-  private static final long PID = ProcessHandle.current().pid();
-
   private enum Stage {
     ENTERING,
     CHECKING,
@@ -31,30 +31,46 @@ final class Visit implements Outbox.Sender {
   /** What all the visits of an end use. */
   record Means(Outbox outbox, Notepads pads, Patience patience, long maxMessageBytes) {}
 
+  final long key;
   private final Means means;
   private final FabricAddress peer;
-  private final long key;
   private final List<Move> moves;
   private final Notepads.Pad pad;
   private final ArrayDeque<Outbox.Operation> unposted = new ArrayDeque<>();
   private Stage stage = Stage.ENTERING;
   private int inFlight;
   private boolean mayHaveEntered;
+  private boolean keyWasReadAgain;
+
+  /** Whether an operation with this key was lost track of, and so may yet reach the owner. */
+  private boolean doubtful;
+
   private long deadlineNs;
   private @Nullable String problem;
 
-  Visit(Means means, FabricAddress peer, long key, List<Move> moves, Notepads.Pad pad) {
+  Visit(
+      Means means,
+      FabricAddress peer,
+      long key,
+      List<Move> moves,
+      Notepads.Pad pad,
+      boolean doubtful) {
     this.means = means;
     this.peer = peer;
     this.key = key;
     this.moves = moves;
     this.pad = pad;
+    this.doubtful = doubtful;
     this.deadlineNs = means.patience.now() + means.patience.forVisitNs();
-    writeGate(key, PID);
+    writeGate(true);
   }
 
   boolean isOver() {
     return stage == Stage.OVER;
+  }
+
+  boolean isDoubtful() {
+    return doubtful;
   }
 
   void advance() {
@@ -91,16 +107,20 @@ final class Visit implements Outbox.Sender {
 
   /** Once it is over. {@code overriding} fails even transfers whose bytes had moved. */
   void complete(@Nullable String overriding) {
+    String outcome = overriding != null ? overriding : problem != null ? problem : checkKeyAgain();
     means.pads.giveBack(pad);
     for (Move move : moves) {
-      move.complete(overriding != null ? overriding : problem);
+      move.complete(outcome);
     }
   }
 
   @Override
   public void ended(Outbox.Operation operation, @Nullable String operationProblem) {
     inFlight--;
-    if (operationProblem != null) {
+    if (operationProblem == null) {
+      keyWasReadAgain |= stage == Stage.LEAVING && !operation.rma().write();
+    } else {
+      doubtful = true;
       fail(
           "a libfabric "
               + (operation.rma().write() ? "write" : "read")
@@ -112,7 +132,10 @@ final class Visit implements Outbox.Sender {
   @Override
   public void takenBack(Outbox.Operation operation) {
     inFlight--;
-    if (problem == null || stage == Stage.LEAVING) {
+    doubtful = true;
+    if (stage == Stage.LEAVING && operation.rma().write()) {
+      writeGate(false);
+    } else if (problem == null) {
       unposted.add(operation);
     }
   }
@@ -135,16 +158,13 @@ final class Visit implements Outbox.Sender {
       stage = Stage.OVER;
     } else if (stage == Stage.MOVING || problem != null) {
       stage = Stage.LEAVING;
-      writeGate(0, 0);
+      writeGate(false);
+      if (problem == null) {
+        readRecord();
+      }
     } else if (stage == Stage.ENTERING) {
       stage = Stage.CHECKING;
-      FabricAddress.Table records = peer.records();
-      queue(
-          false,
-          pad.record(),
-          pad.entry(),
-          records.base() + Directory.recordOf(key),
-          records.key());
+      readRecord();
     } else {
       stage = Stage.MOVING;
       moves.forEach(this::checkAndQueue);
@@ -168,14 +188,29 @@ final class Visit implements Outbox.Sender {
     }
   }
 
-  private void writeGate(long visitedKey, long pid) {
-    pad.gate().set(JAVA_LONG, Directory.VISITED_KEY, visitedKey);
-    pad.gate().set(JAVA_LONG, Directory.VISITOR_PID, pid);
+  private @Nullable String checkKeyAgain() {
+    if (!keyWasReadAgain) {
+      return "the peer did not answer when its key was checked after the transfer";
+    }
+    return pad.record().get(JAVA_LONG, Directory.KEY) == key ? null : KeyCheck.WRONG_KEY;
+  }
+
+  private void readRecord() {
+    FabricAddress.Table records = peer.records();
+    queue(
+        false, pad.record(), pad.entry(), records.base() + Directory.recordOf(key), records.key());
+  }
+
+  private void writeGate(boolean occupied) {
+    pad.gate().set(JAVA_LONG, Directory.DOUBTFUL, 1);
+    pad.gate().set(JAVA_LONG, Directory.VISITED_KEY, key);
+    pad.gate().set(JAVA_LONG, Directory.OCCUPIED, occupied ? 1 : 0);
+    long from = doubtful ? Directory.DOUBTFUL : Directory.VISITED_KEY;
     queue(
         true,
-        pad.gate(),
+        pad.gate().asSlice(from),
         pad.entry(),
-        peer.gates().base() + Directory.gateOf(key),
+        peer.gates().base() + Directory.gateOf(key) + from,
         peer.gates().key());
   }
 

@@ -48,6 +48,18 @@ final class Child implements AutoCloseable {
     return lines.readLine();
   }
 
+  boolean hasLine() throws IOException {
+    return lines.ready();
+  }
+
+  /** As in "STOP". */
+  void signal(String name) throws IOException, InterruptedException {
+    String command = "kill -" + name + " " + process.pid();
+    if (new ProcessBuilder("sh", "-c", command).start().waitFor() != 0) {
+      throw new IOException(command + " failed");
+    }
+  }
+
   @Override
   public void close() {
     process.destroyForcibly().onExit().join();
@@ -64,7 +76,8 @@ final class Child implements AutoCloseable {
       }
       case "put" -> {
         RemotePeer peer = end.attach(HexFormat.of().parseHex(args[2]));
-        Outcome.ofPut(peer, Buffer.of(end, BYTES, 1, Access.LOCAL), Long.parseLong(args[3]));
+        Buffer data = Buffer.of(end, BYTES, 1, Access.LOCAL);
+        System.out.println(Outcome.ofPut(peer, data, Long.parseLong(args[3])).await(end));
       }
       default -> {
         Runtime.getRuntime().addShutdownHook(new Thread(() -> System.out.println("hook")));

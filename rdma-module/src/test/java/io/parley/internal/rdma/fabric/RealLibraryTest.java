@@ -21,6 +21,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -189,11 +190,52 @@ class RealLibraryTest {
       String address = HexFormat.of().formatHex(owner.address());
       try (var _ = new Child(Map.of(), "put", provider, address, "" + ours.registration().key())) {
         pollUntilWritten(ours, owner);
-        assertThat(ours.registration().revoke()).isFalse();
       }
-      pollUntil(ours.registration()::revoke, owner);
+      assertThat(ours.registration().revoke()).isTrue();
       ours.registration().release();
       ours.free();
+      try (LibfabricMemory initiator = open(provider)) {
+        assertGets(initiator, owner);
+      }
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"net", "tcp", "sockets"})
+  void aWriterStoppedMidPutWritesNothingWhenItWakesAfterRevoke(String provider) throws Exception {
+    open(provider).close();
+    var domain =
+        new NativeDomain(
+            Info.query(Library.load(), Provider.named(provider).getFirst(), Traits.HONOURED));
+    var skippedNs = new AtomicLong();
+    var patience =
+        new Patience(() -> System.nanoTime() + skippedNs.get(), Patience.USUAL.forVisitNs());
+    try (var owner = new LibfabricMemory(domain, patience, MemlockWarning.OF_PROCESS)) {
+      Buffer ours = buffer(owner, Child.BYTES, 2, Access.WRITE);
+      String address = HexFormat.of().formatHex(owner.address());
+      try (var writer =
+          new Child(Map.of(), "put", provider, address, "" + ours.registration().key())) {
+        pollUntilWritten(ours, owner);
+        writer.signal("STOP");
+        // The writer stays stopped for far longer than the owner waits for any visitor.
+        boolean revoked = ours.registration().revoke();
+        skippedNs.set(10 * patience.forVisitorNs());
+        owner.poll();
+        assertThat(revoked || ours.registration().revoke()).isTrue();
+        ours.registration().release();
+        ours.memory().fill((byte) 0);
+
+        writer.signal("CONT");
+        while (!writer.hasLine()) {
+          assertThat(writer.process.isAlive()).isTrue();
+          owner.poll();
+        }
+        assertThat(Arrays.mismatch(ours.bytes(), new byte[Child.BYTES])).isEqualTo(-1);
+        // Only a provider with a thread of its own can have finished before the signal came.
+        if (!provider.equals("sockets")) {
+          assertThat(writer.readLine()).as("the writer's problem").isNotEqualTo("null");
+        }
+      }
       try (LibfabricMemory initiator = open(provider)) {
         assertGets(initiator, owner);
       }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.lang.foreign.Linker;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Queue;
@@ -39,6 +40,9 @@ final class StrictDomain implements Domain {
 
   /** Operations that complete with an error. */
   Predicate<Endpoint.Rma> failed = _ -> false;
+
+  /** Writes that were posted when their endpoint closed. A test may let them arrive. */
+  final List<Runnable> strayWrites = new ArrayList<>();
 
   boolean closed;
   private final Traits traits;
@@ -100,7 +104,11 @@ final class StrictDomain implements Domain {
   }
 
   static void assertMapped(long address) {
-    assertThat((int) Native.call(MSYNC, address & -PAGE, 1, 0)).as("still mapped").isZero();
+    assertThat(isMapped(address)).as("still mapped").isTrue();
+  }
+
+  static boolean isMapped(long address) {
+    return (int) Native.call(MSYNC, address & -PAGE, 1, 0) == 0;
   }
 
   @Override

@@ -1,5 +1,6 @@
 package io.parley.internal.rdma.fabric;
 
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.lang.foreign.MemorySegment;
@@ -17,7 +18,19 @@ final class StrictEndpoint implements Endpoint {
   private final List<StrictEndpoint> inserted = new ArrayList<>();
   private final List<Posted> posted = new ArrayList<>();
 
-  private record Posted(Rma rma, long descriptor, StrictEndpoint target, long context) {}
+  private record Posted(
+      Rma rma,
+      long descriptor,
+      StrictEndpoint target,
+      long context,
+      StrictDomain.StrictRegion region) {
+    /**
+     * Its region, if that was closed after the post. A device refuses it then; software goes on.
+     */
+    StrictDomain.StrictRegion closedRegion() {
+      return target.domain.regions.contains(region) ? null : region;
+    }
+  }
 
   StrictEndpoint(StrictDomain domain, int completionQueueSize) {
     this.domain = domain;
@@ -51,7 +64,14 @@ final class StrictEndpoint implements Endpoint {
       return false;
     }
     Native.MEMORY.asSlice(context, CONTEXT_BYTES).fill((byte) -1);
-    posted.add(new Posted(rma, descriptor, inserted.get((int) peer), context));
+    StrictEndpoint target = inserted.get((int) peer);
+    posted.add(
+        new Posted(
+            rma,
+            descriptor,
+            target,
+            context,
+            target.isOpen() ? target.domain.withKey(rma.key()) : null));
     domain.mostPosted = Math.max(domain.mostPosted, posted.size());
     return true;
   }
@@ -76,6 +96,10 @@ final class StrictEndpoint implements Endpoint {
         .as("regions still bound")
         .noneMatch(region -> region.isBoundTo(this));
     assertThat(domain.endpoints.remove(this)).as("closed only once").isTrue();
+    // Closing cannot call back the writes that have left this host.
+    posted.stream()
+        .filter(operation -> operation.rma.write())
+        .forEach(operation -> domain.strayWrites.add(() -> make(operation)));
   }
 
   private boolean isOpen() {
@@ -98,7 +122,12 @@ final class StrictEndpoint implements Endpoint {
     if (!operation.target.isOpen() || domain.failed.test(rma)) {
       return ECANCELED;
     }
-    StrictDomain.StrictRegion region = operation.target.domain.withKey(rma.key());
+    StrictDomain.StrictRegion closed = operation.closedRegion();
+    if (closed != null && !domain.traits().loopback()) {
+      return ECANCELED;
+    }
+    StrictDomain.StrictRegion region =
+        closed != null ? closed : operation.target.domain.withKey(rma.key());
     long remote =
         rma.remote() + (domain.traits().demands(Traits.FI_MR_VIRT_ADDR) ? 0 : region.address);
     long access = rma.write() ? Domain.FI_REMOTE_WRITE : Domain.FI_REMOTE_READ;
@@ -106,7 +135,14 @@ final class StrictEndpoint implements Endpoint {
     StrictDomain.assertMapped(remote);
     MemorySegment ours = Native.MEMORY.asSlice(rma.local(), rma.bytes());
     MemorySegment theirs = Native.MEMORY.asSlice(remote, rma.bytes());
-    (rma.write() ? theirs : ours).copyFrom(rma.write() ? ours : theirs);
+    MemorySegment.copy(
+        rma.write() ? ours : theirs,
+        JAVA_BYTE,
+        0,
+        rma.write() ? theirs : ours,
+        JAVA_BYTE,
+        0,
+        rma.bytes());
     return 0;
   }
 }

@@ -20,6 +20,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What hardware demands and software providers do not, and failures at chosen moments. */
@@ -43,6 +44,8 @@ class StrictProviderTest {
   private final MemlockWarning memlock = new MemlockWarning(warnings::add);
   private final List<Buffer> buffers = new ArrayList<>();
   private long now;
+  private boolean software;
+  private boolean cachesKeys;
   private StrictDomain near;
   private StrictDomain far;
   private LibfabricMemory initiator;
@@ -146,7 +149,7 @@ class StrictProviderTest {
   }
 
   @Test
-  void arenasClosedMidTransferStayMappedUntilItHasFailed() throws Exception {
+  void addressesOfArenasClosedMidTransferStayMappedUntilItHasFailed() throws Exception {
     Buffer theirs = buffer(owner, 100, Access.READ);
     Buffer ours = buffer(initiator, 100, Access.LOCAL);
     near.stalled = StrictProviderTest::isPayload;
@@ -157,7 +160,7 @@ class StrictProviderTest {
       buffer.registration().release();
     }
     pollAWhile();
-    assertThat(List.of(ours, theirs)).allMatch(Buffer::isMapped);
+    assertThat(ours.isMapped()).isTrue();
 
     near.stalled = _ -> false;
     assertThat(get.await(initiator)).isEqualTo(Layout.CLOSED_ARENA);
@@ -165,36 +168,102 @@ class StrictProviderTest {
     assertThat(List.of(ours, theirs)).noneMatch(Buffer::isMapped);
   }
 
-  @Test
-  void revokeWaitsForAWriteUnderWay() throws Exception {
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aWriteUnderWayAtRevokeFailsAndWritesNothing(boolean software) throws Exception {
+    reopen(software, false);
     Buffer theirs = buffer(owner, 100, Access.WRITE);
     Buffer ours = buffer(initiator, 100, Access.LOCAL);
     near.stalled = StrictProviderTest::isPayload;
     Outcome first = put(ours, theirs);
     pollAWhile();
-    assertThat(theirs.registration().revoke()).isFalse();
+    assertThat(theirs.registration().revoke()).isTrue();
     Outcome second = put(ours, theirs);
     near.stalled = _ -> false;
-    assertThat(first.await(initiator)).isNull();
+    assertThat(first.await(initiator)).isNotBlank();
     assertThat(second.await(initiator)).contains("registration has ended");
-    assertThat(theirs.registration().revoke()).isTrue();
+    assertThat(theirs.bytes()).isEqualTo(Buffer.noise(100, 0));
   }
 
-  @Test
-  void revokeGivesUpOnAVisitorThatNeverLeavesButKeepsTheMemoryMapped() throws Exception {
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aWriterThatWakesLongAfterItsKeyEndedWritesNothing(boolean software) throws Exception {
+    reopen(software, false);
     Buffer theirs = buffer(owner, 100, Access.WRITE);
     near.stalled = StrictProviderTest::isPayload;
     Outcome put = put(buffer(initiator, 100, Access.LOCAL), theirs);
     pollAWhile();
-    assertThat(theirs.registration().revoke()).isFalse();
-    now += PATIENCE_NS;
-    assertThat(put.await(initiator)).contains("did not answer");
-    assertThat(theirs.registration().revoke()).isFalse();
-    now += PATIENCE_NS;
     assertThat(theirs.registration().revoke()).isTrue();
     theirs.registration().release();
+    now += 10 * PATIENCE_NS;
+    owner.poll();
+    Buffer next = buffer(owner, 100, Access.WRITE);
+
+    near.stalled = _ -> false;
+    assertThat(put.await(initiator)).isNotBlank();
+    assertThat(theirs.bytes()).isEqualTo(Buffer.noise(100, 0));
+    assertThat(next.bytes()).isEqualTo(Buffer.noise(100, 2));
     theirs.free();
-    assertThat(theirs.isMapped()).isTrue();
+    assertThat(theirs.isMapped()).as("kept for the writer").isFalse();
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aWriteThatWasGivenUpCannotArriveAfterLaterOnesAndRevoke(boolean software) throws Exception {
+    reopen(software, false);
+    Buffer theirs = buffer(owner, 100, Access.WRITE);
+    near.stalled = StrictProviderTest::isPayload;
+    Outcome lost = put(buffer(initiator, 100, Access.LOCAL), theirs);
+    pollAWhile();
+    now += PATIENCE_NS;
+    assertThat(lost.await(initiator)).contains("did not answer");
+    near.stalled = _ -> false;
+    assertThat(put(buffer(initiator, 100, Access.LOCAL), theirs).await(initiator)).isNull();
+    theirs.registration().release();
+    pollAWhile();
+    Buffer next = buffer(owner, 100, Access.WRITE);
+
+    assertThat(near.strayWrites).hasSize(1).allSatisfy(Runnable::run);
+    assertThat(theirs.bytes()).isEqualTo(Buffer.noise(100, 2));
+    assertThat(next.bytes()).isEqualTo(Buffer.noise(100, 3));
+  }
+
+  @Test
+  void aGetWhoseKeyEndsInTheMiddleFails() throws Exception {
+    Buffer theirs = buffer(owner, 100, Access.READ);
+    near.stalled = StrictProviderTest::isPayload;
+    Outcome get = get(buffer(initiator, 100, Access.LOCAL), theirs);
+    pollAWhile();
+    theirs.registration().release();
+    near.stalled = _ -> false;
+    assertThat(get.await(initiator)).contains("registration has ended");
+  }
+
+  @Test
+  void aSecondMappingIsGivenUpOnceItsVisitorHasLeft() throws Exception {
+    reopen(true, false);
+    Buffer theirs = buffer(owner, 100, Access.WRITE);
+    long alias = far.regions.stream().filter(r -> r.bytes == 100).findAny().orElseThrow().address;
+    near.stalled = StrictProviderTest::isPayload;
+    Outcome put = put(buffer(initiator, 100, Access.LOCAL), theirs);
+    pollAWhile();
+    theirs.registration().release();
+    near.stalled = _ -> false;
+    assertThat(put.await(initiator)).contains("registration has ended");
+    assertThat(StrictDomain.isMapped(alias)).isTrue();
+    owner.poll();
+    assertThat(StrictDomain.isMapped(alias)).isFalse();
+    assertThat(far.regions).noneMatch(region -> region.bytes == 100);
+  }
+
+  @Test
+  void aDeviceThatCachesKeysIsGivenNothingToWrite() throws Exception {
+    reopen(false, true);
+    Buffer theirs = buffer(owner, 100, Access.READ);
+    assertThat(owner.accepts(theirs.memory(), Access.WRITE)).isFalse();
+    assertThatThrownBy(() -> owner.register(theirs.memory(), Access.WRITE))
+        .isInstanceOf(RemoteMemoryException.class);
+    assertThat(get(buffer(initiator, 100, Access.LOCAL), theirs).await(initiator)).isNull();
   }
 
   @Test
@@ -287,9 +356,17 @@ class StrictProviderTest {
     return rma.bytes() > Directory.RECORD_BYTES;
   }
 
+  private void reopen(boolean asSoftware, boolean withCache) throws Exception {
+    initiator.close();
+    owner.close();
+    software = asSoftware;
+    cachesKeys = withCache;
+    attach();
+  }
+
   private StrictDomain newDomain() {
     return new StrictDomain(
-        new Traits("strict", false, mrMode, 4, MAX_MESSAGE, QUEUE_DEPTH), network);
+        new Traits("strict", software, cachesKeys, mrMode, 4, MAX_MESSAGE, QUEUE_DEPTH), network);
   }
 
   private LibfabricMemory open(StrictDomain domain) throws Exception {
