@@ -133,6 +133,33 @@ class FlowControlTest {
   }
 
   @OnEveryVariant
+  void sendsBeyondTheCreditFlowAgainAsItReturns(Job job) {
+    int flood = 200;
+    job.with("credit", BUDGET)
+        .run(
+            world -> {
+              List<Request> sends = startSends(world, flood, 1);
+              signal(world, 1);
+              // Rank 1 has taken only the first eight, so only returned credit can have sent this.
+              sends.get(BUDGET / E + 1).await();
+              assertThat(sends.getLast().isDone()).isFalse();
+              signal(world, 1);
+              Request.awaitAll(sends);
+              assertThat(counter(world, "bytes.eager")).isEqualTo((long) flood * E);
+            },
+            world -> {
+              awaitSignal(world, 0);
+              for (int i = 0; i < flood; i++) {
+                if (i == 8) {
+                  awaitSignal(world, 0);
+                }
+                Memory.HEAP.inbox(E).expect(world, 0, 1, E, i);
+                assertThat(counter(world, "bytes.unexpected")).isLessThanOrEqualTo(BUDGET);
+              }
+            });
+  }
+
+  @OnEveryVariant
   void oneRequestTooManyFailsAndNamesTheLimit(Job job) {
     job.with("max-requests", 4)
         .run(

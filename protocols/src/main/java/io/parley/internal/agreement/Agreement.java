@@ -1,5 +1,7 @@
 package io.parley.internal.agreement;
 
+import io.parley.internal.link.Departure;
+
 import static java.util.Objects.requireNonNull;
 
 import io.parley.internal.protocol.Failure;
@@ -20,8 +22,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A rank takes a decision only from its present coordinator, and reports it to all before it
  * returns. So no later coordinator can miss a decision that a survivor has taken, and a rank owes
- * nothing once it has returned. That costs p² small notices. Verdicts on death must be true and
- * final.
+ * nothing once it has returned. That costs p² small notices. Every survivor must come to the
+ * same verdicts on death, so one broken link counts only once it has led to an eviction.
  */
 public final class Agreement<T> extends Operation {
   private final Agreements owner;
@@ -128,7 +130,10 @@ public final class Agreement<T> extends Operation {
   private void conclude(Report decision) {
     agreed = decision.flags();
     if (decision.gone().get(group.rank())) {
-      finish(Failure.of("the other ranks have given this one up for dead"));
+      finish(
+          group.failureOf(
+              Departure.died(
+                  group.peerOf(group.rank()), "is this rank, which the others count as dead")));
       return;
     }
     if (founder != null && !hasEnded()) {

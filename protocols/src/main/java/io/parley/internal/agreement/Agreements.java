@@ -42,6 +42,7 @@ public final class Agreements implements Contexts.Owner, Survey.Listening {
   public Agreements(Messenger messenger, Group group) {
     this.messenger = messenger;
     this.group = group;
+    this.stopped = group.ownEviction();
     messenger.contexts().open(group.agreementContext(), this);
   }
 
@@ -89,7 +90,7 @@ public final class Agreements implements Contexts.Owner, Survey.Listening {
 
   @Override
   public void onClose(Failure why) {
-    stopped = why;
+    stopped = stopped == null ? why : stopped;
     advanceAll();
   }
 
@@ -108,7 +109,7 @@ public final class Agreements implements Contexts.Owner, Survey.Listening {
       return;
     }
     var gone = new BitSet();
-    messenger.departuresFrom(group).forEach(departure -> gone.set(group.rankOf(departure.peer())));
+    messenger.verdictsOn(group).forEach(departure -> gone.set(group.rankOf(departure.peer())));
     gone.clear(group.rank());
     for (int number : List.copyOf(running.keySet())) {
       Agreement<?> agreement = requireNonNull(running.get(number));

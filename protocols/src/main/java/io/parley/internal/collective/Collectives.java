@@ -29,7 +29,7 @@ public final class Collectives implements Contexts.Owner {
   final AlgorithmTable table;
   private final long context;
   private final CallLog log = new CallLog();
-  private final ArrayDeque<Collective> running = new ArrayDeque<>(2);
+  private final Running running = new Running();
   private @Nullable Failure broken;
   private long brokenFrom = Long.MAX_VALUE;
   private boolean reported;
@@ -42,7 +42,8 @@ public final class Collectives implements Contexts.Owner {
     this.scratch = scratch;
     this.table = new AlgorithmTable(messenger.tuning().collectives(), group.size());
     this.context = group.collectiveContext();
-    messenger.departuresFrom(group).forEach(this::onDeparture);
+    messenger.contexts().shareVerdicts(group);
+    messenger.verdictsOn(group).forEach(this::failIfDead);
     messenger.contexts().open(context, this);
   }
 
@@ -60,6 +61,7 @@ public final class Collectives implements Contexts.Owner {
     whenClosed = afterwards;
     if (running.isEmpty()) {
       messenger.contexts().close(context);
+      messenger.contexts().stopSharingVerdicts(group);
       afterwards.run();
     }
   }
@@ -100,18 +102,13 @@ public final class Collectives implements Contexts.Owner {
   @Override
   public void onDeparture(Departure departure) {
     if (departure.dead() && group.rankOf(departure.peer()) >= 0) {
-      Failure failure = group.failureOf(departure);
-      if (messenger.isCommonKnowledge(departure)) {
-        failAll(failure);
-      } else {
-        breakEverywhere(running.isEmpty() ? log.started() : running.element().number, failure);
-      }
+      messenger.verdictsOn(group).forEach(this::failIfDead);
     }
   }
 
   @Override
   public void tick() {
-    running.forEach(Collective::tick);
+    running.stream().forEach(Collective::tick);
   }
 
   @Override
@@ -161,10 +158,8 @@ public final class Collectives implements Contexts.Owner {
           Failure.of(
               "rank " + group.rank() + " gave up in " + collective.describe() + ", since " + cause);
     }
-    boolean everyoneKnows =
-        messenger.departuresFrom(group).stream()
-            .anyMatch(departure -> departure.dead() && messenger.isCommonKnowledge(departure));
-    if (everyoneKnows) {
+    // A rank that is lost leads to a verdict, which fails the others' calls and names the right one.
+    if (messenger.departuresFrom(group).stream().anyMatch(Departure::dead)) {
       breakFrom(collective.number, forOthers);
     } else {
       breakEverywhere(collective.number, forOthers);
@@ -183,7 +178,7 @@ public final class Collectives implements Contexts.Owner {
       }
       return number < brokenFrom;
     }
-    Collective current = find(number);
+    Collective current = running.find(number);
     Signature own = current != null ? current.signature : log.own(number);
     if (own != null && !own.fits(theirs)) {
       mismatch(number, group.rank(), own, rank, theirs);
@@ -241,13 +236,10 @@ public final class Collectives implements Contexts.Owner {
     messenger.defer(() -> messenger.contexts().dropQueued(context, tag -> numberOf(tag) >= number));
   }
 
-  private @Nullable Collective find(long number) {
-    for (Collective collective : running) {
-      if (collective.number == number) {
-        return collective;
-      }
+  private void failIfDead(Departure verdict) {
+    if (verdict.dead()) {
+      failAll(group.failureOf(verdict));
     }
-    return null;
   }
 
   /** The number nearest to this rank's count that has this tag. */

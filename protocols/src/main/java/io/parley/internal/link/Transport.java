@@ -13,6 +13,9 @@ public interface Transport extends AutoCloseable {
     void arrived(int peer);
 
     void departed(Departure departure);
+
+    /** The transport keeps no record of this departed peer any more, nor should the endpoint. */
+    default void forgotten(int peer) {}
   }
 
   /** Starts to connect. Called at most once for each peer. */
@@ -20,6 +23,16 @@ public interface Transport extends AutoCloseable {
 
   /** How the peer went, if it is known to have gone. */
   @Nullable Departure departureOf(int peer);
+
+  /** Whether every endpoint gets the verdicts that this one gets, and only true ones. */
+  default boolean sharesVerdicts() {
+    return true;
+  }
+
+  /** A peer that has no verdict so long after its link broke did not crash. */
+  default long longestDetectionNs() {
+    return 3_000_000_000L;
+  }
 
   /** Whether {@link #push} may have something to do. */
   default boolean holdsBytes() {

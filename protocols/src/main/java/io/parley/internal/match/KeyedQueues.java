@@ -7,9 +7,9 @@ import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** First-in, first-out queues, found by context, peer and tag without allocating a key. */
+/** First-in, first-out queues, found by peer and tag without allocating a key. */
 final class KeyedQueues<T> {
-  private static final int INITIAL_SLOTS = 16;
+  private static final int INITIAL_SLOTS = 2;
 
   private @Nullable Line<T>[] slots = newSlots(INITIAL_SLOTS);
   private int lines;
@@ -19,7 +19,6 @@ final class KeyedQueues<T> {
   private @Nullable Place<T> sole;
 
   static final class Line<T> {
-    private long context;
     private int peer;
     private int tag;
     private @Nullable Place<T> head;
@@ -31,12 +30,12 @@ final class KeyedQueues<T> {
     return sole == null && lines == 0;
   }
 
-  @Nullable Place<T> first(long context, int peer, int tag) {
+  @Nullable Place<T> first(int peer, int tag) {
     Place<T> only = sole;
     if (only != null) {
-      return only.tag == tag && only.peer == peer && only.context == context ? only : null;
+      return only.tag == tag && only.peer == peer ? only : null;
     }
-    Line<T> line = lines == 0 ? null : find(context, peer, tag);
+    Line<T> line = lines == 0 ? null : find(peer, tag);
     return line == null ? null : line.head;
   }
 
@@ -81,9 +80,9 @@ final class KeyedQueues<T> {
   }
 
   private void link(Place<T> place) {
-    Line<T> line = find(place.context, place.peer, place.tag);
+    Line<T> line = find(place.peer, place.tag);
     if (line == null) {
-      line = open(place.context, place.peer, place.tag);
+      line = open(place.peer, place.tag);
     }
     place.line = line;
     place.previous = line.tail;
@@ -115,21 +114,20 @@ final class KeyedQueues<T> {
     }
   }
 
-  private @Nullable Line<T> find(long context, int peer, int tag) {
-    Line<T> line = slots[slotOf(context, peer, tag)];
-    while (line != null && (line.tag != tag || line.peer != peer || line.context != context)) {
+  private @Nullable Line<T> find(int peer, int tag) {
+    Line<T> line = slots[slotOf(peer, tag)];
+    while (line != null && (line.tag != tag || line.peer != peer)) {
       line = line.nextInSlot;
     }
     return line;
   }
 
-  private Line<T> open(long context, int peer, int tag) {
+  private Line<T> open(int peer, int tag) {
     if (++lines > slots.length) {
       grow();
     }
     Line<T> line = spare == null ? new Line<>() : spare;
     spare = null;
-    line.context = context;
     line.peer = peer;
     line.tag = tag;
     insert(line);
@@ -137,7 +135,7 @@ final class KeyedQueues<T> {
   }
 
   private void close(Line<T> line) {
-    int slot = slotOf(line.context, line.peer, line.tag);
+    int slot = slotOf(line.peer, line.tag);
     Line<T> before = requireNonNull(slots[slot]);
     if (before == line) {
       slots[slot] = line.nextInSlot;
@@ -152,7 +150,7 @@ final class KeyedQueues<T> {
   }
 
   private void insert(Line<T> line) {
-    int slot = slotOf(line.context, line.peer, line.tag);
+    int slot = slotOf(line.peer, line.tag);
     line.nextInSlot = slots[slot];
     slots[slot] = line;
   }
@@ -169,8 +167,8 @@ final class KeyedQueues<T> {
     }
   }
 
-  private int slotOf(long context, int peer, int tag) {
-    long mixed = (context + ((long) peer << 32) + tag) * 0x9E3779B97F4A7C15L;
+  private int slotOf(int peer, int tag) {
+    long mixed = (((long) peer << 32) + tag) * 0x9E3779B97F4A7C15L;
     return (int) (mixed >>> Long.numberOfLeadingZeros(slots.length - 1L));
   }
 

@@ -6,7 +6,6 @@ import org.jspecify.annotations.Nullable;
 public final class Place<T> {
   final T value;
   long age;
-  long context;
   int peer;
   int tag;
   boolean queued;
@@ -22,9 +21,8 @@ public final class Place<T> {
     this.value = value;
   }
 
-  Place<T> under(long age, long context, int peer, int tag) {
+  Place<T> under(long age, int peer, int tag) {
     this.age = age;
-    this.context = context;
     this.peer = peer;
     this.tag = tag;
     return this;

@@ -9,8 +9,8 @@ public final class PostedQueue<T> {
   private long posted;
   private int wildcards;
 
-  public void add(long context, int peer, int tag, Place<T> place) {
-    queues.add(place.under(posted++, context, peer, tag));
+  public void add(int peer, int tag, Place<T> place) {
+    queues.add(place.under(posted++, peer, tag));
     wildcards += Integer.signum(Wildcard.patternOf(peer, tag));
   }
 
@@ -20,11 +20,11 @@ public final class PostedQueue<T> {
   }
 
   /** The oldest receive that fits this message. It stays queued. */
-  public @Nullable T find(long context, int peer, int tag) {
-    Place<T> oldest = queues.first(context, peer, tag);
+  public @Nullable T find(int peer, int tag) {
+    Place<T> oldest = queues.first(peer, tag);
     for (int pattern = 1; wildcards > 0 && pattern < Wildcard.PATTERNS; pattern++) {
       Place<T> other =
-          queues.first(context, Wildcard.peerUnder(pattern, peer), Wildcard.tagUnder(pattern, tag));
+          queues.first(Wildcard.peerUnder(pattern, peer), Wildcard.tagUnder(pattern, tag));
       if (other != null && (oldest == null || other.age < oldest.age)) {
         oldest = other;
       }

@@ -14,8 +14,8 @@ public final class UnexpectedQueue<T> {
   private int indexedPatterns = 1;
   private long arrived;
 
-  public Place<T> add(long context, int peer, int tag, T message) {
-    Place<T> place = new Place<>(message).under(arrived++, context, peer, tag);
+  public Place<T> add(int peer, int tag, T message) {
+    Place<T> place = new Place<>(message).under(arrived++, peer, tag);
     queues.add(place);
     for (int pattern = 1; indexedPatterns >> pattern != 0; pattern++) {
       if ((indexedPatterns & 1 << pattern) != 0) {
@@ -32,23 +32,18 @@ public final class UnexpectedQueue<T> {
   }
 
   /** The oldest message that fits this receive. It stays queued. */
-  public @Nullable T find(long context, int peer, int tag) {
+  public @Nullable T find(int peer, int tag) {
     int pattern = Wildcard.patternOf(peer, tag);
     if ((indexedPatterns & 1 << pattern) == 0) {
       indexedPatterns |= 1 << pattern;
       exactPlaces().forEach(place -> index(place, pattern));
     }
-    Place<T> first = queues.first(context, peer, tag);
+    Place<T> first = queues.first(peer, tag);
     return first == null ? null : first.value;
   }
 
-  /** The oldest message with exactly this envelope that passes the test. */
-  public @Nullable T find(long context, int peer, int tag, Predicate<T> test) {
-    Place<T> place = queues.first(context, peer, tag);
-    while (place != null && !test.test(place.value)) {
-      place = place.next;
-    }
-    return place == null ? null : place.value;
+  public boolean isEmpty() {
+    return queues.isEmpty();
   }
 
   /** A snapshot, oldest first. */
@@ -63,7 +58,7 @@ public final class UnexpectedQueue<T> {
   private void index(Place<T> exact, int pattern) {
     int peer = Wildcard.peerUnder(pattern, exact.peer);
     int tag = Wildcard.tagUnder(pattern, exact.tag);
-    Place<T> twin = new Place<>(exact.value).under(exact.age, exact.context, peer, tag);
+    Place<T> twin = new Place<>(exact.value).under(exact.age, peer, tag);
     twin.twin = exact.twin;
     exact.twin = twin;
     queues.add(twin);

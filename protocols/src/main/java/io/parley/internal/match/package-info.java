@@ -1,4 +1,4 @@
-/** Pairs messages with receives by context, peer and tag, oldest first, in constant time. */
+/** Pairs messages with receives by peer and tag, oldest first, in constant time. */
 @NullMarked
 package io.parley.internal.match;
 

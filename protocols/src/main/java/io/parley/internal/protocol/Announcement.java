@@ -25,7 +25,13 @@ final class Announcement extends Arrival {
   }
 
   @Override
+  boolean isWithItsSender() {
+    return true;
+  }
+
+  @Override
   void deliverTo(Receive receive) {
+    channel.inbox.forget(sendId);
     if (channel.departure == null) {
       channel.messenger.slots.add(receive);
       receive.tell(new RequestEvent.Announced(this));
@@ -36,8 +42,7 @@ final class Announcement extends Arrival {
 
   @Override
   void refuse() {
-    Frame abort = Channel.frame(FrameKind.ABORT, sendId, 0);
-    abort.flags = Header.CLOSING;
-    channel.submitControl(abort);
+    channel.inbox.forget(sendId);
+    channel.refuseSend(sendId);
   }
 }

@@ -30,8 +30,11 @@ abstract sealed class Arrival permits EagerArrival, Announcement {
     this.callBytes = envelope.callBytes;
   }
 
-  /** The id that its sender announced; 0 if it is eager. */
+  /** The id that its sender announced; 0 if it was not announced. */
   abstract long sendId();
+
+  /** Whether none of its data has come, so that its sender may still withdraw it. */
+  abstract boolean isWithItsSender();
 
   /** Hands the message to the receive that matched it. */
   abstract void deliverTo(Receive receive);

@@ -1,5 +1,10 @@
 package io.parley.internal.protocol;
 
+import java.util.ArrayDeque;
+import io.parley.internal.wire.Header;
+import java.util.LinkedHashSet;
+import java.util.SequencedSet;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.parley.internal.layout.ElementType;
@@ -20,6 +25,7 @@ final class Channel {
   static final int WHOLE = -1;
 
   private static final int MAX_CAUSE_CHARS = Link.CONTROL_PAYLOAD_BYTES / 4;
+  private static final int RESUMED_PER_POLL = 256;
   private static final ChannelActor.Tick TICK = new ChannelActor.Tick();
 
   final Messenger messenger;
@@ -28,6 +34,15 @@ final class Channel {
   final Routes routes;
   final Outbox outbox = new Outbox(this);
   final Inbox inbox;
+
+  /** Eager sends that wait for credit, oldest first. Their envelopes have gone ahead. */
+  final SequencedSet<Send> deferredSends = new LinkedHashSet<>();
+
+  /** Deferred messages that a receive has matched since the last poll. */
+  private final ArrayDeque<EagerArrival> demands = new ArrayDeque<>();
+
+  /** The bytes of notices from this peer that wait for their contexts to open. */
+  long earlyNoticeBytes;
 
   /** Set once, when the peer is gone. */
   @Nullable Departure departure;
@@ -101,7 +116,7 @@ final class Channel {
    *
    * @return {@link #WHOLE}, or how many bytes of the frame the link took
    */
-  int writeAtOnce(Layout data, ElementType type, long context, int tag, int call, long callBytes) {
+  int writeAtOnce(Layout data, ElementType type, long context, int tag, int call, long callBytes, long announcedId) {
     Link idle = unhandled == 0 && outbox.isEmpty() ? direct : null;
     long bytes = data.bytes();
     if (idle == null || bytes > idle.pieceBytes(bytes)) {
@@ -112,6 +127,7 @@ final class Channel {
     scratch.tag = tag;
     scratch.call = call;
     scratch.callBytes = callBytes;
+    scratch.origin = announcedId;
     scratch.carry(data, 0, (int) bytes);
     try {
       int written = idle.write(scratch, 0);
@@ -134,12 +150,44 @@ final class Channel {
   /** Queues an eager send, of whose only frame the link may have taken a part. */
   void queueEager(Send send, int written) {
     messenger.slots.add(send);
-    send.outgoing = Outgoing.eager(send, written);
+    send.outgoing = Outgoing.eager(send, 0, written);
     submit(send.outgoing);
   }
 
   void submitControl(Frame frame) {
     submit(Outgoing.control(frame));
+  }
+
+  /** No receive will come for an announced message. */
+  void refuseSend(long sendId) {
+    Frame abort = frame(FrameKind.ABORT, sendId, 0);
+    abort.flags = Header.CLOSING;
+    submitControl(abort);
+  }
+
+  /** The data is often in the link already, so the demand waits until the link has been read. */
+  void demandSoon(EagerArrival matched) {
+    demands.add(matched);
+  }
+
+  /** Whether a poll has something to write. */
+  boolean hasWork() {
+    return !outbox.isEmpty() || !demands.isEmpty() || canResumeASend();
+  }
+
+  private boolean canResumeASend() {
+    return !deferredSends.isEmpty() && credit.covers(deferredSends.getFirst().bytes);
+  }
+
+  private void resumeSends() {
+    for (int left = RESUMED_PER_POLL;
+        left > 0 && unhandled == 0 && outbox.isEmpty() && canResumeASend();
+        left--) {
+      Send send = deferredSends.removeFirst();
+      credit.spend(send.bytes);
+      messenger.noteActivity();
+      send.resume(this);
+    }
   }
 
   void submitAbort(long target, long origin, String why) {
@@ -158,6 +206,13 @@ final class Channel {
   /** Reads what has come, and lets the actor continue what it could not finish. */
   void poll() {
     read();
+    while (!demands.isEmpty()) {
+      messenger.noteActivity();
+      demands.remove().demand();
+    }
+    if (!deferredSends.isEmpty()) {
+      resumeSends();
+    }
     if (unhandled == 0 && !outbox.isEmpty()) {
       if (direct == null) {
         tell(TICK);

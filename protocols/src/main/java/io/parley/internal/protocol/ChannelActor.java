@@ -32,6 +32,9 @@ final class ChannelActor {
 
   record Lost(Departure departure) implements Command {}
 
+  /** The peer has gone and is forgotten, so nothing more will be said to this actor. */
+  record Stop() implements Command {}
+
   @FunctionalInterface
   private interface Handler {
     Behavior<Command> handle(Command command) throws LinkException;
@@ -57,7 +60,7 @@ final class ChannelActor {
                 yield connecting(link);
               }
               case Open _ -> connecting(connect());
-              case Tick _, Goodbye _ -> Behaviors.same();
+              case Tick _, Goodbye _, Stop _ -> Behaviors.same();
               case Close _ -> closed();
               case Lost(var departure) -> fail(departure);
             });
@@ -72,7 +75,7 @@ final class ChannelActor {
                 outbox.add(outgoing);
                 yield Behaviors.same();
               }
-              case Open _ -> Behaviors.same();
+              case Open _, Stop _ -> Behaviors.same();
               case Tick _ -> link.finishConnect() ? connected(link) : Behaviors.same();
               case Close _ -> sayGoodbye(link);
               case Goodbye _ -> answerGoodbye(link);
@@ -94,7 +97,7 @@ final class ChannelActor {
                 outbox.flush(link);
                 yield Behaviors.same();
               }
-              case Open _ -> Behaviors.same();
+              case Open _, Stop _ -> Behaviors.same();
               case Tick _ -> {
                 outbox.flush(link);
                 yield Behaviors.same();
@@ -119,6 +122,10 @@ final class ChannelActor {
             switch (command) {
               case Submit _, Open _, Close _ -> Behaviors.same();
               case Tick _ -> closing(link, answered);
+              case Stop _ -> {
+                closed();
+                yield Behaviors.stopped();
+              }
               case Goodbye _ -> {
                 // The peer still waits for our goodbye, and reads whatever is queued before it.
                 messenger.departed(channel, Departure.left(channel.peer));
@@ -135,7 +142,7 @@ final class ChannelActor {
     outbox.clear();
     channel.routes.close();
     messenger.channels.disconnect(channel);
-    return state(_ -> Behaviors.same());
+    return state(command -> command instanceof Stop ? Behaviors.stopped() : Behaviors.same());
   }
 
   private Link connect() throws LinkException {

@@ -1,5 +1,7 @@
 package io.parley.internal.protocol;
 
+import io.parley.internal.match.LongMap;
+
 import io.parley.internal.link.Link;
 import io.parley.internal.link.LinkException;
 import java.util.Arrays;
@@ -9,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 /** An endpoint's channels by peer, made at first mention, and those of them that have a link. */
 final class Channels {
   private final Messenger messenger;
-  private @Nullable Channel[] byPeer = new Channel[0];
+  private final LongMap<Channel> byPeer = new LongMap<>();
 
   /** Replaced and never changed, since a poll may connect or disconnect. */
   private Channel[] linked = new Channel[0];
@@ -19,20 +21,25 @@ final class Channels {
   }
 
   Channel to(int peer) {
-    if (peer >= byPeer.length) {
-      byPeer = Arrays.copyOf(byPeer, Math.max(peer + 1, 2 * byPeer.length));
-    }
-    Channel channel = byPeer[peer];
+    Channel channel = byPeer.get(peer);
     if (channel == null) {
       channel = new Channel(messenger, peer);
-      byPeer[peer] = channel;
+      byPeer.put(peer, channel);
     }
     return channel;
   }
 
+  /** Drops the channel to a peer that has gone. */
+  void forget(Channel channel) {
+    byPeer.remove(channel.peer);
+    if (channel.isUsed()) {
+      channel.tell(new ChannelActor.Stop());
+    }
+  }
+
   /** Those that have an actor. */
   Stream<Channel> used() {
-    return Arrays.stream(byPeer).flatMap(Stream::ofNullable).filter(Channel::isUsed);
+    return byPeer.values().stream().filter(Channel::isUsed);
   }
 
   void poll() {
@@ -43,7 +50,7 @@ final class Channels {
 
   boolean haveQueuedFrames() {
     for (Channel channel : linked) {
-      if (!channel.outbox.isEmpty()) {
+      if (channel.hasWork()) {
         return true;
       }
     }

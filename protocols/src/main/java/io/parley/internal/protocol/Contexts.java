@@ -1,5 +1,12 @@
 package io.parley.internal.protocol;
 
+import java.util.LinkedHashSet;
+import io.parley.internal.match.LongMap;
+import org.jspecify.annotations.Nullable;
+import java.util.Set;
+import java.util.stream.Stream;
+import static java.util.Objects.requireNonNull;
+
 import io.parley.internal.layout.Layout;
 import io.parley.internal.link.Departure;
 import io.parley.internal.link.Link;
@@ -40,6 +47,9 @@ public final class Contexts {
 
     default void onDeparture(Departure departure) {}
 
+    /** The endpoint is about to forget this departure. */
+    default void onForgetting(Departure departure) {}
+
     /** Called once in each {@link Tuning.Collectives#patienceNs}. */
     default void tick() {}
 
@@ -48,19 +58,24 @@ public final class Contexts {
       return false;
     }
 
-    /** The endpoint is closing, or has failed. */
+    /** The endpoint is closing or has failed, or this rank has been evicted. */
     default void onClose(Failure why) {}
   }
 
-  private record EarlyNotice(Channel channel, long context, ByteBuffer notice) {}
+  /** What a notice that is kept costs beyond its bytes. */
+  private static final int NOTICE_OVERHEAD_BYTES = 128;
 
-  /** Bounds what is kept for contexts that may never open. */
-  private static final int MAX_EARLY_NOTICES = 1 << 16;
+  /**
+   * Bounds what one peer may send to contexts that are not open. A window's origin, which sends the
+   * most, stops at a fiftieth of this.
+   */
+  private static final long MAX_EARLY_NOTICE_BYTES = 256 << 20;
 
   private final Messenger messenger;
-  private final Map<Long, Owner> owners = new LinkedHashMap<>();
-  private final List<Arrival> earlyMessages = new ArrayList<>();
-  private final List<EarlyNotice> earlyNotices = new ArrayList<>();
+  private final LongMap<Context> byId = new LongMap<>();
+
+  /** Those that hold traffic which came while they were not open. */
+  private final Set<Context> unopened = new LinkedHashSet<>();
 
   /** An endpoint begins by expecting its first communicator. */
   private int expected = 1;
@@ -78,41 +93,52 @@ public final class Contexts {
 
   public void stopExpecting() {
     if (--expected == 0) {
-      earlyMessages.forEach(messenger.matcher::refuseIfQueued);
-      earlyMessages.clear();
-      earlyNotices.clear();
+      for (Context context : List.copyOf(unopened)) {
+        takeEarlyNotices(context);
+        close(context.id);
+      }
     }
   }
 
-  public void open(long context, Owner owner) {
-    owners.put(context, owner);
-    for (Arrival arrival : take(earlyMessages, early -> early.context == context)) {
-      if (!keeps(arrival)) {
-        messenger.matcher.refuseIfQueued(arrival);
-      }
-    }
-    for (EarlyNotice early : take(earlyNotices, early -> early.context == context)) {
+  public void open(long id, Owner owner) {
+    Context context = of(id);
+    context.owner = owner;
+    unopened.remove(context);
+    refuseQueued(context, arrival -> !keeps(arrival));
+    for (Context.EarlyNotice early : takeEarlyNotices(context)) {
       try {
-        deliver(early.channel, context, early.notice);
+        deliver(early.channel(), id, early.notice());
       } catch (MalformedFrameException malformed) {
-        early.channel.reject(String.valueOf(malformed.getMessage()));
+        early.channel().reject(String.valueOf(malformed.getMessage()));
       }
     }
   }
 
   /** Receives that are posted can still be met. Other messages are refused from now on. */
-  public void close(long context) {
-    owners.remove(context);
-    messenger.matcher.refuseQueued(arrival -> arrival.context == context);
+  public void close(long id) {
+    Context context = of(id);
+    context.owner = null;
+    refuseQueued(context, _ -> true);
+    dropIfUnused(context);
   }
 
   /** Drops queued messages, as if {@link Owner#keeps} had not wanted them. */
-  public void dropQueued(long context, IntPredicate tags) {
-    messenger.matcher.refuseQueued(
-        arrival ->
-            arrival.context == context
-                && tags.test(arrival.tag)
-                && !(arrival instanceof Announcement));
+  public void dropQueued(long id, IntPredicate tags) {
+    Context context = find(id);
+    if (context != null) {
+      refuseQueued(context, arrival -> tags.test(arrival.tag) && !arrival.isWithItsSender());
+    }
+  }
+
+  /** From now until {@link #stopSharingVerdicts}, its members agree on who counts as dead. */
+  public void shareVerdicts(Group group) {
+    Standing root = group.root.standing;
+    root.evictions = root.evictions == null ? new Evictions(messenger, group.root) : root.evictions;
+    root.evictions.add(group);
+  }
+
+  public void stopSharingVerdicts(Group group) {
+    requireNonNull(group.root.standing.evictions).remove(group);
   }
 
   /**
@@ -132,28 +158,74 @@ public final class Contexts {
 
   /** Whether an idle endpoint would act if time passed. */
   public boolean awaitTicks() {
-    return owners.values().stream().anyMatch(Owner::awaitsTicks);
+    return owners().anyMatch(Owner::awaitsTicks);
+  }
+
+  @Nullable Context find(long id) {
+    return byId.get(id);
+  }
+
+  /** Made if need be. Whoever empties it calls {@link #dropIfUnused}. */
+  Context of(long id) {
+    Context context = byId.get(id);
+    if (context == null) {
+      context = new Context(id);
+      byId.put(id, context);
+    }
+    return context;
+  }
+
+  List<Context> all() {
+    return byId.values();
+  }
+
+  void dropIfUnused(Context context) {
+    if (context.isUnused()) {
+      byId.remove(context.id);
+      unopened.remove(context);
+    }
   }
 
   boolean keeps(Arrival arrival) {
-    Owner owner = owners.get(arrival.context);
-    if (owner == null) {
-      return expected > 0 && earlyMessages.add(arrival);
+    Context context = find(arrival.context);
+    if (context == null || context.owner == null) {
+      if (expected > 0) {
+        unopened.add(of(arrival.context));
+      }
+      return expected > 0;
     }
-    return owner.keeps(arrival.channel.peer, arrival.tag, arrival.call, arrival.callBytes)
-        || arrival instanceof Announcement;
+    int peer = arrival.channel.peer;
+    return (!context.ignores(peer)
+            && context.owner.keeps(peer, arrival.tag, arrival.call, arrival.callBytes))
+        || arrival.isWithItsSender();
   }
 
-  void deliver(Channel channel, long context, ByteBuffer notice) throws MalformedFrameException {
-    Owner owner = owners.get(context);
-    if (owner != null) {
+  void deliver(Channel channel, long id, ByteBuffer notice) throws MalformedFrameException {
+    Context context = find(id);
+    if (context == null || context.owner == null) {
+      keepEarly(channel, id, notice);
+    } else if (!context.ignores(channel.peer)) {
       try {
-        owner.onNotice(channel.peer, notice);
+        context.owner.onNotice(channel.peer, notice);
       } catch (BufferUnderflowException _) {
         throw new MalformedFrameException("a notice ends too soon");
       }
-    } else if (expected > 0 && earlyNotices.size() < MAX_EARLY_NOTICES) {
-      earlyNotices.add(new EarlyNotice(channel, context, notice));
+    }
+  }
+
+  /** Tells the owners of a group's contexts that a member, perhaps this rank, counts as dead. */
+  void evict(Group group, Departure victim) {
+    boolean own = victim.peer() == group.peerOf(group.rank());
+    for (long id : group.contexts()) {
+      Context context = find(id);
+      Owner owner = context == null ? null : context.owner;
+      if (context != null && owner != null) {
+        context.ignored.add(victim.peer());
+        if (own) {
+          owner.onClose(group.failureOf(victim));
+        }
+        owner.onDeparture(victim);
+      }
     }
   }
 
@@ -165,12 +237,40 @@ public final class Contexts {
   }
 
   void tellAll(Consumer<Owner> news) {
-    List.copyOf(owners.values()).forEach(news);
+    owners().toList().forEach(news);
   }
 
-  private static <T> List<T> take(List<T> from, Predicate<T> which) {
-    List<T> taken = from.stream().filter(which).toList();
-    from.removeIf(which);
+  private Stream<Owner> owners() {
+    return all().stream().flatMap(context -> Stream.ofNullable(context.owner));
+  }
+
+  private void keepEarly(Channel channel, long id, ByteBuffer notice)
+      throws MalformedFrameException {
+    if (expected == 0) {
+      return;
+    }
+    channel.earlyNoticeBytes += notice.capacity() + NOTICE_OVERHEAD_BYTES;
+    if (channel.earlyNoticeBytes > MAX_EARLY_NOTICE_BYTES) {
+      throw new MalformedFrameException(
+          "it sent over "
+              + (MAX_EARLY_NOTICE_BYTES >> 20)
+              + " MiB of notices for communicators and windows that this rank does not have");
+    }
+    Context context = of(id);
+    context.earlyNotices.add(new Context.EarlyNotice(channel, notice));
+    unopened.add(context);
+  }
+
+  private static List<Context.EarlyNotice> takeEarlyNotices(Context context) {
+    List<Context.EarlyNotice> taken = List.copyOf(context.earlyNotices);
+    context.earlyNotices.clear();
+    for (Context.EarlyNotice early : taken) {
+      early.channel().earlyNoticeBytes -= early.notice().capacity() + NOTICE_OVERHEAD_BYTES;
+    }
     return taken;
+  }
+
+  private void refuseQueued(Context context, Predicate<Arrival> which) {
+    context.unexpected.all().stream().filter(which).forEach(messenger.matcher::refuseIfQueued);
   }
 }

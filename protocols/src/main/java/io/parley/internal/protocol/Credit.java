@@ -21,8 +21,12 @@ final class Credit {
     this.available = budget;
   }
 
+  boolean covers(long bytes) {
+    return available >= bytes + ENVELOPE_BYTES;
+  }
+
   boolean spend(long bytes) {
-    boolean enough = available >= bytes + ENVELOPE_BYTES;
+    boolean enough = covers(bytes);
     if (enough) {
       available -= bytes + ENVELOPE_BYTES;
     }

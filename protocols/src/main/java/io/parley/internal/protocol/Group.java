@@ -1,5 +1,9 @@
 package io.parley.internal.protocol;
 
+import java.util.LinkedHashMap;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+
 import io.parley.internal.link.Departure;
 import io.parley.internal.match.Wildcard;
 import java.util.Arrays;
@@ -30,29 +34,37 @@ public final class Group {
 
   final Standing standing;
 
+  /** The job's or the joined group, from which this one was made. */
+  final Group root;
+
   private final long context;
   private final int rank;
   private final int[] peers;
-  private final int[] ranks;
+
+  /** Each member as its peer in the high half and its rank in the low half, sorted. */
+  private final long[] byPeer;
 
   private Group(Group same, long context) {
     this.context = context;
     this.rank = same.rank;
     this.peers = same.peers;
-    this.ranks = same.ranks;
+    this.byPeer = same.byPeer;
     this.standing = same.standing;
+    this.root = same.root;
   }
 
   public Group(long context, int[] peers, int rank) {
-    this.standing = new Standing();
+    this(context, peers, rank, null);
+  }
+
+  private Group(long context, int[] peers, int rank, @Nullable Group root) {
+    this.standing = new Standing(root == null ? new LinkedHashMap<>() : root.standing.evicted);
+    this.root = root == null ? this : root;
     this.context = context;
     this.rank = rank;
     this.peers = peers.clone();
-    this.ranks = new int[Arrays.stream(peers).max().orElseThrow() + 1];
-    Arrays.fill(ranks, -1);
-    for (int i = 0; i < peers.length; i++) {
-      ranks[peers[i]] = i;
-    }
+    this.byPeer =
+        IntStream.range(0, peers.length).mapToLong(i -> (long) peers[i] << 32 | i).sorted().toArray();
   }
 
   public static Group world(int rank, int size) {
@@ -79,10 +91,11 @@ public final class Group {
 
   /** Some of these ranks, this one among them, in a context that the salt makes unique. */
   public Group subgroup(List<Integer> members, long salt) {
-    return named(
-        mix(context, salt),
+    return new Group(
+        mix(mix(context, salt), 0) * CONTEXTS,
         members.stream().mapToInt(this::peerOf).toArray(),
-        members.indexOf(rank));
+        members.indexOf(rank),
+        root);
   }
 
   /** The same ranks, for other traffic. */
@@ -90,8 +103,17 @@ public final class Group {
     return new Group(this, context + lane.offset);
   }
 
-  boolean owns(long someContext) {
-    return (someContext & -CONTEXTS) == context;
+  long contextOf(Lane lane) {
+    return (context & -CONTEXTS) + lane.offset;
+  }
+
+  long[] contexts() {
+    return LongStream.range(0, CONTEXTS).map(offset -> (context & -CONTEXTS) + offset).toArray();
+  }
+
+  /** Only a root group uses it. */
+  long evictionContext() {
+    return context + 5;
   }
 
   public long collectiveContext() {
@@ -125,7 +147,31 @@ public final class Group {
 
   /** -1 for a wildcard, or for a peer outside the group. */
   public int rankOf(int peer) {
-    return peer >= 0 && peer < ranks.length ? ranks[peer] : -1;
+    if (peer >= 0 && peer < peers.length && peers[peer] == peer) {
+      return peer;
+    }
+    int found = Arrays.binarySearch(byPeer, (long) peer << 32);
+    int at = found >= 0 ? found : -found - 1;
+    return at < byPeer.length && byPeer[at] >> 32 == peer ? (int) byPeer[at] : -1;
+  }
+
+  /** Why this rank may start nothing more with that peer, or with any for a wildcard. */
+  @Nullable Failure refusalOf(int peer) {
+    if (standing.revoked != null || standing.evicted.isEmpty()) {
+      return standing.revoked;
+    }
+    Departure own = standing.evicted.get(peers[rank]);
+    if (own != null && peer == root.standing.cutOffFrom) {
+      return failureOf(Departure.died(peer, "is cut off from this rank, which now counts as dead"));
+    }
+    Departure evicted = own != null ? own : standing.evicted.get(peer);
+    return evicted == null ? null : failureOf(evicted);
+  }
+
+  /** Why this rank counts as dead, if it does. */
+  public @Nullable Failure ownEviction() {
+    Departure own = standing.evicted.get(peers[rank]);
+    return own == null ? null : failureOf(own);
   }
 
   /** A member's departure, in this group's ranks. */

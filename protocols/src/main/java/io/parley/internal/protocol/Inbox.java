@@ -1,5 +1,8 @@
 package io.parley.internal.protocol;
 
+import java.util.HashMap;
+import java.util.Map;
+
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
@@ -19,6 +22,10 @@ final class Inbox implements Link.Reader {
   private final Channel channel;
   private final Messenger messenger;
   private final Header header = new Header();
+
+  /** Announced messages whose senders may still name them, by the id of the send. */
+  private final Map<Long, Arrival> announced = new HashMap<>();
+
   private boolean greeted;
 
   /** After a goodbye or a malformed frame, nothing more is believed. */
@@ -49,6 +56,10 @@ final class Inbox implements Link.Reader {
     ended = true;
   }
 
+  void forget(long sendId) {
+    announced.remove(sendId);
+  }
+
   /** The next receive is likely to be posted soon, and its message would be copied twice. */
   @Override
   public boolean wantsPause() {
@@ -69,7 +80,9 @@ final class Inbox implements Link.Reader {
         onOther(memory, offset + headerBytes, bytes - headerBytes);
       }
       if (channel.unreadOwnMessages > 0
-          && (header.kind == FrameKind.EAGER || header.kind == FrameKind.ANNOUNCE)) {
+          && (header.kind == FrameKind.EAGER
+              ? header.origin == 0
+              : header.kind == FrameKind.ANNOUNCE)) {
         channel.countOwnMessages(-1);
       }
     } catch (MalformedFrameException malformed) {
@@ -107,6 +120,10 @@ final class Inbox implements Link.Reader {
       throws MalformedFrameException {
     long bytes = header.total == 0 ? length : header.total;
     require(unfinished == null && length <= bytes, "begins inside another message, or is too long");
+    if (header.origin != 0) {
+      onDeferredData(memory, offset, length, bytes);
+      return;
+    }
     channel.credit.peerSpends(bytes);
     Expectation consumer = messenger.matcher.takeConsumer(header.context, channel.peer, header.tag);
     if (length == bytes && consumer instanceof Receive receive) {
@@ -128,6 +145,37 @@ final class Inbox implements Link.Reader {
     unfinished = arrival.isWhole() ? null : arrival;
   }
 
+  private void onDeferredData(MemorySegment memory, long offset, int length, long bytes)
+      throws MalformedFrameException {
+    EagerArrival arrival;
+    switch (announced.remove(header.origin)) {
+      case EagerArrival deferred when deferred.bytes == bytes -> {
+        arrival = deferred;
+        arrival.resume((header.flags & Header.DEMANDED) != 0);
+      }
+      case null -> {
+        // It was refused while its data was on the way.
+        channel.credit.peerSpends(bytes);
+        arrival = new EagerArrival(channel, header, bytes);
+        arrival.refuse();
+      }
+      default -> throw malformed("does not fit the message that was announced");
+    }
+    arrival.append(memory, offset, length);
+    unfinished = arrival.isWhole() ? null : arrival;
+  }
+
+  private void onAnnounce(MemorySegment memory, long offset, int length)
+      throws MalformedFrameException {
+    require(unfinished == null && header.origin != 0, "begins inside a message, or names no send");
+    Arrival arrival =
+        (header.flags & Header.DEFERRED) != 0
+            ? new EagerArrival(channel, header, header.total)
+            : new Announcement(channel, header, segments(memory, offset, length, header.total));
+    require(announced.put(header.origin, arrival) == null, "names a send twice");
+    offer(arrival, messenger.matcher.takeConsumer(header.context, channel.peer, header.tag));
+  }
+
   private void onOther(MemorySegment memory, long offset, int length)
       throws MalformedFrameException {
     // A peer that has only answered our goodbye never greeted us.
@@ -139,14 +187,8 @@ final class Inbox implements Link.Reader {
       case EAGER -> onEager(memory, offset, length);
       case MORE -> onMore(memory, offset, length);
       case DATA -> onData(memory, offset, length);
-      case ANNOUNCE -> {
-        require(
-            unfinished == null && header.origin != 0, "begins inside a message, or names no send");
-        var announcement =
-            new Announcement(channel, header, segments(memory, offset, length, header.total));
-        offer(
-            announcement, messenger.matcher.takeConsumer(header.context, channel.peer, header.tag));
-      }
+      case ANNOUNCE -> onAnnounce(memory, offset, length);
+      case DEMAND -> tellSend(new RequestEvent.Demanded());
       case ACCEPT -> {
         require(
             header.offset < header.total || (header.offset | header.total) == 0, "has no range");
@@ -210,9 +252,9 @@ final class Inbox implements Link.Reader {
   }
 
   private void onWithdraw() {
-    Announcement unmatched =
-        messenger.matcher.findAnnouncement(header.context, channel.peer, header.tag, header.origin);
-    if (unmatched != null) {
+    Arrival unmatched = announced.get(header.origin);
+    if (unmatched != null && unmatched.place != null) {
+      forget(header.origin);
       messenger.matcher.remove(unmatched);
       channel.submitControl(Channel.frame(FrameKind.WITHDRAWN, header.origin, 0));
     }
@@ -220,6 +262,13 @@ final class Inbox implements Link.Reader {
 
   private void onAbort(String why) throws MalformedFrameException {
     String problem = "the transfer failed at the other rank: " + why;
+    if (header.target == 0 && header.origin != 0) {
+      if (announced.get(header.origin) instanceof EagerArrival deferred) {
+        forget(header.origin);
+        deferred.abort(problem);
+      }
+      return;
+    }
     if (header.target == 0) {
       require(unfinished != null, "has no message to end");
       requireNonNull(unfinished).abort(problem);
@@ -227,7 +276,8 @@ final class Inbox implements Link.Reader {
       return;
     }
     PeerOperation request = target(PeerOperation.class);
-    if (request != null) {
+    // A refusal may cross the data of a deferred send, which cannot stop halfway.
+    if (request != null && !(request instanceof Send send && send.isEager())) {
       boolean closing = (header.flags & Header.CLOSING) != 0;
       request.tell(
           new RequestEvent.Failed(

@@ -1,5 +1,7 @@
 package io.parley.internal.protocol;
 
+import java.util.Arrays;
+
 import static java.util.Objects.requireNonNull;
 
 import io.parley.internal.link.Departure;
@@ -14,9 +16,7 @@ import org.jspecify.annotations.Nullable;
 /** Pairs messages with receives and probes, in call and link order. */
 final class Matcher {
   private final Messenger messenger;
-  private final PostedQueue<Expectation> consumers = new PostedQueue<>();
-  private final PostedQueue<Expectation> onlookers = new PostedQueue<>();
-  private final UnexpectedQueue<Arrival> unexpected = new UnexpectedQueue<>();
+  private int consumers;
   private boolean refusing;
 
   Matcher(Messenger messenger) {
@@ -24,7 +24,8 @@ final class Matcher {
   }
 
   void post(Expectation expectation) {
-    Arrival arrival = unexpected.find(expectation.context, expectation.peer, expectation.tag);
+    Context context = messenger.contexts.of(expectation.context);
+    Arrival arrival = context.unexpected.find(expectation.peer, expectation.tag);
     if (arrival != null) {
       if (expectation.consumes()) {
         remove(arrival);
@@ -32,16 +33,17 @@ final class Matcher {
       expectation.match(arrival);
       return;
     }
-    queueOf(expectation)
-        .add(expectation.context, expectation.peer, expectation.tag, expectation.place);
-    if (messenger.hasDepartures() || !expectation.group.standing.leavers.isEmpty()) {
+    queueOf(context, expectation).add(expectation.peer, expectation.tag, expectation.place);
+    consumers += expectation.consumes() ? 1 : 0;
+    if (messenger.hasDepartures() || !expectation.group.standing.isIntact()) {
       checkAttainable(expectation);
     }
   }
 
   /** Removes and returns the oldest receive or claiming probe that fits. */
-  @Nullable Expectation takeConsumer(long context, int peer, int tag) {
-    Expectation consumer = consumers.find(context, peer, tag);
+  @Nullable Expectation takeConsumer(long contextId, int peer, int tag) {
+    Context context = messenger.contexts.find(contextId);
+    Expectation consumer = context == null ? null : context.consumers.find(peer, tag);
     if (consumer != null) {
       remove(consumer);
     }
@@ -49,7 +51,7 @@ final class Matcher {
   }
 
   boolean hasConsumers() {
-    return !consumers.isEmpty();
+    return consumers > 0;
   }
 
   /** Queues a message that nothing consumes yet. */
@@ -58,28 +60,20 @@ final class Matcher {
       arrival.refuse();
       return;
     }
+    Context context = messenger.contexts.of(arrival.context);
     int peer = arrival.channel.peer;
-    arrival.place = unexpected.add(arrival.context, peer, arrival.tag, arrival);
-    for (Expectation probe;
-        (probe = onlookers.find(arrival.context, peer, arrival.tag)) != null; ) {
+    arrival.place = context.unexpected.add(peer, arrival.tag, arrival);
+    for (Expectation probe; (probe = context.onlookers.find(peer, arrival.tag)) != null; ) {
       remove(probe);
       probe.match(arrival);
     }
   }
 
   void remove(Arrival arrival) {
-    unexpected.remove(requireNonNull(arrival.place));
+    Context context = messenger.contexts.of(arrival.context);
+    context.unexpected.remove(requireNonNull(arrival.place));
     arrival.place = null;
-  }
-
-  /** The announcement of this send, if it is still queued. */
-  @Nullable Announcement findAnnouncement(long context, int peer, int tag, long sendId) {
-    return (Announcement)
-        unexpected.find(
-            context,
-            peer,
-            tag,
-            arrival -> arrival instanceof Announcement && arrival.sendId() == sendId);
+    messenger.contexts.dropIfUnused(context);
   }
 
   void withdraw(Expectation expectation, Failure why) {
@@ -106,11 +100,9 @@ final class Matcher {
         withdraw(expectation, why);
       }
     }
-    refuseQueued(arrival -> !Group.isInternal(arrival.context));
-  }
-
-  void refuseQueued(Predicate<Arrival> which) {
-    unexpected.all().stream().filter(which).forEach(this::refuseIfQueued);
+    unexpected().stream()
+        .filter(arrival -> !Group.isInternal(arrival.context))
+        .forEach(this::refuseIfQueued);
   }
 
   void refuseIfQueued(Arrival arrival) {
@@ -121,11 +113,23 @@ final class Matcher {
   }
 
   List<Arrival> unexpected() {
-    return unexpected.all();
+    return messenger.contexts.all().stream().flatMap(context -> context.unexpected.all().stream()).toList();
   }
 
   List<Expectation> posted() {
-    return Stream.concat(consumers.all().stream(), onlookers.all().stream()).toList();
+    return messenger.contexts.all().stream().flatMap(context -> context.posted().stream()).toList();
+  }
+
+  /** The user's receives and probes that wait in this group. */
+  List<Expectation> postedIn(Group group) {
+    return Arrays.stream(Group.Lane.values())
+        .flatMap(lane -> Stream.ofNullable(messenger.contexts.find(group.contextOf(lane))))
+        .flatMap(context -> context.posted().stream())
+        .toList();
+  }
+
+  void recheck(Group group) {
+    postedIn(group).forEach(this::checkAttainable);
   }
 
   private void checkAttainable(Expectation expectation) {
@@ -145,7 +149,7 @@ final class Matcher {
     Departure reason =
         gone.stream()
             .filter(
-                departure -> departure.dead() && !group.standing.acknowledged.get(departure.peer()))
+                departure -> departure.dead() && !group.standing.acknowledged.contains(departure.peer()))
             .findFirst()
             .orElse(null);
     if (reason != null) {
@@ -164,13 +168,16 @@ final class Matcher {
   }
 
   private void remove(Expectation expectation) {
-    queueOf(expectation).remove(expectation.place);
+    Context context = messenger.contexts.of(expectation.context);
+    queueOf(context, expectation).remove(expectation.place);
+    consumers -= expectation.consumes() ? 1 : 0;
+    messenger.contexts.dropIfUnused(context);
     if (expectation.isSettled()) {
       expectation.obstruct(null);
     }
   }
 
-  private PostedQueue<Expectation> queueOf(Expectation expectation) {
-    return expectation.consumes() ? consumers : onlookers;
+  private static PostedQueue<Expectation> queueOf(Context context, Expectation expectation) {
+    return expectation.consumes() ? context.consumers : context.onlookers;
   }
 }

@@ -42,10 +42,8 @@ public final class Membership implements Contexts.Owner {
 
   /** Cancels the user's unmatched receives. */
   public void stopReceiving() {
-    for (Expectation expectation : messenger.matcher.posted()) {
-      if (group.owns(expectation.context) && !Group.isInternal(expectation.context)) {
-        messenger.matcher.withdraw(expectation, Failure.CLOSED);
-      }
+    for (Expectation expectation : messenger.matcher.postedIn(group)) {
+      messenger.matcher.withdraw(expectation, Failure.CLOSED);
     }
   }
 
@@ -55,15 +53,17 @@ public final class Membership implements Contexts.Owner {
   }
 
   public Set<Integer> failedRanks() {
-    return messenger.departuresFrom(group).stream()
+    // A rank that was evicted has lost a peer which lives on.
+    boolean evicted = group.ownEviction() != null;
+    return (evicted ? messenger.verdictsOn(group) : messenger.departuresFrom(group)).stream()
         .filter(Departure::dead)
         .map(departure -> group.rankOf(departure.peer()))
         .collect(Collectors.toCollection(TreeSet::new));
   }
 
   public void acknowledgeFailures() {
-    failedRanks().forEach(rank -> group.standing.acknowledged.set(group.peerOf(rank)));
-    messenger.matcher.recheckAll();
+    failedRanks().forEach(rank -> group.standing.acknowledged.add(group.peerOf(rank)));
+    messenger.matcher.recheck(group);
   }
 
   /**
@@ -81,8 +81,10 @@ public final class Membership implements Contexts.Owner {
     onRevoked.accept(revoked);
     messenger.defer(
         () -> {
-          Stream.concat(messenger.matcher.posted().stream(), messenger.slots.all().stream())
-              .filter(request -> group.owns(request.context) && !Group.isInternal(request.context))
+          messenger.matcher.postedIn(group).forEach(Expectation::cancel);
+          messenger.slots.all().stream()
+              .filter(request -> request.group.standing == group.standing)
+              .filter(request -> !Group.isInternal(request.context))
               .forEach(PeerOperation::cancel);
           for (Group.Lane lane : Group.Lane.values()) {
             messenger.observer.abandoned(group.in(lane).context());
@@ -105,7 +107,14 @@ public final class Membership implements Contexts.Owner {
       revoke(notice.getInt());
     } else {
       group.standing.leavers.putIfAbsent(peer, Departure.left(peer));
-      messenger.matcher.recheckAll();
+      messenger.matcher.recheck(group);
+    }
+  }
+
+  @Override
+  public void onForgetting(Departure departure) {
+    if (group.rankOf(departure.peer()) >= 0) {
+      group.standing.leavers.putIfAbsent(departure.peer(), departure);
     }
   }
 

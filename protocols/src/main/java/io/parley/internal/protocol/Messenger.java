@@ -1,5 +1,7 @@
 package io.parley.internal.protocol;
 
+import java.util.function.Predicate;
+
 import io.parley.internal.link.Departure;
 import io.parley.internal.link.Transport;
 import io.parley.internal.remote.OneSided;
@@ -41,7 +43,7 @@ public final class Messenger implements Transport.Listener {
   final RequestActors requestActors = new RequestActors(this);
 
   private final BooleanSupplier attended;
-  private final List<Departure> departures = new ArrayList<>();
+  private final Map<Integer, Departure> departures = new LinkedHashMap<>();
 
   private final ArrayDeque<Runnable> deferred = new ArrayDeque<>();
   private final List<PeerOperation> retries = new ArrayList<>();
@@ -223,26 +225,62 @@ public final class Messenger implements Transport.Listener {
     } else if (channel.departure == null || channel.link != null) {
       channel.tell(new ChannelActor.Lost(departure));
     }
+    Departure first = channel.departure;
+    if (first != null && !first.equals(departure)) {
+      // The link broke first. Those who waited for the verdict can go on.
+      contexts.tellAll(owner -> owner.onDeparture(first));
+    }
+  }
+
+  @Override
+  public void forgotten(int peer) {
+    // Deferred, so that the channel's actor has heard of the departure.
+    defer(
+        () -> {
+          Departure departure = departures.remove(peer);
+          if (departure != null) {
+            contexts.tellAll(owner -> owner.onForgetting(departure));
+            channels.forget(channel(peer));
+          }
+        });
   }
 
   /** Whether every endpoint will learn of it, as it would not of one broken link. */
-  public boolean isCommonKnowledge(Departure departure) {
-    return transport.departureOf(departure.peer()) != null;
+  boolean isKnownToAll(Departure departure) {
+    Departure verdict = transport.departureOf(departure.peer());
+    return !departure.dead() || (verdict != null && verdict.dead() && transport.sharesVerdicts());
   }
 
-  /** The members that are gone, in the order in which that was learnt. */
+  /** The members that this rank has lost. */
   public List<Departure> departuresFrom(Group group) {
-    if (departures.isEmpty() && group.standing.leavers.isEmpty()) {
+    return departuresFrom(group, _ -> true);
+  }
+
+  /** Those of them that every survivor will count as gone. */
+  public List<Departure> verdictsOn(Group group) {
+    return departuresFrom(group, this::isKnownToAll);
+  }
+
+  private List<Departure> departuresFrom(Group group, Predicate<Departure> counts) {
+    if (departures.isEmpty() && group.standing.isIntact()) {
       return List.of();
     }
-    return Stream.concat(
+    var byPeer = new LinkedHashMap<Integer, Departure>();
+    Stream.of(
+            group.standing.evicted.values().stream(),
             group.standing.leavers.values().stream(),
-            departures.stream()
-                .filter(
-                    gone ->
-                        group.rankOf(gone.peer()) >= 0
-                            && !group.standing.leavers.containsKey(gone.peer())))
-        .toList();
+            departures.values().stream().filter(counts))
+        .flatMap(Function.identity())
+        .filter(gone -> group.rankOf(gone.peer()) >= 0)
+        .forEach(gone -> byPeer.putIfAbsent(gone.peer(), gone));
+    return List.copyOf(byPeer.values());
+  }
+
+  /** Cancels the user's sends, receives and probes that pass the test, where that is possible. */
+  void cancelUserRequests(Predicate<PeerOperation> which) {
+    Stream.concat(matcher.posted().stream(), slots.all().stream())
+        .filter(request -> !Group.isInternal(request.context) && which.test(request))
+        .forEach(PeerOperation::cancel);
   }
 
   /** The first step of closing: only sends, matched receives and collectives go on. */
@@ -340,7 +378,7 @@ public final class Messenger implements Transport.Listener {
           tuning.maxRequests()
               + " requests are open already; await some, or raise parley.max-requests");
     }
-    return terminal != null || exempt ? terminal : request.group.standing.revoked;
+    return terminal != null || exempt ? terminal : request.group.refusalOf(request.peer);
   }
 
   /** Whether a send that finishes at once may skip {@link #admit}. */
@@ -388,8 +426,10 @@ public final class Messenger implements Transport.Listener {
   }
 
   @Nullable Departure departureOf(int peer, Group from) {
-    Departure left = from.standing.leavers.isEmpty() ? null : from.standing.leavers.get(peer);
-    return left != null ? left : departureOf(peer);
+    Standing standing = from.standing;
+    Departure gone =
+        standing.isIntact() ? null : standing.evicted.getOrDefault(peer, standing.leavers.get(peer));
+    return gone != null ? gone : departureOf(peer);
   }
 
   /** Fails every request that needed the peer. The first verdict stands. */
@@ -399,7 +439,7 @@ public final class Messenger implements Transport.Listener {
     }
     activity++;
     channel.departure = departure;
-    departures.add(departure);
+    departures.put(departure.peer(), departure);
     monitor.departed(departure);
     for (PeerOperation request : slots.all()) {
       if (request.peer == channel.peer) {

@@ -85,9 +85,11 @@ final class Outbox {
         throw new LinkException("a frame could not be finished", closedArena);
       }
       if (outgoing.lane == Outgoing.Lane.ENVELOPES) {
-        if (outgoing.hasStarted()) {
-          add(Outgoing.control(Channel.abortFrame(0, 0, Layout.CLOSED_ARENA)));
-        } else {
+        long announced = outgoing.hasStarted() ? 0 : owner.announcedId();
+        if (outgoing.hasStarted() || announced != 0) {
+          add(Outgoing.control(Channel.abortFrame(0, announced, Layout.CLOSED_ARENA)));
+        }
+        if (!outgoing.hasStarted() && outgoing.holdsCredit()) {
           channel.credit.refund(owner.bytes);
         }
       }

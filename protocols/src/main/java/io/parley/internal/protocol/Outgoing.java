@@ -1,5 +1,7 @@
 package io.parley.internal.protocol;
 
+import io.parley.internal.wire.Header;
+
 import io.parley.internal.layout.Layout;
 import io.parley.internal.link.Link;
 import io.parley.internal.link.LinkException;
@@ -57,8 +59,10 @@ final class Outgoing {
   }
 
   /** The link may have taken the first bytes of a message that is a single frame. */
-  static Outgoing eager(Send send, int alreadyWritten) {
+  static Outgoing eager(Send send, int flags, int alreadyWritten) {
     Frame frame = send.address(new Frame(FrameKind.EAGER), FrameKind.EAGER);
+    frame.flags = flags;
+    frame.origin = send.announcedId();
     var eager = new Outgoing(Lane.ENVELOPES, frame, send, 0, send.bytes);
     if (alreadyWritten > 0) {
       frame.carry(send.data, 0, (int) send.bytes);
@@ -69,6 +73,11 @@ final class Outgoing {
 
   static Outgoing stream(Send send, long receiveId, long from, long to) {
     return new Outgoing(Lane.STREAMS, Channel.frame(FrameKind.DATA, receiveId, 0), send, from, to);
+  }
+
+  /** For an eager message of which nothing has left. */
+  boolean holdsCredit() {
+    return (frame.flags & Header.DEMANDED) == 0;
   }
 
   boolean hasStarted() {

@@ -1,5 +1,7 @@
 package io.parley.internal.protocol;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.parley.internal.match.Wildcard;
 import java.util.List;
 import org.apache.pekko.actor.typed.Behavior;
@@ -96,7 +98,7 @@ public abstract sealed class PeerOperation extends Operation permits Send, Expec
   abstract void stopPayload();
 
   /** Takes an actor at the first event, so that a request which only waits costs none. */
-  final void tell(RequestEvent event) {
+  void tell(RequestEvent event) {
     if (!hasEnded()) {
       if (actor == null) {
         actor = messenger.requestActors.adopt(this);
@@ -106,10 +108,15 @@ public abstract sealed class PeerOperation extends Operation permits Send, Expec
   }
 
   final void finish(@Nullable Failure outcome) {
-    // Revoking ends requests by cancelling them, at both ranks.
-    Failure revoked =
-        outcome == null || outcome.kind() == Failure.Kind.TRUNCATED ? null : group.standing.revoked;
-    Failure failure = revoked != null ? revoked : outcome;
+    // Revoking and evicting end requests by cancelling them, at both ranks.
+    Failure failure =
+        outcome == null || outcome.kind() == Failure.Kind.TRUNCATED
+            ? outcome
+            : requireNonNullElse(
+                outcome.kind() == Failure.Kind.CANCELLED
+                    ? group.refusalOf(peer)
+                    : group.standing.revoked,
+                outcome);
     messenger.retire(this, failure);
     end(failure);
   }

@@ -135,6 +135,9 @@ public final class Receive extends Expectation {
 
   /** Takes a whole eager message. */
   void takeWhole(MemorySegment from, long offset) {
+    if (stopped) {
+      return;
+    }
     Failure outcome = misfit;
     try {
       into.unpack(0, bytes, from, offset);
@@ -142,10 +145,12 @@ public final class Receive extends Expectation {
       outcome = Failure.of(Layout.CLOSED_ARENA);
     }
     messenger.counters.eagerBytes += bytes;
-    if (messenger.tuning.shortcut()) {
+    if (messenger.tuning.shortcut() && actor == null) {
       finish(outcome);
     } else {
-      messenger.slots.add(this);
+      if (id == 0) {
+        messenger.slots.add(this);
+      }
       tell(outcome == null ? new RequestEvent.Arrived() : new RequestEvent.Failed(outcome));
     }
   }

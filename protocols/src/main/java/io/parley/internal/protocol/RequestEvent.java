@@ -37,6 +37,9 @@ sealed interface RequestEvent {
 
   record Fetched(long receiveId, long bytes) implements ForSend {}
 
+  /** The receiver wants the data of a deferred send now. */
+  record Demanded() implements ForSend {}
+
   /** The caller would like to cancel. */
   record Withdraw() implements ForSend {}
 

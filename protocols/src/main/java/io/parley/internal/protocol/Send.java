@@ -1,5 +1,7 @@
 package io.parley.internal.protocol;
 
+import io.parley.internal.wire.Header;
+
 import static java.util.Objects.requireNonNull;
 
 import io.parley.internal.layout.ElementType;
@@ -19,6 +21,9 @@ public final class Send extends PeerOperation {
   final ElementType type;
   private final boolean synchronous;
   private boolean eager;
+
+  /** Whether it is small enough to be eager, but was announced for lack of credit. */
+  private boolean deferred;
 
   /** What this send has in the channel's queue, or had last. */
   @Nullable Outgoing outgoing;
@@ -67,7 +72,7 @@ public final class Send extends PeerOperation {
         && group.standing.isIntact()
         && messenger.table.isAlwaysEager(data.bytes())
         && channel.credit.spend(data.bytes())) {
-      written = channel.writeAtOnce(data, type, context, tag, call, callBytes);
+      written = channel.writeAtOnce(data, type, context, tag, call, callBytes, 0);
       if (written == Channel.WHOLE) {
         return null;
       } else if (written == 0) {
@@ -92,9 +97,14 @@ public final class Send extends PeerOperation {
     return type;
   }
 
-  /** The id in its announcement; 0 if it is eager. */
+  /** The id in its announcement; 0 if it was not announced. */
   public long announcedId() {
-    return eager ? 0 : id;
+    return eager && !deferred ? 0 : id;
+  }
+
+  /** Whether its data is queued, or gone, without waiting for an answer. */
+  boolean isEager() {
+    return eager;
   }
 
   public Layout data() {
@@ -112,9 +122,11 @@ public final class Send extends PeerOperation {
       finish(group.failureOf(gone));
       return;
     }
-    eager = !synchronous && suitsEager(channel) && channel.spendCredit(bytes);
+    boolean small = !synchronous && suitsEager(channel);
+    eager = small && channel.spendCredit(bytes);
+    deferred = small && !eager;
     if (eager) {
-      int written = channel.writeAtOnce(data, type, context, tag, call, callBytes);
+      int written = channel.writeAtOnce(data, type, context, tag, call, callBytes, 0);
       if (written == Channel.WHOLE) {
         finish(null);
       } else {
@@ -131,7 +143,7 @@ public final class Send extends PeerOperation {
       return false;
     }
     messenger.observer.cancelling(this);
-    if (actor != null || requireNonNull(outgoing).hasStarted()) {
+    if (actor != null || (eager && deferred) || requireNonNull(outgoing).hasStarted()) {
       tell(new RequestEvent.Withdraw());
       return false;
     }
@@ -156,11 +168,41 @@ public final class Send extends PeerOperation {
   @Override
   Behavior<RequestEvent> firstBehavior() {
     var states = new SendActor(this, offered);
-    return eager ? states.queued() : states.announced();
+    return eager ? states.queued() : deferred ? states.deferred() : states.announced();
+  }
+
+  /** Credit has returned, and has been spent on this deferred send. */
+  void resume(Channel channel) {
+    int written = channel.writeAtOnce(data, type, context, tag, call, callBytes, id);
+    if (written == Channel.WHOLE) {
+      finish(null);
+    } else {
+      queueDeferredData(0, written);
+    }
+  }
+
+  void queueDeferredData(int flags, int written) {
+    eager = true;
+    outgoing = Outgoing.eager(this, flags, written);
+    messenger.channel(peer).submit(outgoing);
+  }
+
+  /** From its first event on, only its actor decides when a deferred send goes. */
+  @Override
+  void tell(RequestEvent event) {
+    stopWaitingForCredit();
+    super.tell(event);
+  }
+
+  private void stopWaitingForCredit() {
+    if (deferred && !eager) {
+      messenger.channel(peer).deferredSends.remove(this);
+    }
   }
 
   @Override
   void stopPayload() {
+    stopWaitingForCredit();
     if (outgoing != null) {
       outgoing.abandon();
     }
@@ -195,7 +237,11 @@ public final class Send extends PeerOperation {
     Frame frame = address(new Frame(FrameKind.ANNOUNCE), FrameKind.ANNOUNCE);
     frame.total = bytes;
     frame.origin = id;
-    RemoteMemory memory = readableBy(channel);
+    if (deferred) {
+      frame.flags = Header.DEFERRED;
+      channel.deferredSends.add(this);
+    }
+    RemoteMemory memory = deferred ? null : readableBy(channel);
     offered = memory == null ? null : messenger.oneSided.register(memory, data, Access.READ);
     if (offered != null) {
       frame.carry(offered.describe().encode());

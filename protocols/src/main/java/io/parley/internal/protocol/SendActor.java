@@ -1,7 +1,10 @@
 package io.parley.internal.protocol;
 
+import io.parley.internal.wire.Header;
+
 import io.parley.internal.layout.Layout;
 import io.parley.internal.protocol.RequestEvent.Accepted;
+import io.parley.internal.protocol.RequestEvent.Demanded;
 import io.parley.internal.protocol.RequestEvent.Failed;
 import io.parley.internal.protocol.RequestEvent.Faulted;
 import io.parley.internal.protocol.RequestEvent.Fetched;
@@ -21,7 +24,7 @@ import org.apache.pekko.actor.typed.javadsl.Behaviors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A send's behaviours. Eager: queued, done. Rendezvous: announced, moving its share (by put or
+ * A send's behaviours. Eager: deferred if it has no credit, queued, done. Rendezvous: announced, moving its share (by put or
  * stream), awaiting finish (of the receiver's get), done.
  */
 final class SendActor extends RequestActor {
@@ -44,10 +47,25 @@ final class SendActor extends RequestActor {
                 messenger.counters.eagerBytes += send.bytes;
                 yield end(null);
               }
-              case Withdraw _ -> Behaviors.same(); // Too late: it is partly written.
+              case Withdraw _, Demanded _ -> Behaviors.same(); // Its data is on the way already.
               case Failed(var failure) -> end(failure);
               case Faulted(var problem) -> end(Failure.of(problem));
               case Accepted _, Fetched _, Moved _ -> unexpected(event, "queued");
+            });
+  }
+
+  Behavior<RequestEvent> deferred() {
+    return state(
+        event ->
+            switch (event) {
+              case Demanded _ -> {
+                send.queueDeferredData(Header.DEMANDED, 0);
+                yield queued();
+              }
+              case Withdraw _ -> askBack();
+              case Failed(var failure) -> end(failure);
+              case Accepted _, Fetched _, Faulted _, Written _, Moved _ ->
+                  unexpected(event, "deferred");
             });
   }
 
@@ -61,14 +79,9 @@ final class SendActor extends RequestActor {
                 fetched = bytes;
                 yield confirm();
               }
-              case Withdraw _ -> {
-                Frame frame = send.address(new Frame(FrameKind.WITHDRAW), FrameKind.WITHDRAW);
-                frame.origin = send.id;
-                channel.submit(Outgoing.envelope(frame));
-                yield Behaviors.same();
-              }
+              case Withdraw _ -> askBack();
               case Failed(var failure) -> end(failure);
-              case Faulted _, Written _, Moved _ -> unexpected(event, "announced");
+              case Faulted _, Written _, Moved _, Demanded _ -> unexpected(event, "announced");
             });
   }
 
@@ -97,7 +110,7 @@ final class SendActor extends RequestActor {
               case Withdraw _ -> Behaviors.same();
               case Failed(var failure) -> end(failure);
               case Faulted(var problem) -> fault(problem);
-              case Accepted _ -> unexpected(event, "moving its share");
+              case Accepted _, Demanded _ -> unexpected(event, "moving its share");
             });
   }
 
@@ -113,8 +126,15 @@ final class SendActor extends RequestActor {
                   moveShare(again); // Declined, but the receiver cannot get after all.
               case Withdraw _ -> Behaviors.same();
               case Failed(var failure) -> end(failure);
-              case Faulted _, Written _, Moved _ -> unexpected(event, "awaiting finish");
+              case Faulted _, Written _, Moved _, Demanded _ -> unexpected(event, "awaiting finish");
             });
+  }
+
+  private Behavior<RequestEvent> askBack() {
+    Frame frame = send.address(new Frame(FrameKind.WITHDRAW), FrameKind.WITHDRAW);
+    frame.origin = send.id;
+    channel.submit(Outgoing.envelope(frame));
+    return Behaviors.same();
   }
 
   private Behavior<RequestEvent> moveShare(Accepted share) {

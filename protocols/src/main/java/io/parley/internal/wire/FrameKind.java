@@ -4,7 +4,10 @@ package io.parley.internal.wire;
 public enum FrameKind {
   /** The first frame of a channel. tag: wire version; total: credit; payload: memory addresses. */
   HELLO(0),
-  /** An envelope and data. total: the message's size, if {@link #MORE} frames follow. */
+  /**
+   * An envelope and data. total: the message's size, if {@link #MORE} frames follow; origin: the
+   * send, if it was deferred.
+   */
   EAGER(1),
   /** The next piece of the last eager message. offset: its position. */
   MORE(2),
@@ -29,7 +32,7 @@ public enum FrameKind {
   WITHDRAWN(10),
   /**
    * A transfer failed. target: the request, or 0 for the last eager message; origin: a request that
-   * wants an abort in reply, if any; payload: why.
+   * wants an abort in reply or, with target 0, a deferred send that has failed; payload: why.
    */
   ABORT(11),
   /** Eager data was consumed. total: the credit returned. */
@@ -37,7 +40,9 @@ public enum FrameKind {
   /** The last frame of a channel, and the answer to one. */
   BYE(13),
   /** A word between the owners of a context, which they encode themselves. context; payload. */
-  NOTICE(14);
+  NOTICE(14),
+  /** A deferred message is matched, so its data need not wait for credit. target: the send. */
+  DEMAND(15);
 
   private static final FrameKind[] BY_CODE = values();
 

@@ -21,12 +21,18 @@ import java.nio.ByteOrder;
  * </pre>
  */
 public class Header {
-  public static final int WIRE_VERSION = 1;
+  public static final int WIRE_VERSION = 2;
   public static final int PREFIX_BYTES = 8;
   public static final int MAX_BYTES = 64;
 
   /** On {@link FrameKind#ACCEPT}: the sender may answer {@link FrameKind#DECLINE}. */
   public static final int MAY_DECLINE = 1;
+
+  /** On {@link FrameKind#ANNOUNCE}: an eager message without credit, whose data follows. */
+  public static final int DEFERRED = 1;
+
+  /** On {@link FrameKind#EAGER}: it answers a {@link FrameKind#DEMAND}, and spends no credit. */
+  public static final int DEMANDED = 1;
 
   /** On {@link FrameKind#ABORT}: the receiver is closing. */
   public static final int CLOSING = 1;

@@ -17,19 +17,18 @@ class KeyedQueuesTest {
     var model = new ArrayList<Place<Integer>>();
     int values = most > 3 ? 4 : 2;
     for (int age = 0; age < 5000; age++) {
-      long context = random.nextInt(values);
       int peer = random.nextInt(values);
       int tag = random.nextInt(values);
-      assertThat(queues.first(context, peer, tag))
+      assertThat(queues.first(peer, tag))
           .isSameAs(
               model.stream()
-                  .filter(place -> place.context == context && place.peer == peer)
+                  .filter(place -> place.peer == peer)
                   .filter(place -> place.tag == tag)
                   .findFirst()
                   .orElse(null));
 
       if (random.nextInt(most) >= model.size()) {
-        model.add(new Place<>(age).under(age, context, peer, tag));
+        model.add(new Place<>(age).under(age, peer, tag));
         queues.add(model.getLast());
       } else {
         Place<Integer> leaving = model.remove(random.nextInt(model.size()));

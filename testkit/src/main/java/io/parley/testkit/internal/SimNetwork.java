@@ -68,6 +68,11 @@ final class SimNetwork {
     }
 
     @Override
+    public long longestDetectionNs() {
+      return 100 * NEWS_NS;
+    }
+
+    @Override
     public void service(long nowNs, Listener listener) {
       while (!news.isEmpty()) {
         news.remove().accept(listener);
