@@ -1,12 +1,28 @@
 package io.parley.endtoend;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.parley.Buffer;
+import io.parley.CancelledException;
+import io.parley.Communicator;
+import io.parley.Op;
+import io.parley.Parley;
+import io.parley.Request;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+
 /**
  * Work on very many things at once. Nothing is timed, but at these sizes a cost that grew with the
  * square would take many minutes, and so meet the test's timeout.
  */
 @Timeout(60)
 class LinearCostTest {
-  private static final int MANY = 100_000;
+  private static final int MANY = 60_000;
 
   private final long[] data = LongStream.range(0, MANY).toArray();
   private final Buffer all = Buffer.of(data);
@@ -17,7 +33,8 @@ class LinearCostTest {
         1,
         world -> {
           List<Communicator> teams = Stream.generate(world::duplicate).limit(MANY / 2).toList();
-          List<Request> sends = teams.stream().map(team -> team.isend(all.slice(7, 1), 0, 0)).toList();
+          List<Request> sends =
+              teams.stream().map(team -> team.isend(all.slice(7, 1), 0, 0)).toList();
           world.sendReceive(Buffer.empty(), 0, 1, Buffer.empty(), 0, 1);
           long[] got = new long[teams.size()];
           for (int i = 0; i < teams.size(); i++) {

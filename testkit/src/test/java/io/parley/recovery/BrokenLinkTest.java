@@ -1,28 +1,28 @@
 package io.parley.recovery;
 
-import io.parley.DeadlineException;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import java.util.ArrayList;
-import java.util.Arrays;
 import io.parley.Buffer;
 import io.parley.Communicator;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.time.Duration;
-import java.util.HashSet;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
+import io.parley.DeadlineException;
 import io.parley.ParleyException;
 import io.parley.PeerFailedException;
 import io.parley.Request;
 import io.parley.RevokedException;
-import java.util.Set;
 import io.parley.testkit.Simulation;
-import org.junit.jupiter.api.Test;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** One broken link between live ranks ends in one verdict, which the whole group shares. */
 class BrokenLinkTest {
@@ -113,7 +113,8 @@ class BrokenLinkTest {
       assertThatThrownBy(team::barrier).isInstanceOf(ParleyException.class);
       assertThatThrownBy(team::shrink).isInstanceOf(PeerFailedException.class);
     }
-    // The first lets a verdict arrive. The second keeps goodbyes off the link until all have looked.
+    // The first lets a verdict arrive. The second keeps goodbyes off the link until all have
+    // looked.
     awaitQuiet(world);
     var history = new History(agreed, world.failedRanks());
     awaitQuiet(world);
@@ -124,7 +125,8 @@ class BrokenLinkTest {
   private static void awaitQuiet(Communicator world) {
     Request never = world.ireceive(Buffer.empty(), world.rank(), 0);
     assertThatThrownBy(() -> never.await(Duration.ofSeconds(1)))
-        .isInstanceOfAny(DeadlineException.class, PeerFailedException.class, RevokedException.class);
+        .isInstanceOfAny(
+            DeadlineException.class, PeerFailedException.class, RevokedException.class);
     never.cancel();
   }
 

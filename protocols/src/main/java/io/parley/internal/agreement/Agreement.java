@@ -1,9 +1,8 @@
 package io.parley.internal.agreement;
 
-import io.parley.internal.link.Departure;
-
 import static java.util.Objects.requireNonNull;
 
+import io.parley.internal.link.Departure;
 import io.parley.internal.protocol.Failure;
 import io.parley.internal.protocol.Group;
 import io.parley.internal.protocol.Operation;
@@ -22,8 +21,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A rank takes a decision only from its present coordinator, and reports it to all before it
  * returns. So no later coordinator can miss a decision that a survivor has taken, and a rank owes
- * nothing once it has returned. That costs p² small notices. Every survivor must come to the
- * same verdicts on death, so one broken link counts only once it has led to an eviction.
+ * nothing once it has returned. That costs p² small notices. Every survivor must come to the same
+ * verdicts on death, so one broken link counts only once it has led to an eviction.
  */
 public final class Agreement<T> extends Operation {
   private final Agreements owner;

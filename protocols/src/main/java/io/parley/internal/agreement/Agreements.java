@@ -82,12 +82,6 @@ public final class Agreements implements Contexts.Owner, Survey.Listening {
     advanceAll();
   }
 
-  /** A member that only closes the group makes no departure of an endpoint. */
-  @Override
-  public void tick() {
-    advanceAll();
-  }
-
   @Override
   public void onClose(Failure why) {
     stopped = stopped == null ? why : stopped;

@@ -150,6 +150,8 @@ public final class Collective extends Operation implements Operation.Listener, R
       schedule.releaseScratch();
       owner.retire(this, firstFailure);
       end(firstFailure);
+    } else {
+      owner.noteWait();
     }
   }
 

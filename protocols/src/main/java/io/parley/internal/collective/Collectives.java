@@ -8,7 +8,6 @@ import io.parley.internal.protocol.Group;
 import io.parley.internal.protocol.Messenger;
 import io.parley.internal.wire.MalformedFrameException;
 import java.nio.ByteBuffer;
-import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,6 +32,7 @@ public final class Collectives implements Contexts.Owner {
   private @Nullable Failure broken;
   private long brokenFrom = Long.MAX_VALUE;
   private boolean reported;
+  private boolean ticking;
   private @Nullable Runnable whenClosed;
 
   /** Opens the group's context for collectives. */
@@ -107,13 +107,18 @@ public final class Collectives implements Contexts.Owner {
   }
 
   @Override
-  public void tick() {
+  public boolean tick() {
     running.stream().forEach(Collective::tick);
+    ticking = running.stream().anyMatch(Collective::awaitsTicks);
+    return ticking;
   }
 
-  @Override
-  public boolean awaitsTicks() {
-    return running.stream().anyMatch(Collective::awaitsTicks);
+  /** A collective is left waiting for its round. */
+  void noteWait() {
+    if (!ticking) {
+      ticking = true;
+      messenger.contexts().startTicking(this);
+    }
   }
 
   void enrol(Collective collective) {
@@ -158,7 +163,8 @@ public final class Collectives implements Contexts.Owner {
           Failure.of(
               "rank " + group.rank() + " gave up in " + collective.describe() + ", since " + cause);
     }
-    // A rank that is lost leads to a verdict, which fails the others' calls and names the right one.
+    // A rank that is lost leads to a verdict, which fails the others' calls and names the right
+    // one.
     if (messenger.departuresFrom(group).stream().anyMatch(Departure::dead)) {
       breakFrom(collective.number, forOthers);
     } else {

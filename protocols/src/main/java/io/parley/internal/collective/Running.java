@@ -2,8 +2,8 @@ package io.parley.internal.collective;
 
 import java.util.LinkedHashMap;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A group's collectives that have not ended, by number. */
 final class Running {

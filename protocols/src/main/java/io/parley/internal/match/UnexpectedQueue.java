@@ -1,7 +1,6 @@
 package io.parley.internal.match;
 
 import java.util.List;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 

@@ -1,8 +1,6 @@
 package io.parley.internal.protocol;
 
 import io.parley.internal.remote.RemoteSegments;
-import io.parley.internal.wire.Frame;
-import io.parley.internal.wire.FrameKind;
 import io.parley.internal.wire.Header;
 import org.jspecify.annotations.Nullable;
 

@@ -1,10 +1,5 @@
 package io.parley.internal.protocol;
 
-import java.util.ArrayDeque;
-import io.parley.internal.wire.Header;
-import java.util.LinkedHashSet;
-import java.util.SequencedSet;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.parley.internal.layout.ElementType;
@@ -15,6 +10,10 @@ import io.parley.internal.link.LinkException;
 import io.parley.internal.remote.Routes;
 import io.parley.internal.wire.Frame;
 import io.parley.internal.wire.FrameKind;
+import io.parley.internal.wire.Header;
+import java.util.ArrayDeque;
+import java.util.LinkedHashSet;
+import java.util.SequencedSet;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -116,7 +115,14 @@ final class Channel {
    *
    * @return {@link #WHOLE}, or how many bytes of the frame the link took
    */
-  int writeAtOnce(Layout data, ElementType type, long context, int tag, int call, long callBytes, long announcedId) {
+  int writeAtOnce(
+      Layout data,
+      ElementType type,
+      long context,
+      int tag,
+      int call,
+      long callBytes,
+      long announcedId) {
     Link idle = unhandled == 0 && outbox.isEmpty() ? direct : null;
     long bytes = data.bytes();
     if (idle == null || bytes > idle.pieceBytes(bytes)) {

@@ -1,12 +1,10 @@
 package io.parley.internal.protocol;
 
-import io.parley.internal.match.LongMap;
-
 import io.parley.internal.link.Link;
 import io.parley.internal.link.LinkException;
+import io.parley.internal.match.LongMap;
 import java.util.Arrays;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** An endpoint's channels by peer, made at first mention, and those of them that have a link. */
 final class Channels {

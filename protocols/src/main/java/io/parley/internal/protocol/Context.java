@@ -1,14 +1,14 @@
 package io.parley.internal.protocol;
 
-import java.util.ArrayList;
+import io.parley.internal.match.PostedQueue;
+import io.parley.internal.match.UnexpectedQueue;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
-import io.parley.internal.match.PostedQueue;
 import java.util.Set;
 import java.util.stream.Stream;
-import io.parley.internal.match.UnexpectedQueue;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What waits in one context. Each has queues of its own, so that closing a communicator costs no

@@ -1,28 +1,26 @@
 package io.parley.internal.protocol;
 
-import java.util.LinkedHashSet;
-import io.parley.internal.match.LongMap;
-import org.jspecify.annotations.Nullable;
-import java.util.Set;
-import java.util.stream.Stream;
 import static java.util.Objects.requireNonNull;
 
 import io.parley.internal.layout.Layout;
 import io.parley.internal.link.Departure;
 import io.parley.internal.link.Link;
+import io.parley.internal.match.LongMap;
 import io.parley.internal.wire.Frame;
 import io.parley.internal.wire.FrameKind;
 import io.parley.internal.wire.MalformedFrameException;
 import java.lang.foreign.MemorySegment;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
-import java.util.ArrayList;
-import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.IntPredicate;
 import java.util.function.Predicate;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The contexts that are open at an endpoint, and who owns each. A peer can finish making a
@@ -50,11 +48,11 @@ public final class Contexts {
     /** The endpoint is about to forget this departure. */
     default void onForgetting(Departure departure) {}
 
-    /** Called once in each {@link Tuning.Collectives#patienceNs}. */
-    default void tick() {}
-
-    /** Whether more ticks would make it act. */
-    default boolean awaitsTicks() {
+    /**
+     * After {@link Contexts#startTicking}, called once in each {@link
+     * Tuning.Collectives#patienceNs} until it returns false.
+     */
+    default boolean tick() {
       return false;
     }
 
@@ -76,6 +74,8 @@ public final class Contexts {
 
   /** Those that hold traffic which came while they were not open. */
   private final Set<Context> unopened = new LinkedHashSet<>();
+
+  private final Set<Owner> ticking = new LinkedHashSet<>();
 
   /** An endpoint begins by expecting its first communicator. */
   private int expected = 1;
@@ -158,7 +158,12 @@ public final class Contexts {
 
   /** Whether an idle endpoint would act if time passed. */
   public boolean awaitTicks() {
-    return owners().anyMatch(Owner::awaitsTicks);
+    return !ticking.isEmpty();
+  }
+
+  /** Only owners that wait are ticked, so that idle communicators cost no time. */
+  public void startTicking(Owner owner) {
+    ticking.add(owner);
   }
 
   @Nullable Context find(long id) {
@@ -229,19 +234,28 @@ public final class Contexts {
     }
   }
 
+  /** Tells the owners of a group's contexts that a member has closed it. */
+  void leave(Group group, Departure leaver) {
+    LongStream.of(group.contexts())
+        .mapToObj(this::find)
+        .flatMap(context -> Stream.ofNullable(context == null ? null : context.owner))
+        .toList()
+        .forEach(owner -> owner.onDeparture(leaver));
+  }
+
   void service(long nowNs) {
     if (Math.abs(nowNs - tickedNs) >= messenger.tuning.collectives().patienceNs()) {
       tickedNs = nowNs;
-      tellAll(Owner::tick);
+      for (Owner owner : List.copyOf(ticking)) {
+        if (!owner.tick()) {
+          ticking.remove(owner);
+        }
+      }
     }
   }
 
   void tellAll(Consumer<Owner> news) {
-    owners().toList().forEach(news);
-  }
-
-  private Stream<Owner> owners() {
-    return all().stream().flatMap(context -> Stream.ofNullable(context.owner));
+    all().stream().flatMap(context -> Stream.ofNullable(context.owner)).toList().forEach(news);
   }
 
   private void keepEarly(Channel channel, long id, ByteBuffer notice)

@@ -1,20 +1,21 @@
 package io.parley.internal.protocol;
 
-import java.util.ArrayList;
-import java.nio.ByteBuffer;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
 import io.parley.internal.link.Departure;
-import java.util.HashMap;
-import java.util.stream.IntStream;
 import io.parley.internal.link.Link;
+import io.parley.internal.wire.MalformedFrameException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
-import io.parley.internal.wire.MalformedFrameException;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Set;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Turns a loss that only one rank has seen into a verdict that all share. When the link between two
@@ -122,7 +123,7 @@ final class Evictions implements Contexts.Owner {
   }
 
   @Override
-  public void tick() {
+  public boolean tick() {
     long tickNs = messenger.tuning.collectives().patienceNs();
     suspicions.forEach(
         (rank, suspicion) -> {
@@ -130,10 +131,6 @@ final class Evictions implements Contexts.Owner {
           suspicion.sinceTimeoutNs += verdictOn(rank) == null ? 0 : tickNs;
         });
     List.copyOf(suspicions.keySet()).forEach(this::review);
-  }
-
-  @Override
-  public boolean awaitsTicks() {
     return !suspicions.isEmpty();
   }
 
@@ -157,6 +154,7 @@ final class Evictions implements Contexts.Owner {
 
   private void suspect(int rank, Departure lost) {
     Suspicion suspicion = suspicions.computeIfAbsent(rank, _ -> new Suspicion());
+    messenger.contexts.startTicking(this);
     Departure verdict = verdictOn(rank);
     int witness = others().findFirst().orElse(NOBODY);
     boolean outlivedLink =

@@ -1,14 +1,13 @@
 package io.parley.internal.protocol;
 
-import java.util.LinkedHashMap;
-import java.util.stream.LongStream;
-import org.jspecify.annotations.Nullable;
-
 import io.parley.internal.link.Departure;
 import io.parley.internal.match.Wildcard;
 import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
 
 /** A communicator as the protocols see it: ranks mapped to peers, and a context of its own. */
 public final class Group {
@@ -64,7 +63,10 @@ public final class Group {
     this.rank = rank;
     this.peers = peers.clone();
     this.byPeer =
-        IntStream.range(0, peers.length).mapToLong(i -> (long) peers[i] << 32 | i).sorted().toArray();
+        IntStream.range(0, peers.length)
+            .mapToLong(i -> (long) peers[i] << 32 | i)
+            .sorted()
+            .toArray();
   }
 
   public static Group world(int rank, int size) {

@@ -1,8 +1,5 @@
 package io.parley.internal.protocol;
 
-import java.util.HashMap;
-import java.util.Map;
-
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
@@ -15,6 +12,8 @@ import io.parley.internal.wire.Header;
 import io.parley.internal.wire.MalformedFrameException;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
+import java.util.HashMap;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a channel's frames: checks each, copies its payload, and tells the request concerned. */

@@ -1,15 +1,12 @@
 package io.parley.internal.protocol;
 
-import java.util.Arrays;
-
 import static java.util.Objects.requireNonNull;
 
 import io.parley.internal.link.Departure;
 import io.parley.internal.match.PostedQueue;
-import io.parley.internal.match.UnexpectedQueue;
 import io.parley.internal.match.Wildcard;
+import java.util.Arrays;
 import java.util.List;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -113,7 +110,9 @@ final class Matcher {
   }
 
   List<Arrival> unexpected() {
-    return messenger.contexts.all().stream().flatMap(context -> context.unexpected.all().stream()).toList();
+    return messenger.contexts.all().stream()
+        .flatMap(context -> context.unexpected.all().stream())
+        .toList();
   }
 
   List<Expectation> posted() {
@@ -149,7 +148,8 @@ final class Matcher {
     Departure reason =
         gone.stream()
             .filter(
-                departure -> departure.dead() && !group.standing.acknowledged.contains(departure.peer()))
+                departure ->
+                    departure.dead() && !group.standing.acknowledged.contains(departure.peer()))
             .findFirst()
             .orElse(null);
     if (reason != null) {

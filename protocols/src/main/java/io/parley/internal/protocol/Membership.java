@@ -7,7 +7,6 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /**
  * This rank's membership of a group: it holds the user's contexts open, and hears who leaves or
@@ -55,10 +54,11 @@ public final class Membership implements Contexts.Owner {
   public Set<Integer> failedRanks() {
     // A rank that was evicted has lost a peer which lives on.
     boolean evicted = group.ownEviction() != null;
-    return (evicted ? messenger.verdictsOn(group) : messenger.departuresFrom(group)).stream()
-        .filter(Departure::dead)
-        .map(departure -> group.rankOf(departure.peer()))
-        .collect(Collectors.toCollection(TreeSet::new));
+    return (evicted ? messenger.verdictsOn(group) : messenger.departuresFrom(group))
+        .stream()
+            .filter(Departure::dead)
+            .map(departure -> group.rankOf(departure.peer()))
+            .collect(Collectors.toCollection(TreeSet::new));
   }
 
   public void acknowledgeFailures() {
@@ -108,6 +108,7 @@ public final class Membership implements Contexts.Owner {
     } else {
       group.standing.leavers.putIfAbsent(peer, Departure.left(peer));
       messenger.matcher.recheck(group);
+      messenger.contexts.leave(group, Departure.left(peer));
     }
   }
 

@@ -1,7 +1,5 @@
 package io.parley.internal.protocol;
 
-import java.util.function.Predicate;
-
 import io.parley.internal.link.Departure;
 import io.parley.internal.link.Transport;
 import io.parley.internal.remote.OneSided;
@@ -15,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.pekko.actor.typed.ActorRef;
@@ -428,7 +427,9 @@ public final class Messenger implements Transport.Listener {
   @Nullable Departure departureOf(int peer, Group from) {
     Standing standing = from.standing;
     Departure gone =
-        standing.isIntact() ? null : standing.evicted.getOrDefault(peer, standing.leavers.get(peer));
+        standing.isIntact()
+            ? null
+            : standing.evicted.getOrDefault(peer, standing.leavers.get(peer));
     return gone != null ? gone : departureOf(peer);
   }
 

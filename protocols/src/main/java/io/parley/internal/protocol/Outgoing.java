@@ -1,12 +1,11 @@
 package io.parley.internal.protocol;
 
-import io.parley.internal.wire.Header;
-
 import io.parley.internal.layout.Layout;
 import io.parley.internal.link.Link;
 import io.parley.internal.link.LinkException;
 import io.parley.internal.wire.Frame;
 import io.parley.internal.wire.FrameKind;
+import io.parley.internal.wire.Header;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 

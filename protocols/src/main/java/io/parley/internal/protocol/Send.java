@@ -1,7 +1,5 @@
 package io.parley.internal.protocol;
 
-import io.parley.internal.wire.Header;
-
 import static java.util.Objects.requireNonNull;
 
 import io.parley.internal.layout.ElementType;
@@ -12,6 +10,7 @@ import io.parley.internal.remote.RegisteredLayout;
 import io.parley.internal.remote.RemoteMemory;
 import io.parley.internal.wire.Frame;
 import io.parley.internal.wire.FrameKind;
+import io.parley.internal.wire.Header;
 import org.apache.pekko.actor.typed.Behavior;
 import org.jspecify.annotations.Nullable;
 

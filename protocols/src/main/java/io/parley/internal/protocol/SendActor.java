@@ -1,7 +1,5 @@
 package io.parley.internal.protocol;
 
-import io.parley.internal.wire.Header;
-
 import io.parley.internal.layout.Layout;
 import io.parley.internal.protocol.RequestEvent.Accepted;
 import io.parley.internal.protocol.RequestEvent.Demanded;
@@ -18,14 +16,15 @@ import io.parley.internal.remote.Route;
 import io.parley.internal.remote.Walk;
 import io.parley.internal.wire.Frame;
 import io.parley.internal.wire.FrameKind;
+import io.parley.internal.wire.Header;
 import java.util.function.Function;
 import org.apache.pekko.actor.typed.Behavior;
 import org.apache.pekko.actor.typed.javadsl.Behaviors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A send's behaviours. Eager: deferred if it has no credit, queued, done. Rendezvous: announced, moving its share (by put or
- * stream), awaiting finish (of the receiver's get), done.
+ * A send's behaviours. Eager: deferred if it has no credit, queued, done. Rendezvous: announced,
+ * moving its share (by put or stream), awaiting finish (of the receiver's get), done.
  */
 final class SendActor extends RequestActor {
   private final Send send;
@@ -126,7 +125,8 @@ final class SendActor extends RequestActor {
                   moveShare(again); // Declined, but the receiver cannot get after all.
               case Withdraw _ -> Behaviors.same();
               case Failed(var failure) -> end(failure);
-              case Faulted _, Written _, Moved _, Demanded _ -> unexpected(event, "awaiting finish");
+              case Faulted _, Written _, Moved _, Demanded _ ->
+                  unexpected(event, "awaiting finish");
             });
   }
 

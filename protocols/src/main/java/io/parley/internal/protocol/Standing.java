@@ -1,12 +1,10 @@
 package io.parley.internal.protocol;
 
-import java.util.HashSet;
-import java.util.Set;
-
 import io.parley.internal.link.Departure;
-import java.util.BitSet;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** What has befallen a group, as far as this rank knows. All its lanes share one. */

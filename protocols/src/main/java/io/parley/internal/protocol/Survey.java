@@ -30,6 +30,7 @@ public final class Survey {
   /** Whether nothing can happen here until a frame comes or a call is made. */
   public boolean isAtRest() {
     return !messenger.needsPolling()
+        && !messenger.contexts.awaitTicks()
         && messenger.channels.used().allMatch(channel -> channel.unhandled == 0);
   }
 

@@ -1,5 +1,14 @@
 package io.parley.internal.protocol;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.parley.internal.layout.Layout;
+import io.parley.internal.link.Departure;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
 /** What a context holds before it opens, and what closing it touches. */
 class ContextsTest extends ScriptedTest {
   private static final long CONTEXT = 18;
