@@ -1,15 +1,14 @@
 package io.parley.internal.aeron;
 
 import io.aeron.Aeron;
+import io.aeron.RethrowingErrorHandler;
 import io.aeron.driver.MediaDriver;
 import io.aeron.driver.ThreadingMode;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.function.Consumer;
+import org.agrona.ErrorHandler;
 import org.agrona.concurrent.Agent;
 import org.agrona.concurrent.NoOpLock;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Runs Aeron's agents on the calling thread, and makes clients that never give up by themselves.
@@ -27,27 +26,23 @@ final class Conductors {
    */
   static final Duration CLIENT_TIMEOUT = Duration.ofDays(30 * 365);
 
-  private static final Logger LOG = LoggerFactory.getLogger(Conductors.class);
   private static final int MAX_CYCLES = 16;
 
   private Conductors() {}
 
-  /** The default handler would exit the JVM. */
-  static void report(Throwable error) {
-    LOG.debug("Aeron reported an error", error);
-  }
-
-  static Aeron.Context clientContext(Path directory) {
+  static Aeron.Context clientContext(Path directory, ErrorHandler errors) {
     LibraryVersions.check();
     return new Aeron.Context()
         .aeronDirectoryName(directory.toString())
         .useConductorAgentInvoker(true)
         .clientLock(NoOpLock.INSTANCE)
         .driverTimeoutMs(DRIVER_TIMEOUT.toMillis())
-        .errorHandler(Conductors::report);
+        // A fragment whose handler throws is consumed all the same, so the reader must learn of it.
+        .subscriberErrorHandler(RethrowingErrorHandler.INSTANCE)
+        .errorHandler(errors);
   }
 
-  static MediaDriver.Context driverContext(Path directory) {
+  static MediaDriver.Context driverContext(Path directory, ErrorHandler errors) {
     return new MediaDriver.Context()
         .aeronDirectoryName(directory.toString())
         .threadingMode(ThreadingMode.INVOKER)
@@ -56,44 +51,36 @@ final class Conductors {
         .lowStorageWarningThreshold(0)
         .clientLivenessTimeoutNs(CLIENT_TIMEOUT.toNanos())
         .publicationUnblockTimeoutNs(CLIENT_TIMEOUT.plusDays(1).toNanos())
-        .errorHandler(Conductors::report);
+        .errorHandler(errors);
   }
 
   /** One cycle. Returns how much it did, which for a receiver is about its bytes. */
-  static int step(Agent agent) {
+  static int step(Agent agent, ErrorHandler errors) {
     try {
       return agent.doWork();
     } catch (Exception error) {
-      report(error);
+      errors.onError(error);
       return 0;
     }
   }
 
-  static void run(Aeron client) {
-    run(client.conductorAgentInvoker().agent(), MAX_CYCLES);
+  static void run(Aeron client, ErrorHandler errors) {
+    run(client.conductorAgentInvoker().agent(), MAX_CYCLES, errors);
   }
 
-  static void run(Agent agent) {
-    run(agent, MAX_CYCLES);
-  }
-
-  static void run(Agent agent, Consumer<Exception> errors) {
+  static void run(Agent agent, ErrorHandler errors) {
     run(agent, MAX_CYCLES, errors);
   }
 
-  static void run(Agent agent, int maxCycles) {
-    run(agent, maxCycles, Conductors::report);
-  }
-
   /** Not through the invoker, which an interrupt stops for good. */
-  private static void run(Agent agent, int maxCycles, Consumer<Exception> errors) {
+  static void run(Agent agent, int maxCycles, ErrorHandler errors) {
     try {
       int cycles = 0;
       while (cycles < maxCycles && agent.doWork() > 0) {
         cycles++;
       }
     } catch (Exception error) {
-      errors.accept(error);
+      errors.onError(error);
     }
   }
 }

@@ -6,6 +6,7 @@ import io.aeron.driver.MediaDriver;
 import io.aeron.driver.ThreadingMode;
 import java.util.HashMap;
 import java.util.Map;
+import org.agrona.ErrorHandler;
 import org.agrona.concurrent.Agent;
 import org.agrona.concurrent.AgentInvoker;
 import org.agrona.concurrent.AgentRunner;
@@ -43,10 +44,8 @@ final class DriverAgents {
   }
 
   /** Starts all three. Called once, after the launch. */
-  AgentInvoker start() {
-    var all =
-        new AgentInvoker(
-            Conductors::report, null, new CompositeAgent(sender(), receiver(), conductor()));
+  AgentInvoker start(ErrorHandler errors) {
+    var all = new AgentInvoker(errors, null, new CompositeAgent(sender(), receiver(), conductor()));
     all.start();
     return all;
   }

@@ -37,6 +37,7 @@ final class IpcLink extends AeronLink {
   private final IpcNode.Neighbour neighbour;
   private final Doorbell doorbell;
   private final Lookahead lookahead = new Lookahead();
+  private final AeronErrors errors = new AeronErrors(AeronErrors.Source.NEIGHBOURS_CLIENT);
 
   private @Nullable Aeron client;
   private long registration;
@@ -128,6 +129,7 @@ final class IpcLink extends AeronLink {
   @Override
   public int read(Reader frames) throws LinkException {
     if (image == null) {
+      checkClient();
       return 0;
     }
     int count = poll(image, frames);
@@ -135,8 +137,11 @@ final class IpcLink extends AeronLink {
       throw new LinkException("its shared memory cannot be mapped", unreadable);
     } else if (count == 0 && image.isClosed()) {
       throw new LinkException("it closed the link");
-    } else if (count == 0 && publication != null && !publication.isClosed()) {
-      lookahead.step();
+    } else if (count == 0) {
+      checkClient();
+      if (publication != null && !publication.isClosed()) {
+        lookahead.step();
+      }
     }
     // Releasing zeroes what was read, which is best done while there is nothing else to do.
     if (readBytes >= node.termBytes / (count == 0 ? 16 : 4)) {
@@ -150,7 +155,7 @@ final class IpcLink extends AeronLink {
   @Override
   public void close() {
     node.forget(this);
-    CloseHelper.close(Conductors::report, client);
+    CloseHelper.close(errors, client);
     client = null;
     publication = null;
     node.releaseLogFrom(neighbour.id());
@@ -163,10 +168,18 @@ final class IpcLink extends AeronLink {
 
   void service() {
     if (client != null && publication != null) {
-      Conductors.run(client);
+      Conductors.run(client, errors);
     }
     if (image == null) {
       image = node.imageFrom(neighbour.id());
+    }
+  }
+
+  /** Called with nothing left to read, since what the neighbour wrote is good in any case. */
+  private void checkClient() throws LinkException {
+    Throwable error = errors.fatal();
+    if (error != null) {
+      throw new LinkException("the client of its Aeron driver failed", error);
     }
   }
 
@@ -232,6 +245,7 @@ final class IpcLink extends AeronLink {
     if (!Files.exists(neighbour.directory().resolve(CncFileDescriptor.CNC_FILE))) {
       throw new LinkException("its directory " + neighbour.directory() + " was removed");
     }
-    return Uninterrupted.get(() -> Aeron.connect(Conductors.clientContext(neighbour.directory())));
+    return Uninterrupted.get(
+        () -> Aeron.connect(Conductors.clientContext(neighbour.directory(), errors)));
   }
 }

@@ -35,6 +35,8 @@ public final class IpcNode implements AutoCloseable {
   final int id;
   final int termBytes;
   final Path directory;
+  final AeronErrors driverErrors = new AeronErrors(AeronErrors.Source.DRIVER);
+  private final AeronErrors clientErrors = new AeronErrors(AeronErrors.Source.OWN_CLIENT);
   private final MediaDriver driver;
   private final Agent driverAgent;
   private final RingBuffer commands;
@@ -53,8 +55,10 @@ public final class IpcNode implements AutoCloseable {
     this.termBytes = termBytes;
     this.directory = directory;
     // First, since it checks the libraries' versions, and a wrong driver fails without saying why.
-    Aeron.Context context = Conductors.clientContext(directory);
-    this.driver = Uninterrupted.get(() -> MediaDriver.launch(Conductors.driverContext(directory)));
+    Aeron.Context context = Conductors.clientContext(directory, clientErrors);
+    this.driver =
+        Uninterrupted.get(
+            () -> MediaDriver.launch(Conductors.driverContext(directory, driverErrors)));
     this.driverAgent = driver.sharedAgentInvoker().agent();
     try {
 
@@ -86,6 +90,8 @@ public final class IpcNode implements AutoCloseable {
       Uninterrupted.run(this::runConductors);
       commandsSeen = Math.min(commandsSent, commands.consumerPosition());
     }
+    driverErrors.check();
+    clientErrors.check();
     links.forEach(IpcLink::service);
     while (!arrivals.isEmpty()) {
       arrived.accept(arrivals.remove());
@@ -95,7 +101,7 @@ public final class IpcNode implements AutoCloseable {
   @Override
   public void close() {
     List.copyOf(links).forEach(IpcLink::close);
-    CloseHelper.closeAll(Conductors::report, client, driver);
+    CloseHelper.closeAll(driverErrors, client, driver);
   }
 
   @Nullable Image imageFrom(int neighbour) {
@@ -105,7 +111,7 @@ public final class IpcNode implements AutoCloseable {
   /** Only the driver's conductor lets senders reuse what has been read. */
   void releaseConsumed() {
     if (commands.size() == 0) {
-      Conductors.run(driverAgent, 1);
+      Conductors.run(driverAgent, 1, driverErrors);
     }
   }
 
@@ -116,7 +122,7 @@ public final class IpcNode implements AutoCloseable {
       try {
         new DriverProxy(commands, client.clientId()).removePublication(image.correlationId());
       } catch (AeronException full) {
-        Conductors.report(full);
+        driverErrors.onError(full);
       }
     }
   }
@@ -126,8 +132,8 @@ public final class IpcNode implements AutoCloseable {
   }
 
   private void runConductors() {
-    Conductors.run(driverAgent);
-    Conductors.run(client);
+    Conductors.run(driverAgent, driverErrors);
+    Conductors.run(client, clientErrors);
   }
 
   private void onImage(Image image) {

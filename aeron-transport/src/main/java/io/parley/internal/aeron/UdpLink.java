@@ -109,7 +109,7 @@ final class UdpLink extends AeronLink {
       closed = true;
       node.run(CYCLES_PER_PUSH);
       node.forget(this);
-      CloseHelper.closeAll(Conductors::report, publication, subscription);
+      CloseHelper.closeAll(node.driverErrors, publication, subscription);
     }
   }
 

@@ -56,6 +56,8 @@ public final class UdpNode implements AutoCloseable {
   private final int socketBufferBytes = socketBufferLimit();
   private final List<UdpChannelTransport> sockets = new ArrayList<>();
   private final List<UdpLink> links = new ArrayList<>();
+  final AeronErrors driverErrors = new AeronErrors(AeronErrors.Source.DRIVER);
+  private final AeronErrors clientErrors = new AeronErrors(AeronErrors.Source.OWN_CLIENT);
   private final MediaDriver driver;
   private final Agent agent;
   private final Agent sender;
@@ -69,10 +71,10 @@ public final class UdpNode implements AutoCloseable {
   public UdpNode(InetSocketAddress local, Path directory, int termBytes) {
     this.local = local;
     this.termBytes = termBytes;
-    Aeron.Context clientContext = Conductors.clientContext(directory);
+    Aeron.Context clientContext = Conductors.clientContext(directory, clientErrors);
     var agents = new DriverAgents();
     this.driver = Uninterrupted.get(() -> MediaDriver.launch(agents.takeFrom(context(directory))));
-    AgentInvoker all = agents.start();
+    AgentInvoker all = agents.start(driverErrors);
     this.agent = all.agent();
     this.sender = agents.sender();
     this.receiver = agents.receiver();
@@ -123,6 +125,8 @@ public final class UdpNode implements AutoCloseable {
     } else {
       Uninterrupted.run(this::runConductors);
     }
+    driverErrors.check();
+    clientErrors.check();
   }
 
   /** What becomes readable when there is work. */
@@ -136,13 +140,13 @@ public final class UdpNode implements AutoCloseable {
   @Override
   public void close() {
     List.copyOf(links).forEach(UdpLink::close);
-    CloseHelper.closeAll(Conductors::report, client, driver);
+    CloseHelper.closeAll(driverErrors, client, driver);
   }
 
   /** Each cycle sends a datagram for each link, and receives one. */
   void run(int maxCycles) {
     if (isSettled()) {
-      Conductors.run(agent, maxCycles);
+      Conductors.run(agent, maxCycles, driverErrors);
     } else {
       service();
     }
@@ -150,19 +154,19 @@ public final class UdpNode implements AutoCloseable {
 
   /** Sends so many datagrams for each link. */
   void send(int datagrams) {
-    Conductors.run(sender, datagrams);
+    Conductors.run(sender, datagrams, driverErrors);
   }
 
   /** Takes a datagram if one has come, and now and then sees to acknowledgements and windows. */
   void receive() {
-    int bytes = Conductors.step(receiver);
+    int bytes = Conductors.step(receiver, driverErrors);
     unacknowledgedBytes += bytes;
     if (unacknowledgedBytes >= windowBytes() / 8
         || (bytes == 0 && ++polls % POLLS_PER_CHORES == 0)) {
       unacknowledgedBytes = 0;
-      Conductors.step(sender);
+      Conductors.step(sender, driverErrors);
       if (isSettled()) {
-        Conductors.step(conductor);
+        Conductors.step(conductor, driverErrors);
       } else {
         service();
       }
@@ -190,12 +194,12 @@ public final class UdpNode implements AutoCloseable {
 
   private void runConductors() {
     Conductors.run(agent, this::onError);
-    Conductors.run(client);
+    Conductors.run(client, clientErrors);
   }
 
   /** The driver tells no client that it has no room for an image, and would try for ever. */
   private void onError(Throwable error) {
-    Conductors.report(error);
+    driverErrors.onError(error);
     if (error instanceof StorageSpaceException full) {
       links.forEach(link -> link.noRoom = full);
     }
@@ -206,8 +210,7 @@ public final class UdpNode implements AutoCloseable {
   }
 
   private MediaDriver.Context context(Path directory) {
-    return Conductors.driverContext(directory)
-        .errorHandler(this::onError)
+    return Conductors.driverContext(directory, this::onError)
         .socketRcvbufLength(socketBufferBytes)
         .socketSndbufLength(socketBufferBytes)
         .initialWindowLength(windowBytes())

@@ -140,8 +140,11 @@ public final class ActorHost {
 
     private static ActorHost start() {
       ClassLoader loader = ActorHost.class.getClassLoader();
-
-      return new ActorHost(ActorSystem.create("parley", quietConfig(), loader), THROUGHPUT);
+      // No actor here has a timer. Each tick allocates, and on a full heap would end the system.
+      Config tickless =
+          ConfigFactory.parseString("pekko.scheduler.tick-duration = 10000d")
+              .withFallback(quietConfig());
+      return new ActorHost(ActorSystem.create("parley", tickless, loader), THROUGHPUT);
     }
   }
 }

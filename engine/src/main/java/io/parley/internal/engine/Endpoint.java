@@ -121,7 +121,15 @@ public final class Endpoint {
   }
 
   public boolean cancel(Operation operation) {
-    return locked(operation::cancel);
+    driver.enter();
+    try {
+      return operation.cancel();
+    } catch (VirtualMachineError torn) {
+      messenger.crash(torn);
+      throw torn;
+    } finally {
+      driver.leave();
+    }
   }
 
   /** Cancels if it can, and returns once the operation has ended, whatever interrupts come. */
@@ -134,6 +142,9 @@ public final class Endpoint {
     driver.enter();
     try {
       action.run();
+    } catch (VirtualMachineError torn) {
+      messenger.crash(torn);
+      throw torn;
     } finally {
       driver.leave();
     }

@@ -83,7 +83,7 @@ public final class ThreadDriver implements Driver {
   public ThreadDriver(String name, Doorbell doorbell, boolean crowded) {
     this.doorbell = doorbell;
     this.crowded = crowded;
-    this.background = Thread.ofPlatform().name(name).daemon().unstarted(this::driveInBackground);
+    this.background = Thread.ofPlatform().name(name).daemon().unstarted(this::outlastFullHeaps);
   }
 
   @Override
@@ -130,7 +130,7 @@ public final class ThreadDriver implements Driver {
 
   @Override
   public void poll() {
-    if (!pollFor(null, 1) && crowded) {
+    if (!HeapReserve.holdsBack(true) && !pollFor(null, 1) && crowded) {
       Thread.yield();
     }
   }
@@ -146,9 +146,10 @@ public final class ThreadDriver implements Driver {
     }
     long startNs = System.nanoTime();
     HangWatch consulted = null;
+    boolean parked = false;
     try {
       for (long busyNs = startNs; ; ) {
-        boolean moved = pollFor(operation, polls);
+        boolean moved = !(parked && HeapReserve.holdsBack(true)) && pollFor(operation, polls);
         if (operation.isSettled()) {
           return true;
         }
@@ -163,11 +164,19 @@ public final class ThreadDriver implements Driver {
           busyNs = nowNs;
         } else if (nowNs - busyNs > YIELD_NS) {
           HangWatch watch = hangWatch;
-          if (watch != null && nowNs - startNs >= watch.periodNs) {
-            consulted = watch;
-            watch.look(operation, timeoutNs != FOREVER, startNs);
+          parked = true;
+          try {
+            if (watch != null
+                && nowNs - startNs >= watch.periodNs
+                && !HeapReserve.holdsBack(true)) {
+              consulted = watch;
+              watch.look(operation, timeoutNs != FOREVER, startNs);
+            }
+            park(operation, watch == null ? leftNs : Math.min(leftNs, watch.periodNs));
+          } catch (OutOfMemoryError _) {
+            // The operation still owns its buffer, so the wait must go on.
+            LockSupport.parkNanos(LONGEST_TICK_NS);
           }
-          park(operation, watch == null ? leftNs : Math.min(leftNs, watch.periodNs));
         } else if (!spinning || nowNs - busyNs > SPIN_NS) {
           Thread.yield();
           long turnNs = System.nanoTime() - nowNs;
@@ -292,6 +301,7 @@ public final class ThreadDriver implements Driver {
         push();
       }
     } catch (RuntimeException | Error bug) {
+      serviceDue = true; // It finishes a crash that a full heap cuts short.
       messenger.crash(bug);
     }
   }
@@ -339,6 +349,18 @@ public final class ThreadDriver implements Driver {
     }
   }
 
+  private void outlastFullHeaps() {
+    while (!stopped) {
+      try {
+        driveInBackground();
+      } catch (OutOfMemoryError _) {
+        // It struck in sleeping, or drive has taken it as the rank's failure.
+        serviceDue = true;
+        LockSupport.parkNanos(LONGEST_TICK_NS);
+      }
+    }
+  }
+
   private void driveInBackground() {
     long busyNs = System.nanoTime();
     long turnBeganNs = busyNs;
@@ -346,7 +368,9 @@ public final class ThreadDriver implements Driver {
     long sleepNs = FIRST_SLEEP_NS;
     while (!stopped) {
       Thread.interrupted(); // A stray interrupt would turn every sleep into a spin.
-      if (callerActive.getAndSet(false) || !lock.tryLock()) {
+      if (HeapReserve.holdsBack(parkedCallers > 0)
+          || callerActive.getAndSet(false)
+          || !lock.tryLock()) {
         serviceDue = true;
         tickNs = Math.clamp(lock.isLocked() ? 2 * tickNs : tickNs / 2, TICK_NS, LONGEST_TICK_NS);
         LockSupport.parkNanos(tickNs);

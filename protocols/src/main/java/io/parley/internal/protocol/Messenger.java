@@ -27,6 +27,8 @@ import org.jspecify.annotations.Nullable;
  * #service}, and runs the mailboxes of the actors under the root.
  */
 public final class Messenger implements Transport.Listener {
+  private static final Failure UNEXPLAINED_CRASH = Failure.of("this rank's engine failed");
+
   final Tuning tuning;
   final ProtocolTable table;
   final Transport transport;
@@ -49,6 +51,7 @@ public final class Messenger implements Transport.Listener {
 
   private long activity;
   private boolean closingChannels;
+  private boolean crashUnfinished;
   private @Nullable Failure terminal;
   private @Nullable Throwable crashCause;
 
@@ -123,6 +126,8 @@ public final class Messenger implements Transport.Listener {
       transport.service(nowNs, this);
       oneSided.service(nowNs);
       contexts.service(nowNs);
+    } else if (crashUnfinished && crashCause != null) {
+      finishCrash(crashCause);
     }
   }
 
@@ -337,9 +342,16 @@ public final class Messenger implements Transport.Listener {
       return;
     }
     crashCause = bug;
+    terminal = UNEXPLAINED_CRASH;
+    finishCrash(bug);
+  }
+
+  /** A full heap may cut this short, and then {@link #service} runs it again. */
+  private void finishCrash(Throwable bug) {
+    crashUnfinished = true;
+    channels.abandon();
     terminal = Failure.of("this rank's engine failed: " + bug);
     transport.abort("failed inside Parley: " + bug);
-    channels.abandon();
     for (Expectation expectation : matcher.posted()) {
       matcher.withdraw(expectation, terminal);
     }
@@ -348,6 +360,7 @@ public final class Messenger implements Transport.Listener {
     }
     Failure why = terminal;
     contexts.tellAll(owner -> owner.onClose(why));
+    crashUnfinished = false;
   }
 
   public @Nullable Throwable crashCause() {
