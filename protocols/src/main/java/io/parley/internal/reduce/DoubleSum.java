@@ -65,36 +65,49 @@ final class DoubleSum {
       DoubleBuffer arrivals, DoubleBuffer own, DoubleBuffer sums, double[] strip) {
     for (int start = 0; start < arrivals.limit(); start += STRIP_VALUES) {
       int count = Math.min(arrivals.limit() - start, STRIP_VALUES);
-      addToStrip(arrivals, own, start, count, strip);
+      if (addToStrip(arrivals, own, start, count, strip)) {
+        NaNs.unify(strip, 0, count);
+      }
       sums.put(start, strip, 0, count);
     }
   }
 
-  private static void addToStrip(
+  /** Returns whether any sum is NaN. */
+  private static boolean addToStrip(
       DoubleBuffer arrivals, DoubleBuffer own, int start, int count, double[] strip) {
     int first = Math.min(Math.max(start, 0), MOST_VALUES);
+    double most = 0;
     for (int i = 0, end = Math.min(count, STRIP_VALUES); i < end; i++) {
       strip[i] = arrivals.get(first + i) + own.get(first + i);
+      most = Math.max(most, strip[i]);
     }
+    return Double.isNaN(most);
   }
 
   private static void addArrays(
       DoubleBuffer arrivals, double[] own, int ownStart, double[] sums, int sumsStart) {
     if (ownStart == sumsStart) {
-      addAtSameIndex(arrivals, own, sums, sumsStart);
+      if (addAtSameIndex(arrivals, own, sums, sumsStart)) {
+        NaNs.unify(sums, sumsStart, arrivals.limit());
+      }
       return;
     }
     // Not vectorised: for all that the JIT knows, these are overlapping parts of one array.
     for (int i = 0, count = arrivals.limit(); i < count; i++) {
-      sums[sumsStart + i] = arrivals.get(i) + own[ownStart + i];
+      double sum = arrivals.get(i) + own[ownStart + i];
+      sums[sumsStart + i] = Double.isNaN(sum) ? Double.NaN : sum;
     }
   }
 
-  private static void addAtSameIndex(
+  /** Returns whether any sum is NaN. */
+  private static boolean addAtSameIndex(
       DoubleBuffer arrivals, double[] own, double[] sums, int start) {
+    double most = 0;
     for (int i = 0, count = Math.min(arrivals.limit(), MOST_VALUES); i < count; i++) {
       sums[start + i] = arrivals.get(i) + own[start + i];
+      most = Math.max(most, sums[start + i]);
     }
+    return Double.isNaN(most);
   }
 
   private static DoubleBuffer view(Cursor at, long bytes) {

@@ -154,38 +154,70 @@ final class Kernels {
   }
 
   private static void apply(Operator operator, float[] a, float[] b, int count) {
+    float most = 0;
     switch (operator) {
       case SUM -> {
-        for (int i = 0; i < count; i++) b[i] = a[i] + b[i];
+        for (int i = 0; i < count; i++) {
+b[i] = a[i] + b[i];
+most = Math.max(most, b[i]);
+}
       }
       case PRODUCT -> {
-        for (int i = 0; i < count; i++) b[i] = a[i] * b[i];
+        for (int i = 0; i < count; i++) {
+b[i] = a[i] * b[i];
+most = Math.max(most, b[i]);
+}
       }
       case MIN -> {
-        for (int i = 0; i < count; i++) b[i] = Math.min(a[i], b[i]);
+        for (int i = 0; i < count; i++) {
+b[i] = Math.min(a[i], b[i]);
+most = Math.max(most, b[i]);
+}
       }
       case MAX -> {
-        for (int i = 0; i < count; i++) b[i] = Math.max(a[i], b[i]);
+        for (int i = 0; i < count; i++) {
+b[i] = Math.max(a[i], b[i]);
+most = Math.max(most, b[i]);
+}
       }
       default -> throw new IllegalArgumentException(operator + " of floats");
+    }
+    if (Float.isNaN(most)) {
+      NaNs.unify(b, 0, count);
     }
   }
 
   private static void apply(Operator operator, double[] a, double[] b, int count) {
+    double most = 0;
     switch (operator) {
       case SUM -> {
-        for (int i = 0; i < count; i++) b[i] = a[i] + b[i];
+        for (int i = 0; i < count; i++) {
+b[i] = a[i] + b[i];
+most = Math.max(most, b[i]);
+}
       }
       case PRODUCT -> {
-        for (int i = 0; i < count; i++) b[i] = a[i] * b[i];
+        for (int i = 0; i < count; i++) {
+b[i] = a[i] * b[i];
+most = Math.max(most, b[i]);
+}
       }
       case MIN -> {
-        for (int i = 0; i < count; i++) b[i] = Math.min(a[i], b[i]);
+        for (int i = 0; i < count; i++) {
+b[i] = Math.min(a[i], b[i]);
+most = Math.max(most, b[i]);
+}
       }
       case MAX -> {
-        for (int i = 0; i < count; i++) b[i] = Math.max(a[i], b[i]);
+        for (int i = 0; i < count; i++) {
+b[i] = Math.max(a[i], b[i]);
+most = Math.max(most, b[i]);
+}
       }
       default -> throw new IllegalArgumentException(operator + " of doubles");
+    }
+    if (Double.isNaN(most)) {
+      NaNs.unify(b, 0, count);
     }
   }
 }

@@ -32,8 +32,11 @@ public enum Operator {
   }
 
   public boolean appliesTo(ElementType type) {
-    return !(this == AND || this == OR || this == XOR)
-        || !(type == ElementType.FLOAT || type == ElementType.DOUBLE);
+    return !isBitwise() || !(type == ElementType.FLOAT || type == ElementType.DOUBLE);
+  }
+
+  public boolean isBitwise() {
+    return this == AND || this == OR || this == XOR;
   }
 
   boolean hasLocation() {

@@ -13,7 +13,7 @@ public sealed interface Reduction {
 
   boolean isCommutative();
 
-  /** Sets each operand of {@code right} to {@code left op right}, for so many values. */
+  /** Sets each operand of {@code right} to {@code left op right}, for so many values. A result that is NaN always has the same bits. */
   void apply(Strip left, Strip right, int values);
 
   /** The size of an operand. */
@@ -37,7 +37,8 @@ public sealed interface Reduction {
     public void apply(Strip left, Strip right, int values) {
       if (operator.hasLocation()) {
         Extremes.apply(
-            operator == Operator.MAX_LOCATION, type, left.memory(), right.memory(), values);
+            operator == Operator.MAX_LOCATION, left.array(), right.array(), values);
+        NaNs.unify(right, values);
       } else {
         Kernels.apply(operator, left.array(), right.array(), values);
       }
@@ -64,6 +65,7 @@ public sealed interface Reduction {
     @Override
     public void apply(Strip left, Strip right, int values) {
       ScopedValue.where(RUNNING, name).run(() -> applyToEach(left, right, values));
+      NaNs.unify(right, values);
     }
 
     private void applyToEach(Strip left, Strip right, int values) {
