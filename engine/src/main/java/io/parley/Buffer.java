@@ -1,6 +1,12 @@
 package io.parley;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.lang.foreign.ValueLayout.JAVA_CHAR;
+import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
+import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static java.lang.foreign.ValueLayout.JAVA_SHORT;
 import static java.util.Objects.requireNonNull;
 
 import io.parley.internal.layout.ElementType;
@@ -10,6 +16,12 @@ import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.CharBuffer;
+import java.nio.DoubleBuffer;
+import java.nio.FloatBuffer;
+import java.nio.IntBuffer;
+import java.nio.LongBuffer;
+import java.nio.ShortBuffer;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
@@ -20,7 +32,7 @@ import java.util.stream.Stream;
  *
  * <p>The memory stays the caller's, and belongs to Parley only while an operation uses it. A range
  * outside the view is an {@link IllegalArgumentException}. So is receiving into a view that is
- * read-only, or whose blocks overlap.
+ * read-only, or that has any element twice. That is checked once, so keep a view of many blocks for the next call.
  */
 public final class Buffer {
   private static final Buffer EMPTY = new Buffer(Layout.EMPTY, ElementType.BYTE);
@@ -31,9 +43,17 @@ public final class Buffer {
   final Layout layout;
   final ElementType type;
 
+  /** Whether it counts as bytes only because nobody has said what it holds. */
+  final boolean untyped;
+
   private Buffer(Layout layout, ElementType type) {
+    this(layout, type, false);
+  }
+
+  private Buffer(Layout layout, ElementType type, boolean untyped) {
     this.layout = layout;
     this.type = type;
+    this.untyped = untyped;
   }
 
   /** The whole array. */
@@ -78,18 +98,56 @@ public final class Buffer {
         Layout.of(MemorySegment.ofArray(requireNonNull(array, "array"))), ElementType.DOUBLE);
   }
 
-  /** The bytes from its position to its limit, as they are now. Neither is ever moved. */
+  /**
+   * The bytes from its position to its limit, as they are now. Neither is ever moved, and its byte
+   * order does not matter. Arithmetic needs a typed view, such as {@link #of(DoubleBuffer)}.
+   */
   public static Buffer of(ByteBuffer bytes) {
     return of(MemorySegment.ofBuffer(requireNonNull(bytes, "bytes")));
   }
 
+  /** As {@link #of(DoubleBuffer)}. */
+  public static Buffer of(ShortBuffer data) {
+    return ofTyped(requireNonNull(data, "data"), data.order(), JAVA_SHORT);
+  }
+
+  /** As {@link #of(DoubleBuffer)}. */
+  public static Buffer of(CharBuffer data) {
+    return ofTyped(requireNonNull(data, "data"), data.order(), JAVA_CHAR);
+  }
+
+  /** As {@link #of(DoubleBuffer)}. */
+  public static Buffer of(IntBuffer data) {
+    return ofTyped(requireNonNull(data, "data"), data.order(), JAVA_INT);
+  }
+
+  /** As {@link #of(DoubleBuffer)}. */
+  public static Buffer of(LongBuffer data) {
+    return ofTyped(requireNonNull(data, "data"), data.order(), JAVA_LONG);
+  }
+
+  /** As {@link #of(DoubleBuffer)}. */
+  public static Buffer of(FloatBuffer data) {
+    return ofTyped(requireNonNull(data, "data"), data.order(), JAVA_FLOAT);
+  }
+
   /**
-   * All of a segment, as bytes.
+   * The elements from its position to its limit, as they are now. Neither is ever moved.
+   *
+   * @throws IllegalArgumentException if they are not in this machine's byte order
+   */
+  public static Buffer of(DoubleBuffer data) {
+    return ofTyped(requireNonNull(data, "data"), data.order(), JAVA_DOUBLE);
+  }
+
+  /**
+   * All of a segment, as bytes. Arithmetic needs {@link #of(MemorySegment, ValueLayout)}.
    *
    * @throws IllegalArgumentException if its arena is confined or closed
    */
   public static Buffer of(MemorySegment bytes) {
-    return of(requireNonNull(bytes, "bytes"), JAVA_BYTE);
+    checkReachable(requireNonNull(bytes, "bytes"));
+    return new Buffer(Layout.of(bytes), ElementType.BYTE, true);
   }
 
   /**
@@ -100,14 +158,7 @@ public final class Buffer {
    */
   public static Buffer of(MemorySegment memory, ValueLayout element) {
     ElementType type = typeOf(element);
-    if (!memory.isAccessibleBy(ANOTHER_THREAD)) {
-      throw new IllegalArgumentException(
-          "the segment is confined to one thread, and Parley's threads must reach it; allocate it"
-              + " from newArena() or Arena.ofShared()");
-    }
-    if (!memory.scope().isAlive()) {
-      throw new IllegalArgumentException("the segment's arena is closed");
-    }
+    checkReachable(memory);
     if (memory.byteSize() % type.bytes() != 0) {
       throw new IllegalArgumentException(
           "a segment of "
@@ -171,15 +222,16 @@ public final class Buffer {
       throw new IllegalArgumentException(
           "concat takes parts of one element type, not " + Arrays.toString(parts));
     }
-    return join(
-        Arrays.stream(parts),
-        !types.isEmpty() ? types.getFirst() : parts.length > 0 ? parts[0].type : ElementType.BYTE);
+    return new Buffer(
+        Layout.concat(Arrays.stream(parts).map(part -> part.layout).toList()),
+        !types.isEmpty() ? types.getFirst() : parts.length > 0 ? parts[0].type : ElementType.BYTE,
+        Arrays.stream(parts).anyMatch(part -> part.untyped && part.bytes() > 0));
   }
 
   /** So many elements of this view, from {@code first} on. */
   public Buffer slice(long first, long count) {
     checkRange("slice", first, count);
-    return new Buffer(layout.slice(first * type.bytes(), count * type.bytes()), type);
+    return over(layout.slice(first * type.bytes(), count * type.bytes()));
   }
 
   /** Blocks of this view that start {@code stride} elements apart, such as a matrix column. */
@@ -202,8 +254,7 @@ public final class Buffer {
               : Math.addExact(Math.multiplyExact(blocks - 1, stride), blockLength));
       long size = type.bytes();
       long _ = Math.multiplyExact(Math.multiplyExact(blocks, blockLength), size);
-      return new Buffer(
-          layout.strided(first * size, blocks, blockLength * size, stride * size), type);
+      return over(layout.strided(first * size, blocks, blockLength * size, stride * size));
     } catch (ArithmeticException overflow) {
       throw new IllegalArgumentException(
           blocks
@@ -226,7 +277,7 @@ public final class Buffer {
     for (int i = 0; i < starts.length; i++) {
       checkRange("indexed block", starts[i], lengths[i]);
     }
-    return new Buffer(layout.indexed(inBytes(starts), inBytes(lengths)), type);
+    return over(layout.indexed(inBytes(starts), inBytes(lengths)));
   }
 
   /** How many elements the view has. */
@@ -244,14 +295,24 @@ public final class Buffer {
     return type.describe(bytes());
   }
 
+  /** The same kind of elements in other memory. */
+  Buffer over(Layout other) {
+    return new Buffer(other, type, untyped);
+  }
+
   Layout writable() {
+    return checkWritable(layout);
+  }
+
+  static Layout checkWritable(Layout layout) {
     if (layout.isReadOnly()) {
       throw new IllegalArgumentException(
-          "cannot receive into read-only memory; pass a writable segment or ByteBuffer");
+          "cannot receive into read-only memory; pass a writable segment or NIO buffer");
     }
     if (layout.overlapsItself()) {
       throw new IllegalArgumentException(
-          "cannot receive into blocks that overlap; check the stride, or the starts and lengths");
+          "cannot receive into blocks that overlap; check the stride, the starts and lengths, and"
+              + " that no row or part is there twice");
     }
     return layout;
   }
@@ -274,6 +335,34 @@ public final class Buffer {
     }
   }
 
+  private static Buffer ofTyped(java.nio.Buffer data, ByteOrder order, ValueLayout element) {
+    if (!order.equals(ByteOrder.nativeOrder())) {
+      throw new IllegalArgumentException(
+          "the buffer is " + order + ", but elements must be in this machine's byte order; call"
+              + " order(ByteOrder.nativeOrder()) on the ByteBuffer before you fill it or take a view"
+              + " of it, or send the ByteBuffer itself");
+    }
+    MemorySegment memory;
+    try {
+      memory = MemorySegment.ofBuffer(data);
+    } catch (IllegalArgumentException noMemory) {
+      throw new IllegalArgumentException(
+          "a CharBuffer that wraps a string has no memory of its own; pass the string's toCharArray()", noMemory);
+    }
+    return of(memory, element);
+  }
+
+  private static void checkReachable(MemorySegment memory) {
+    if (!memory.isAccessibleBy(ANOTHER_THREAD)) {
+      throw new IllegalArgumentException(
+          "the segment is confined to one thread, and Parley's threads must reach it; allocate it"
+              + " from newArena() or Arena.ofShared()");
+    }
+    if (!memory.scope().isAlive()) {
+      throw new IllegalArgumentException("the segment's arena is closed");
+    }
+  }
+
   private static <R> Stream<R> rowsOf(R[] rows) {
     return Arrays.stream(requireNonNull(rows, "rows")).map(row -> requireNonNull(row, "a row"));
   }
@@ -285,7 +374,7 @@ public final class Buffer {
   private static ElementType typeOf(ValueLayout element) {
     if (element.byteSize() > 1 && !element.order().equals(ByteOrder.nativeOrder())) {
       throw new IllegalArgumentException(
-          "elements must be in this machine's byte order; send other orders as bytes");
+          "elements must be in this machine's byte order; use a layout such as JAVA_DOUBLE without withOrder, or send other orders as bytes");
     }
     return switch (element) {
       case ValueLayout.OfByte _ -> ElementType.BYTE;

@@ -12,6 +12,7 @@ import io.parley.internal.layout.Layout;
 import io.parley.internal.protocol.Group;
 import io.parley.internal.protocol.Operation;
 import io.parley.internal.reduce.Reduction;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -44,27 +45,29 @@ final class CollectiveCalls {
   Operation reduce(Buffer data, Buffer into, Op op, int root) {
     checkPresent(data, into);
     Layout result = isRoot(root) ? resultOf(data, into) : Layout.EMPTY;
-    return reductions.reduce(data.layout, result, op.reductionOf(data.type, data.bytes()), root);
+    return reductions.reduce(data.layout, result, op.reductionOf(data), root);
   }
 
   Operation allReduce(Buffer data, Buffer into, Op op) {
     return reductions.allReduce(
-        data.layout, resultOf(data, into), op.reductionOf(data.type, data.bytes()));
+        data.layout, resultOf(data, into), op.reductionOf(data));
   }
 
   Operation scan(Buffer data, Buffer into, Op op, boolean exclusive) {
     checkPresent(data, into);
     return reductions.scan(
-        data.layout, resultOf(data, into), op.reductionOf(data.type, data.bytes()), exclusive);
+        data.layout, resultOf(data, into), op.reductionOf(data), exclusive);
   }
 
   Operation reduceScatter(Buffer data, Buffer into, Op op) {
     checkPresent(data, into);
+    Reduction _ = op.reductionOf(data);
     return reduceScatter(blocksOf(data, into, "data"), data.type, into, op, false);
   }
 
   Operation reduceScatter(List<Buffer> data, Buffer into, Op op) {
     checkPresent(data, into);
+    data.forEach(op::reductionOf);
     return reduceScatter(blocksOf(data, into, "data"), typeOf(data, List.of(into)), into, op, true);
   }
 
@@ -77,7 +80,7 @@ final class CollectiveCalls {
   Operation gather(Buffer data, List<Buffer> into, int root) {
     checkPresent(data, into);
     List<Buffer> used = isRoot(root) ? into : List.of();
-    List<Layout> blocks = isRoot(root) ? writable(blocksOf(into, data, "result"), into) : List.of();
+    List<Layout> blocks = isRoot(root) ? writable(blocksOf(into, data, "result")) : List.of();
     return movements.gather(data.layout, blocks, typeOf(List.of(data), used), root, true);
   }
 
@@ -102,7 +105,7 @@ final class CollectiveCalls {
 
   Operation allGather(Buffer data, List<Buffer> into) {
     checkPresent(data, into);
-    List<Layout> blocks = writable(blocksOf(into, data, "result"), into);
+    List<Layout> blocks = writable(blocksOf(into, data, "result"));
     return movements.allGather(data.layout, blocks, typeOf(List.of(data), into), true);
   }
 
@@ -127,10 +130,15 @@ final class CollectiveCalls {
     checkPresent(data, into);
     checkOnePerRank(into, "result");
     List<Layout> outgoing = blocksOf(data, into.get(group.rank()), "data");
-    List<Layout> incoming = into.stream().map(Buffer::writable).toList();
+    List<Layout> incoming = into.stream().map(block -> block.layout).toList();
+    Layout written = Buffer.checkWritable(Layout.concat(incoming));
+    var notInPlace = new ArrayList<Layout>();
     for (int rank = 0; rank < group.size(); rank++) {
-      checkApartOrSame(outgoing.get(rank), incoming.get(rank));
+      if (!outgoing.get(rank).coincides(incoming.get(rank))) {
+        notInPlace.add(outgoing.get(rank));
+      }
     }
+    checkApart(Layout.concat(notInPlace), written);
     return movements.allToAll(outgoing, incoming, typeOf(data, into), true);
   }
 
@@ -155,7 +163,13 @@ final class CollectiveCalls {
   /** Cuts a buffer that has a block like {@code own} for each rank. */
   private List<Layout> blocksOf(Buffer all, Buffer own, String role) {
     checkHolds(all, own, group.size(), role);
-    return apartFrom(own, Blocks.cut(all.layout, group.size()));
+    List<Layout> blocks = Blocks.cut(all.layout, group.size());
+    // What is found out about the whole buffer is remembered for the next call, unlike its blocks.
+    boolean sound =
+        own.layout.coincides(blocks.get(group.rank()))
+            ? !all.layout.isReadOnly() && !all.layout.overlapsItself()
+            : !own.layout.overlaps(all.layout);
+    return sound ? blocks : apartFrom(own, blocks);
   }
 
   private List<Layout> blocksOf(List<Buffer> all, Buffer own, String role) {
@@ -164,13 +178,18 @@ final class CollectiveCalls {
     return apartFrom(own, all.stream().map(block -> block.layout).toList());
   }
 
+  /** Checks that {@code own} is this rank's block, or no part of it, and no part of any other. */
   private List<Layout> apartFrom(Buffer own, List<Layout> blocks) {
+    var others = new ArrayList<Layout>(blocks.size());
     for (int rank = 0; rank < blocks.size(); rank++) {
-      if (checkApartOrSame(own.layout, blocks.get(rank)) && rank != group.rank()) {
+      if (own.bytes() == 0 || !own.layout.coincides(blocks.get(rank))) {
+        others.add(blocks.get(rank));
+      } else if (rank != group.rank()) {
         throw new IllegalArgumentException(
             "in place, rank " + group.rank() + " must use its own block, not that of rank " + rank);
       }
     }
+    checkApart(own.layout, Layout.concat(others));
     return blocks;
   }
 
@@ -191,8 +210,11 @@ final class CollectiveCalls {
   private static Layout resultOf(Buffer data, Buffer into) {
     Layout _ = into.writable();
     checkHolds(into, data, 1, "result");
-    boolean same = checkApartOrSame(data.layout, into.layout);
-    return same ? data.writable() : into.layout;
+    if (data.bytes() > 0 && data.layout.coincides(into.layout)) {
+      return data.writable();
+    }
+    checkApart(data.layout, into.layout);
+    return into.layout;
   }
 
   private static List<Layout> writable(List<Layout> blocks, Buffer whole) {
@@ -200,19 +222,16 @@ final class CollectiveCalls {
     return blocks;
   }
 
-  private static List<Layout> writable(List<Layout> blocks, List<Buffer> buffers) {
-    buffers.forEach(Buffer::writable);
+  private static List<Layout> writable(List<Layout> blocks) {
+    Layout _ = Buffer.checkWritable(Layout.concat(blocks));
     return blocks;
   }
 
-  /** Returns whether they are the same, and not empty. */
-  private static boolean checkApartOrSame(Layout data, Layout into) {
-    boolean same = data.bytes() > 0 && data.coincides(into);
-    if (!same && data.plainlyOverlaps(into)) {
+  private static void checkApart(Layout data, Layout into) {
+    if (data.overlaps(into)) {
       throw new IllegalArgumentException(
           "the data and the result overlap in part; use separate memory, or exactly the same");
     }
-    return same;
   }
 
   private static void checkHolds(Buffer buffer, Buffer block, int times, String role) {

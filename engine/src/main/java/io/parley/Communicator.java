@@ -148,23 +148,21 @@ public final class Communicator implements AutoCloseable {
   }
 
   /**
-   * Sends and receives at once, so that ranks in a ring cannot deadlock. The buffers must not
-   * overlap.
+   * Sends and receives at once, so that ranks in a ring cannot deadlock. If both buffers are the very
+   * same memory and layout, the message that arrives replaces the one that leaves, which is held in
+   * a copy meanwhile. They must not overlap in any other way.
    *
    * @return the status of the receive
    */
   public Status sendReceive(
       Buffer data, int to, int sendTag, Buffer into, int from, int receiveTag) {
-    Operation send = messages.send(data, to, sendTag, false);
-    Operation receive = start(messages.receive(into, from, receiveTag));
-    try {
-      run(send);
-    } catch (RuntimeException failure) {
-      endpoint.abandon(receive);
-      throw failure;
+    if (to == NO_PEER || from == NO_PEER || !MessageCalls.isInPlace(data, into)) {
+      return exchange(data, to, sendTag, into, from, receiveTag);
     }
-    Outcomes.complete(endpoint, receive);
-    return Outcomes.status(receive);
+    // The peer may finish its send before it starts to receive, so no less than a whole copy will do.
+    try (var outgoing = new Snapshot(data.layout)) {
+      return exchange(data.over(outgoing.layout()), to, sendTag, into, from, receiveTag);
+    }
   }
 
   /** Blocks until a fitting message is there, and leaves it queued. */
@@ -594,6 +592,19 @@ public final class Communicator implements AutoCloseable {
         MessageCalls.checkTag(tag),
         closed::get,
         streamReaders);
+  }
+
+  private Status exchange(Buffer data, int to, int sendTag, Buffer into, int from, int receiveTag) {
+    Operation send = messages.send(data, to, sendTag, false);
+    Operation receive = start(messages.receive(into, from, receiveTag));
+    try {
+      run(send);
+    } catch (RuntimeException failure) {
+      endpoint.abandon(receive);
+      throw failure;
+    }
+    Outcomes.complete(endpoint, receive);
+    return Outcomes.status(receive);
   }
 
   private void checkOpen() {

@@ -55,6 +55,18 @@ final class MessageCalls {
         : used.reuse(layout, into.type, source, wanted);
   }
 
+  /** Whether a send and a receive use the very same memory. Refuses any other overlap. */
+  static boolean isInPlace(Buffer data, Buffer into) {
+    Layout written = into.writable();
+    if (data.bytes() > 0 && data.layout.coincides(written)) {
+      return true;
+    } else if (data.layout.overlaps(written)) {
+      throw new IllegalArgumentException(
+          "the buffers of sendReceive overlap in part; use separate memory, or exactly the same");
+    }
+    return false;
+  }
+
   /** Takes back a receive that succeeded, and that no user has seen. */
   void recycle(Operation ended) {
     if (ended instanceof Receive receive && receive.retire()) {

@@ -97,6 +97,27 @@ class HugeMessageTest {
         });
   }
 
+  @Test
+  void sendReceiveWorksInPlacePastTwoGibibytes() {
+    long bytes = 2 * GIB + 8;
+    MemorySegment both = target.asSlice(0, bytes).fill(BLANK);
+    both.set(JAVA_LONG, bytes - 8, 42);
+    MemorySegment theirs = source.asSlice(0, bytes);
+    MemorySegment received = target.asSlice(bytes, bytes);
+    Job.hostVariants()
+        .findFirst()
+        .orElseThrow()
+        .run(
+            world -> world.sendReceive(Buffer.of(both), 1, 0, Buffer.of(both), 1, 0),
+            world -> {
+              world.sendSync(Buffer.of(theirs), 0, 0);
+              assertStatus(world.receive(Buffer.of(received), 0, 0), 0, 0, bytes);
+            });
+    assertThat(both.mismatch(theirs)).isEqualTo(-1);
+    both.fill(BLANK).set(JAVA_LONG, bytes - 8, 42);
+    assertThat(received.mismatch(both)).isEqualTo(-1);
+  }
+
   private static void transfer(Job job, long bytes) {
     MemorySegment data = source.asSlice(0, bytes);
     MemorySegment into = target.asSlice(0, bytes + 8).fill(BLANK);

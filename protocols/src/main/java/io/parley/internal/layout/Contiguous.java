@@ -7,10 +7,16 @@ final class Contiguous extends Layout {
   final MemorySegment memory;
   final long start;
 
-  Contiguous(MemorySegment memory, long start, long bytes) {
-    super(bytes);
+  Contiguous(MemorySegment memory) {
+    super(memory.byteSize(), Footprint.ownerOf(memory), memory.address(), memory.address() + memory.byteSize());
     this.memory = memory;
-    this.start = start;
+    this.start = 0;
+  }
+
+  private Contiguous(Contiguous whole, long position, long bytes) {
+    super(bytes, whole.owner, whole.low + position, whole.low + position + bytes);
+    this.memory = whole.memory;
+    this.start = whole.start + position;
   }
 
   MemorySegment segment() {
@@ -34,7 +40,7 @@ final class Contiguous extends Layout {
 
   @Override
   Layout properSlice(long position, long length) {
-    return new Contiguous(memory, start + position, length);
+    return new Contiguous(this, position, length);
   }
 
   @Override
@@ -53,5 +59,10 @@ final class Contiguous extends Layout {
   @Override
   void locate(long position, long limit, Cursor cursor) {
     cursor.point(memory, start + position, limit);
+  }
+
+  @Override
+  void addTo(Footprint footprint, long position, long length) {
+    footprint.add(this, position, length, length, 1);
   }
 }

@@ -1,106 +1,110 @@
 package io.parley.internal.layout;
 
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.lang.foreign.MemorySegment.copy;
+import static java.lang.foreign.MemorySegment.ofArray;
 
 import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
 
 /**
- * Copies between segments. The JDK has one type profile for all callers of {@link
- * MemorySegment#copy}, so in a program with several kinds of memory each small copy makes a dozen
- * virtual calls. A cast to a constant class tells the JIT the kind, which is why these routines
- * look alike. Each is its own method, so that only those in use are compiled, and each once.
+ * The one way in which Parley copies memory. Source and target must not overlap.
  *
- * <p>The overload without value layouts moves under 64 bytes word by word. The other always calls
- * the JVM's vector routine, whose masked accesses add a fifth to a small message's latency.
+ * <p>The JDK has a class of segment for each kind of memory, and one type profile for all callers.
+ * In a program with several kinds, an access therefore makes virtual calls that cost several times
+ * as much as a short copy. Worse, the optimising compiler of JDK 25 can drop stores from a loop
+ * that writes to a segment of varying class. {@link MemorySegment#copyFrom} and the {@code copy}
+ * without value layouts are such a loop, so the build forbids them.
+ *
+ * <p>A cast to a constant class cures both, which is why each access here, in {@link Word} and in {@link Column} is written once for each kind. A shared helper would be compiled once for all kinds, and bring both faults back.
  */
 public final class Copy {
   static final Class<? extends MemorySegment> NATIVE = MemorySegment.NULL.getClass();
-  private static final Class<? extends MemorySegment> BYTES =
-      MemorySegment.ofArray(new byte[0]).getClass();
-  static final Class<? extends MemorySegment> DOUBLES =
-      MemorySegment.ofArray(new double[0]).getClass();
+  static final Class<? extends MemorySegment> DOUBLES = ofArray(new double[0]).getClass();
+  static final Class<? extends MemorySegment> BYTES = ofArray(new byte[0]).getClass();
+  static final Class<? extends MemorySegment> LONGS = ofArray(new long[0]).getClass();
+  static final Class<? extends MemorySegment> INTS = ofArray(new int[0]).getClass();
+  static final Class<? extends MemorySegment> FLOATS = ofArray(new float[0]).getClass();
+  static final Class<? extends MemorySegment> SHORTS = ofArray(new short[0]).getClass();
+  static final Class<? extends MemorySegment> CHARS = ofArray(new char[0]).getClass();
 
-  /** From here on the virtual calls are lost in the copy, and the JIT is spared the routines. */
-  private static final long LONG_BYTES = 4096;
+  private static final ValueLayout.OfByte BYTE = ValueLayout.JAVA_BYTE;
+
+  /**
+   * Less than this moves faster word by word than through the JVM's vector routine, whose masked
+   * accesses can add a fifth to a small message's latency.
+   */
+  private static final int VECTOR_BYTES = 64;
 
   private Copy() {}
 
-  public static void bytes(
-      MemorySegment from, long fromOffset, MemorySegment to, long toOffset, long length) {
-    if (length >= LONG_BYTES) {
-      longRun(from, fromOffset, to, toOffset, length);
-    } else if (NATIVE.isInstance(from)) {
-      if (NATIVE.isInstance(to)) {
-        nativeToNative(from, fromOffset, to, toOffset, length);
-      } else if (DOUBLES.isInstance(to)) {
-        nativeToDoubles(from, fromOffset, to, toOffset, length);
-      } else if (BYTES.isInstance(to)) {
-        nativeToBytes(from, fromOffset, to, toOffset, length);
-      } else {
-        nativeToAny(from, fromOffset, to, toOffset, length);
+  /** Copies so many bytes, from offset {@code in} to offset {@code out}. */
+  public static void bytes(MemorySegment from, long in, MemorySegment to, long out, long bytes) {
+    if (bytes < VECTOR_BYTES && bytes % Long.BYTES == 0) {
+      for (int at = 0; at < bytes; at += Long.BYTES) {
+        Word.copy(from, in + at, to, out + at);
       }
-    } else if (NATIVE.isInstance(to)) {
-      if (DOUBLES.isInstance(from)) {
-        doublesToNative(from, fromOffset, to, toOffset, length);
-      } else if (BYTES.isInstance(from)) {
-        bytesToNative(from, fromOffset, to, toOffset, length);
-      } else {
-        anyToNative(from, fromOffset, to, toOffset, length);
-      }
-    } else if (DOUBLES.isInstance(from) && DOUBLES.isInstance(to)) {
-      doublesToDoubles(from, fromOffset, to, toOffset, length);
     } else {
-      anyToAny(from, fromOffset, to, toOffset, length);
+      blocks(from, in, 0, to, out, 0, bytes, bytes);
     }
   }
 
-  private static void longRun(
-      MemorySegment from, long fromOffset, MemorySegment to, long toOffset, long length) {
-    MemorySegment.copy(from, JAVA_BYTE, fromOffset, to, JAVA_BYTE, toOffset, length);
-  }
-
-  private static void nativeToNative(
-      MemorySegment from, long fromOffset, MemorySegment to, long toOffset, long length) {
-    MemorySegment.copy(NATIVE.cast(from), fromOffset, NATIVE.cast(to), toOffset, length);
-  }
-
-  private static void nativeToDoubles(
-      MemorySegment from, long fromOffset, MemorySegment to, long toOffset, long length) {
-    MemorySegment.copy(NATIVE.cast(from), fromOffset, DOUBLES.cast(to), toOffset, length);
-  }
-
-  private static void nativeToBytes(
-      MemorySegment from, long fromOffset, MemorySegment to, long toOffset, long length) {
-    MemorySegment.copy(NATIVE.cast(from), fromOffset, BYTES.cast(to), toOffset, length);
-  }
-
-  private static void nativeToAny(
-      MemorySegment from, long fromOffset, MemorySegment to, long toOffset, long length) {
-    MemorySegment.copy(NATIVE.cast(from), fromOffset, to, toOffset, length);
-  }
-
-  private static void doublesToNative(
-      MemorySegment from, long fromOffset, MemorySegment to, long toOffset, long length) {
-    MemorySegment.copy(DOUBLES.cast(from), fromOffset, NATIVE.cast(to), toOffset, length);
-  }
-
-  private static void bytesToNative(
-      MemorySegment from, long fromOffset, MemorySegment to, long toOffset, long length) {
-    MemorySegment.copy(BYTES.cast(from), fromOffset, NATIVE.cast(to), toOffset, length);
-  }
-
-  private static void anyToNative(
-      MemorySegment from, long fromOffset, MemorySegment to, long toOffset, long length) {
-    MemorySegment.copy(from, fromOffset, NATIVE.cast(to), toOffset, length);
-  }
-
-  private static void doublesToDoubles(
-      MemorySegment from, long fromOffset, MemorySegment to, long toOffset, long length) {
-    MemorySegment.copy(DOUBLES.cast(from), fromOffset, DOUBLES.cast(to), toOffset, length);
-  }
-
-  private static void anyToAny(
-      MemorySegment from, long fromOffset, MemorySegment to, long toOffset, long length) {
-    MemorySegment.copy(from, fromOffset, to, toOffset, length);
+  /** Copies a total of so many bytes, in whole blocks of so many bytes that start a stride apart. */
+  static void blocks(MemorySegment from, long in, long inStride, MemorySegment to, long out, long outStride, long bytes, long total) {
+    // Every branch ends in the JVM's own routine, which is right for any pair of kinds.
+    for (; total > 0; total -= bytes, in += inStride, out += outStride) {
+      if (NATIVE.isInstance(to)) {
+if (NATIVE.isInstance(from)) {
+copy(NATIVE.cast(from), BYTE, in, NATIVE.cast(to), BYTE, out, bytes);
+} else if (DOUBLES.isInstance(from)) {
+copy(DOUBLES.cast(from), BYTE, in, NATIVE.cast(to), BYTE, out, bytes);
+} else if (BYTES.isInstance(from)) {
+copy(BYTES.cast(from), BYTE, in, NATIVE.cast(to), BYTE, out, bytes);
+} else if (LONGS.isInstance(from)) {
+copy(LONGS.cast(from), BYTE, in, NATIVE.cast(to), BYTE, out, bytes);
+} else if (INTS.isInstance(from)) {
+copy(INTS.cast(from), BYTE, in, NATIVE.cast(to), BYTE, out, bytes);
+} else if (FLOATS.isInstance(from)) {
+copy(FLOATS.cast(from), BYTE, in, NATIVE.cast(to), BYTE, out, bytes);
+} else if (SHORTS.isInstance(from)) {
+copy(SHORTS.cast(from), BYTE, in, NATIVE.cast(to), BYTE, out, bytes);
+} else {
+copy(CHARS.cast(from), BYTE, in, NATIVE.cast(to), BYTE, out, bytes);
+}
+      } else if (NATIVE.isInstance(from)) {
+if (DOUBLES.isInstance(to)) {
+copy(NATIVE.cast(from), BYTE, in, DOUBLES.cast(to), BYTE, out, bytes);
+} else if (BYTES.isInstance(to)) {
+copy(NATIVE.cast(from), BYTE, in, BYTES.cast(to), BYTE, out, bytes);
+} else if (LONGS.isInstance(to)) {
+copy(NATIVE.cast(from), BYTE, in, LONGS.cast(to), BYTE, out, bytes);
+} else if (INTS.isInstance(to)) {
+copy(NATIVE.cast(from), BYTE, in, INTS.cast(to), BYTE, out, bytes);
+} else if (FLOATS.isInstance(to)) {
+copy(NATIVE.cast(from), BYTE, in, FLOATS.cast(to), BYTE, out, bytes);
+} else if (SHORTS.isInstance(to)) {
+copy(NATIVE.cast(from), BYTE, in, SHORTS.cast(to), BYTE, out, bytes);
+} else {
+copy(NATIVE.cast(from), BYTE, in, CHARS.cast(to), BYTE, out, bytes);
+}
+      } else if (from.getClass() == to.getClass()) {
+if (DOUBLES.isInstance(to)) {
+copy(DOUBLES.cast(from), BYTE, in, DOUBLES.cast(to), BYTE, out, bytes);
+} else if (BYTES.isInstance(to)) {
+copy(BYTES.cast(from), BYTE, in, BYTES.cast(to), BYTE, out, bytes);
+} else if (LONGS.isInstance(to)) {
+copy(LONGS.cast(from), BYTE, in, LONGS.cast(to), BYTE, out, bytes);
+} else if (INTS.isInstance(to)) {
+copy(INTS.cast(from), BYTE, in, INTS.cast(to), BYTE, out, bytes);
+} else if (FLOATS.isInstance(to)) {
+copy(FLOATS.cast(from), BYTE, in, FLOATS.cast(to), BYTE, out, bytes);
+} else if (SHORTS.isInstance(to)) {
+copy(SHORTS.cast(from), BYTE, in, SHORTS.cast(to), BYTE, out, bytes);
+} else {
+copy(CHARS.cast(from), BYTE, in, CHARS.cast(to), BYTE, out, bytes);
+}
+      } else {
+        copy(from, BYTE, in, to, BYTE, out, bytes);
+      }
+    }
   }
 }

@@ -1,11 +1,10 @@
 package io.parley.internal.layout;
 
 import java.lang.foreign.MemorySegment;
+import java.lang.ref.WeakReference;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,12 +25,27 @@ public abstract sealed class Layout permits Contiguous, Strided, Concatenated, S
 
   private final long bytes;
 
-  Layout(long bytes) {
+  /** What all its bytes lie in, as {@link Footprint#ownerOf} has it; null if that is not known. */
+  final @Nullable Object owner;
+
+  /** If it has an owner, no byte's address there is less than this. */
+  final long low;
+
+  /** If it has an owner, every byte's address there is less than this. */
+  final long high;
+
+  /** The last layout that took a search to tell from this one. Losing it only costs another. */
+  private @Nullable WeakReference<Layout> apart;
+
+  Layout(long bytes, @Nullable Object owner, long low, long high) {
     this.bytes = bytes;
+    this.owner = owner;
+    this.low = low;
+    this.high = high;
   }
 
   public static Layout of(MemorySegment memory) {
-    return new Contiguous(memory, 0, memory.byteSize());
+    return new Contiguous(memory);
   }
 
   public static Layout of(byte[] bytes) {
@@ -39,7 +53,7 @@ public abstract sealed class Layout permits Contiguous, Strided, Concatenated, S
   }
 
   public static Layout concat(List<Layout> parts) {
-    return Concatenated.of(parts, false);
+    return Concatenated.of(parts);
   }
 
   /** How many copies in this JVM have met a closed arena. */
@@ -70,11 +84,12 @@ public abstract sealed class Layout permits Contiguous, Strided, Concatenated, S
 
   /** Whether both are the same bytes of memory, in the same order. */
   public final boolean coincides(Layout other) {
-    if (this == other
-        || bytes != other.bytes
-        || other instanceof Sink
-        || isPlainlyApartFrom(other)) {
+    if (this == other || bytes != other.bytes || other instanceof Sink) {
       return this == other;
+    } else if (bytes == 0 || isPlainlyApartFrom(other)) {
+      return bytes == 0;
+    } else if (this instanceof Contiguous && other instanceof Contiguous && owner != null && other.owner != null) {
+      return low == other.low;
     }
     var mine = new Cursor(this, 0);
     for (var theirs = new Cursor(other, 0); mine.hasRemaining(); ) {
@@ -90,16 +105,21 @@ public abstract sealed class Layout permits Contiguous, Strided, Concatenated, S
     return true;
   }
 
-  /**
-   * Whether both are single segments that share bytes. Other layouts would cost too much to check.
-   */
-  public final boolean plainlyOverlaps(Layout other) {
-    return this instanceof Contiguous mine
-        && other instanceof Contiguous theirs
-        && !isPlainlyApartFrom(other)
-        && mine.segment().asOverlappingSlice(theirs.segment()).isPresent()
-        && bytes > 0
-        && other.bytes > 0;
+  /** Whether both share a byte of memory. Layouts that only interleave do not. */
+  public final boolean overlaps(Layout other) {
+    if (isPlainlyApartFrom(other) || bytes == 0 || other.bytes == 0) {
+      return false;
+    } else if (this instanceof Contiguous mine && other instanceof Contiguous theirs) {
+      return mine.segment().asOverlappingSlice(theirs.segment()).isPresent();
+    }
+    WeakReference<Layout> known = apart;
+    if (known != null && known.refersTo(other)) {
+      return false;
+    } else if (Footprint.overlap(this, other)) {
+      return true;
+    }
+    apart = new WeakReference<>(other);
+    return false;
   }
 
   /** A range of it, if that lies in one segment. */
@@ -128,7 +148,7 @@ public abstract sealed class Layout permits Contiguous, Strided, Concatenated, S
     if (blocks <= 1 || blockBytes == 0 || blockBytes == strideBytes) {
       return slice(position, blocks * blockBytes);
     }
-    return new Strided(this, position, blockBytes, strideBytes, 0, blocks * blockBytes);
+    return Strided.of(this, position, blocks, blockBytes, strideBytes);
   }
 
   public final Layout indexed(long[] positions, long[] lengths) {
@@ -136,7 +156,7 @@ public abstract sealed class Layout permits Contiguous, Strided, Concatenated, S
     for (int i = 0; i < positions.length; i++) {
       parts.add(slice(positions[i], lengths[i]));
     }
-    return Concatenated.of(parts, overlapsItself() || anyOverlap(positions, lengths));
+    return concat(parts);
   }
 
   /** About how many segments there are; enough to tell large blocks from small. */
@@ -144,7 +164,7 @@ public abstract sealed class Layout permits Contiguous, Strided, Concatenated, S
 
   public abstract boolean isReadOnly();
 
-  /** Whether blocks cut from one layout share bytes, which a receive cannot fill. */
+  /** Whether it has a byte twice, which a receive cannot fill. Only the first call may search. */
   public abstract boolean overlapsItself();
 
   abstract Layout properSlice(long position, long length);
@@ -154,12 +174,20 @@ public abstract sealed class Layout permits Contiguous, Strided, Concatenated, S
   /** Points the cursor at the segment that holds the position, for at most {@code limit} bytes. */
   abstract void locate(long position, long limit, Cursor cursor);
 
-  /** The usual case, told without allocating. */
-  private boolean isPlainlyApartFrom(Layout other) {
-    return bytes > 0
-        && this instanceof Contiguous mine
-        && other instanceof Contiguous theirs
-        && mine.memory.asOverlappingSlice(theirs.memory).isEmpty();
+  /** Adds the memory of a range, which is not empty. */
+  abstract void addTo(Footprint footprint, long position, long length);
+
+  /** How many strided layouts lie on top of each other in this one. */
+  int nesting() {
+    return 0;
+  }
+
+  /** The usual case, told without a search. */
+  @SuppressWarnings("ReferenceEquality") // An owner is one particular array.
+  final boolean isPlainlyApartFrom(Layout other) {
+    return owner != null
+        && other.owner != null
+        && (owner != other.owner || high <= other.low || other.high <= low);
   }
 
   private void copyCountingFaults(
@@ -170,13 +198,5 @@ public abstract sealed class Layout permits Contiguous, Strided, Concatenated, S
       FAULTS.incrementAndGet();
       throw closedArena;
     }
-  }
-
-  private static boolean anyOverlap(long[] positions, long[] lengths) {
-    int[] blocks = IntStream.range(0, positions.length).filter(i -> lengths[i] > 0).toArray();
-    long[] starts = Arrays.stream(blocks).mapToLong(i -> positions[i]).sorted().toArray();
-    long[] ends =
-        Arrays.stream(blocks).mapToLong(i -> positions[i] + lengths[i]).sorted().toArray();
-    return IntStream.range(1, blocks.length).anyMatch(i -> starts[i] < ends[i - 1]);
   }
 }

@@ -8,7 +8,7 @@ import java.lang.foreign.MemorySegment;
  */
 public abstract non-sealed class Sink extends Layout {
   protected Sink(long bytes) {
-    super(bytes);
+    super(bytes, null, 0, 0);
   }
 
   /** Takes the bytes for a range of this sink. */
@@ -52,4 +52,8 @@ public abstract non-sealed class Sink extends Layout {
   final void locate(long position, long limit, Cursor cursor) {
     throw new UnsupportedOperationException("a sink has no memory");
   }
+
+  /** A sink has no memory, so it overlaps nothing. */
+  @Override
+  final void addTo(Footprint footprint, long position, long length) {}
 }

@@ -1,22 +1,47 @@
 package io.parley.internal.layout;
 
 import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import org.jspecify.annotations.Nullable;
 
 /** Equal blocks at equal distances in another layout. A slice may begin or end inside a block. */
 final class Strided extends Layout {
+  /** Deeper nests are spelled out block by block, which bounds the stack and time of a copy. */
+  private static final int MAX_NESTING = 16;
+
   private final Layout base;
   private final long first;
   private final long blockBytes;
   private final long strideBytes;
   private final long skipped;
 
-  Strided(Layout base, long first, long blockBytes, long strideBytes, long skipped, long bytes) {
-    super(bytes);
+  /** Null until it is known. Threads that race here find the same answer. */
+  private @Nullable Boolean overlapping;
+
+  private Strided(Layout base, long first, long blockBytes, long strideBytes, long skipped, long bytes) {
+    super(
+        bytes,
+        base.owner,
+        base instanceof Contiguous ? base.low + first + skipped / blockBytes * strideBytes : base.low,
+        base instanceof Contiguous
+            ? base.low + first + (skipped + bytes - 1) / blockBytes * strideBytes + blockBytes
+            : base.high);
     this.base = base;
     this.first = first;
     this.blockBytes = blockBytes;
     this.strideBytes = strideBytes;
     this.skipped = skipped;
+  }
+
+  static Layout of(Layout base, long first, long blocks, long blockBytes, long strideBytes) {
+    if (base.nesting() < MAX_NESTING) {
+      return new Strided(base, first, blockBytes, strideBytes, 0, blocks * blockBytes);
+    }
+    var parts = new ArrayList<Layout>();
+    for (long i = 0; i < blocks; i++) {
+      parts.add(base.slice(first + i * strideBytes, blockBytes));
+    }
+    return concat(parts);
   }
 
   @Override
@@ -32,7 +57,17 @@ final class Strided extends Layout {
 
   @Override
   public boolean overlapsItself() {
-    return strideBytes < blockBytes || base.overlapsItself();
+    Boolean known = overlapping;
+    if (known == null) {
+      known = (strideBytes < blockBytes || base.overlapsItself()) && Footprint.overlapsItself(this);
+      overlapping = known;
+    }
+    return known;
+  }
+
+  @Override
+  int nesting() {
+    return base.nesting() + 1;
   }
 
   @Override
@@ -51,11 +86,11 @@ final class Strided extends Layout {
       int blocks = within == 0 ? (int) Math.min((end - offset) / blockBytes, Integer.MAX_VALUE) : 0;
       if (blocks > 1 && base instanceof Contiguous whole) {
         if (packing) {
-          new BlockCopy(whole.start + block, strideBytes, offset, blockBytes, blockBytes, blocks)
-              .run(whole.memory, flat);
+          new Column(whole.start + block, strideBytes, offset, blockBytes, blockBytes, blocks)
+              .copy(whole.memory, flat);
         } else {
-          new BlockCopy(offset, blockBytes, whole.start + block, strideBytes, blockBytes, blocks)
-              .run(flat, whole.memory);
+          new Column(offset, blockBytes, whole.start + block, strideBytes, blockBytes, blocks)
+              .copy(flat, whole.memory);
         }
         offset += blocks * blockBytes;
         block += blocks * strideBytes;
@@ -72,6 +107,22 @@ final class Strided extends Layout {
   void locate(long position, long limit, Cursor cursor) {
     long within = (skipped + position) % blockBytes;
     base.locate(blockStart(position) + within, Math.min(limit, blockBytes - within), cursor);
+  }
+
+  @Override
+  void addTo(Footprint footprint, long position, long length) {
+    for (long end = position + length; position < end; ) {
+      long within = (skipped + position) % blockBytes;
+      long blocks = within == 0 ? (end - position) / blockBytes : 0;
+      if (blocks > 1 && base instanceof Contiguous whole) {
+        footprint.add(whole, blockStart(position), blockBytes, strideBytes, blocks);
+        position += blocks * blockBytes;
+      } else {
+        long piece = Math.min(blockBytes - within, end - position);
+        base.addTo(footprint, blockStart(position) + within, piece);
+        position += piece;
+      }
+    }
   }
 
   private long blockStart(long position) {

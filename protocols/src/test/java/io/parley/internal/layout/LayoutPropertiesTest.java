@@ -4,9 +4,11 @@ import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
+import java.util.List;
 import java.util.SplittableRandom;
-import net.jqwik.api.Assume;
 import net.jqwik.api.Example;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
@@ -114,18 +116,66 @@ class LayoutPropertiesTest {
         .isBetween(Math.min(1L, model.size()), (long) model.size());
   }
 
-  /** Concatenation is exempt: its parts are not cut from one layout. */
-  @Property
-  void blocksThatShareBytesAreReported(
+  @Property(tries = 5000)
+  void aLayoutOverlapsItselfExactlyIfItHasAByteTwice(
       @ForAll long seed, @ForAll @IntRange(min = 1, max = 4) int depth) {
     var memory = new byte[ModelledLayout.MEMORY_BYTES];
     var model = ModelledLayout.random(memory, new SplittableRandom(seed), depth);
-    Assume.that(!model.recipe.contains("concat"));
     boolean shares = Arrays.stream(model.indexes).distinct().count() < model.size();
-    // A later cut may drop the shared bytes and still count as overlapping.
-    if (shares || depth == 1) {
-      assertThat(model.layout.overlapsItself()).as("%s", model).isEqualTo(shares);
+    assertThat(model.layout.overlapsItself()).as("%s", model).isEqualTo(shares);
+  }
+
+  @Property(tries = 5000)
+  void twoLayoutsOverlapExactlyIfTheyShareAByte(
+      @ForAll long seed, @ForAll @IntRange(min = 1, max = 4) int depth) {
+    var random = new SplittableRandom(seed);
+    var memory = new byte[ModelledLayout.MEMORY_BYTES];
+    var one = ModelledLayout.random(memory, random, depth);
+    var other = ModelledLayout.random(memory, random, depth);
+    var used = new BitSet();
+    Arrays.stream(one.indexes).forEach(used::set);
+    boolean shares = Arrays.stream(other.indexes).anyMatch(used::get);
+
+    assertThat(one.layout.overlaps(other.layout)).as("%s and %s", one, other).isEqualTo(shares);
+    assertThat(other.layout.overlaps(one.layout)).as("%s and %s", other, one).isEqualTo(shares);
+    assertThat(one.layout.coincides(other.layout))
+        .as("%s and %s", one, other)
+        .isEqualTo(Arrays.equals(one.indexes, other.indexes));
+  }
+
+  @Property(tries = 5000)
+  void columnsOfOneWidthOverlapExactlyIfTheyShareAByte(@ForAll long seed) {
+    var random = new SplittableRandom(seed);
+    var memory = MemorySegment.ofArray(new byte[ModelledLayout.MEMORY_BYTES]);
+    var columns = new ArrayList<Layout>();
+    var uses = new int[ModelledLayout.MEMORY_BYTES];
+    for (MemorySegment view : List.of(memory, memory.asReadOnly())) {
+      int first = random.nextInt(60);
+      int rows = random.nextInt(1, 8);
+      int bytes = random.nextInt(1, 7);
+      columns.add(Layout.of(view.asSlice(first)).strided(0, rows, bytes, 12));
+      for (int i = 0; i < rows * bytes; i++) {
+        uses[first + i / bytes * 12 + i % bytes]++;
+      }
     }
+    boolean shares = Arrays.stream(uses).anyMatch(count -> count > 1);
+
+    assertThat(columns.getFirst().overlaps(columns.getLast())).isEqualTo(shares);
+    assertThat(columns.getLast().overlaps(columns.getFirst())).isEqualTo(shares);
+  }
+
+  /** No walk over these blocks would ever end. */
+  @Example
+  void columnsAreToldApartWithoutVisitingTheirBlocks() {
+    long rows = 1L << 50;
+    @SuppressWarnings("restricted") // Nothing reads it.
+    Layout matrix = Layout.of(MemorySegment.NULL.reinterpret(64 * rows));
+    Layout first = matrix.strided(0, rows, 8, 64);
+    Layout last = matrix.strided(56, rows, 8, 64);
+
+    assertThat(first.overlaps(last)).isFalse();
+    assertThat(Layout.concat(List.of(first, last)).overlapsItself()).isFalse();
+    assertThat(first.overlaps(matrix.strided(4, rows, 8, 64))).isTrue();
   }
 
   @Example
