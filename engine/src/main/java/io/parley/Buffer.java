@@ -1,6 +1,5 @@
 package io.parley;
 
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_CHAR;
 import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
 import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
@@ -32,7 +31,8 @@ import java.util.stream.Stream;
  *
  * <p>The memory stays the caller's, and belongs to Parley only while an operation uses it. A range
  * outside the view is an {@link IllegalArgumentException}. So is receiving into a view that is
- * read-only, or that has any element twice. That is checked once, so keep a view of many blocks for the next call.
+ * read-only, or that has any element twice. That is checked once, so keep a view of many blocks for
+ * the next call.
  */
 public final class Buffer {
   private static final Buffer EMPTY = new Buffer(Layout.EMPTY, ElementType.BYTE);
@@ -338,16 +338,20 @@ public final class Buffer {
   private static Buffer ofTyped(java.nio.Buffer data, ByteOrder order, ValueLayout element) {
     if (!order.equals(ByteOrder.nativeOrder())) {
       throw new IllegalArgumentException(
-          "the buffer is " + order + ", but elements must be in this machine's byte order; call"
-              + " order(ByteOrder.nativeOrder()) on the ByteBuffer before you fill it or take a view"
-              + " of it, or send the ByteBuffer itself");
+          "the buffer is "
+              + order
+              + ", but elements must be in this machine's byte order; call"
+              + " order(ByteOrder.nativeOrder()) on the ByteBuffer before you fill it or take a"
+              + " view of it, or send the ByteBuffer itself");
     }
     MemorySegment memory;
     try {
       memory = MemorySegment.ofBuffer(data);
     } catch (IllegalArgumentException noMemory) {
       throw new IllegalArgumentException(
-          "a CharBuffer that wraps a string has no memory of its own; pass the string's toCharArray()", noMemory);
+          "a CharBuffer that wraps a string has no memory of its own; pass the string's"
+              + " toCharArray()",
+          noMemory);
     }
     return of(memory, element);
   }
@@ -374,7 +378,8 @@ public final class Buffer {
   private static ElementType typeOf(ValueLayout element) {
     if (element.byteSize() > 1 && !element.order().equals(ByteOrder.nativeOrder())) {
       throw new IllegalArgumentException(
-          "elements must be in this machine's byte order; use a layout such as JAVA_DOUBLE without withOrder, or send other orders as bytes");
+          "elements must be in this machine's byte order; use a layout such as JAVA_DOUBLE without"
+              + " withOrder, or send other orders as bytes");
     }
     return switch (element) {
       case ValueLayout.OfByte _ -> ElementType.BYTE;

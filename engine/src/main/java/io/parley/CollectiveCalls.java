@@ -49,14 +49,12 @@ final class CollectiveCalls {
   }
 
   Operation allReduce(Buffer data, Buffer into, Op op) {
-    return reductions.allReduce(
-        data.layout, resultOf(data, into), op.reductionOf(data));
+    return reductions.allReduce(data.layout, resultOf(data, into), op.reductionOf(data));
   }
 
   Operation scan(Buffer data, Buffer into, Op op, boolean exclusive) {
     checkPresent(data, into);
-    return reductions.scan(
-        data.layout, resultOf(data, into), op.reductionOf(data), exclusive);
+    return reductions.scan(data.layout, resultOf(data, into), op.reductionOf(data), exclusive);
   }
 
   Operation reduceScatter(Buffer data, Buffer into, Op op) {

@@ -148,9 +148,9 @@ public final class Communicator implements AutoCloseable {
   }
 
   /**
-   * Sends and receives at once, so that ranks in a ring cannot deadlock. If both buffers are the very
-   * same memory and layout, the message that arrives replaces the one that leaves, which is held in
-   * a copy meanwhile. They must not overlap in any other way.
+   * Sends and receives at once, so that ranks in a ring cannot deadlock. If both buffers are the
+   * very same memory and layout, the message that arrives replaces the one that leaves, which is
+   * held in a copy meanwhile. They must not overlap in any other way.
    *
    * @return the status of the receive
    */
@@ -159,7 +159,8 @@ public final class Communicator implements AutoCloseable {
     if (to == NO_PEER || from == NO_PEER || !MessageCalls.isInPlace(data, into)) {
       return exchange(data, to, sendTag, into, from, receiveTag);
     }
-    // The peer may finish its send before it starts to receive, so no less than a whole copy will do.
+    // The peer may finish its send before it starts to receive, so no less than a whole copy will
+    // do.
     try (var outgoing = new Snapshot(data.layout)) {
       return exchange(data.over(outgoing.layout()), to, sendTag, into, from, receiveTag);
     }

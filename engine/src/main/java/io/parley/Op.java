@@ -14,8 +14,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * How a reduction combines elements. The built-in operators use Java's arithmetic. The order of
- * combining never depends on timing, so floating-point results have the same bits in every run.
- * A result that is NaN has those of {@link Double#NaN} or {@link Float#NaN}.
+ * combining never depends on timing, so floating-point results have the same bits in every run. A
+ * result that is NaN has those of {@link Double#NaN} or {@link Float#NaN}.
  *
  * <p>A {@code ByteBuffer}, or a segment without a value layout, does not say what numbers it holds.
  * It suits only the bitwise operators, and your own on {@code byte[]}.
@@ -125,16 +125,16 @@ public final class Op {
 
   /** Null for a user's operator. */
   @Nullable Operator builtInFor(Buffer data) {
-    return reductionOf(data) instanceof Reduction.BuiltIn builtIn
-        ? builtIn.operator()
-        : null;
+    return reductionOf(data) instanceof Reduction.BuiltIn builtIn ? builtIn.operator() : null;
   }
 
   Reduction reductionOf(Buffer data) {
     if (data.untyped && data.bytes() > 0 && !takesUntypedBytes()) {
       throw new IllegalArgumentException(
-          name + " needs to know what numbers the buffer holds, and a ByteBuffer or a plain segment does not say;"
-              + " pass Buffer.of(bytes.order(ByteOrder.nativeOrder()).asDoubleBuffer()),"
+          name
+              + " needs to know what numbers the buffer holds, and a ByteBuffer or a plain segment"
+              + " does not say; pass"
+              + " Buffer.of(bytes.order(ByteOrder.nativeOrder()).asDoubleBuffer()),"
               + " Buffer.of(segment, JAVA_DOUBLE) or the like, with JAVA_BYTE for single bytes");
     }
     return reductionOf(data.type, data.bytes());
@@ -166,6 +166,8 @@ public final class Op {
   /** Bitwise results are the same whatever the type, and a user's operator names its own. */
   private boolean takesUntypedBytes() {
     Reduction reduction = reductions.get(ElementType.BYTE);
-    return reduction instanceof Reduction.BuiltIn builtIn ? builtIn.operator().isBitwise() : reduction != null;
+    return reduction instanceof Reduction.BuiltIn builtIn
+        ? builtIn.operator().isBitwise()
+        : reduction != null;
   }
 }

@@ -17,7 +17,9 @@ final class Snapshot implements AutoCloseable {
     long bytes = original.bytes();
     arena = bytes > MAX_HEAP_BYTES ? Arena.ofShared() : null;
     MemorySegment copy =
-        arena == null ? MemorySegment.ofArray(new byte[(int) bytes]) : arena.allocate(bytes, Long.BYTES);
+        arena == null
+            ? MemorySegment.ofArray(new byte[(int) bytes])
+            : arena.allocate(bytes, Long.BYTES);
     layout = Layout.of(copy);
     try {
       original.pack(0, bytes, copy, 0);

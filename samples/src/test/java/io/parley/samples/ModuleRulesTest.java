@@ -13,6 +13,7 @@ import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import java.lang.foreign.MemorySegment;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
@@ -20,6 +21,7 @@ import java.util.Set;
 import java.util.Timer;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.function.UnaryOperator;
 import java.util.random.RandomGenerator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -166,6 +168,43 @@ class ModuleRulesTest {
   @Test
   void samplesUseOnlyThePublicInterface() {
     assertNeverUses("samples", resideInAnyPackage("io.parley.internal.."));
+  }
+
+  /** Both are a loop in Java, from which the optimising compiler of JDK 25 can drop stores. */
+  @Test
+  void nothingUsesTheSegmentCopyWithoutValueLayouts() {
+    DescribedPredicate<JavaAccess<?>> unsafeCopy =
+        describe(
+            "MemorySegment.copyFrom, or MemorySegment.copy without value layouts",
+            access ->
+                access
+                    .getTarget()
+                    .getFullName()
+                    .matches(
+                        "java\\.lang\\.foreign\\.MemorySegment\\.(copyFrom\\(.*|copy\\([\\w.]+,"
+                            + " long, .*)"));
+    assertThat(new ClassFileImporter().importClass(UnsafeCopies.class).getAccessesFromSelf())
+        .filteredOn(unsafeCopy)
+        .hasSize(3);
+    noClasses().should().accessTargetWhere(unsafeCopy).check(PARLEY);
+  }
+
+  /** A short fill is such a loop too. The other modules fill only memory that they allocated. */
+  @Test
+  void modulesThatHandleEveryKindOfMemoryNeverFillASegment() {
+    for (String module : List.of("protocols", "aeron-transport", "engine", "testkit")) {
+      assertNeverAccesses(module, "java\\.lang\\.foreign\\.MemorySegment\\.fill");
+    }
+  }
+
+  /** Shows that the rule finds each form. */
+  static final class UnsafeCopies {
+    private UnsafeCopies() {}
+
+    static UnaryOperator<MemorySegment> use(MemorySegment from, MemorySegment to) {
+      MemorySegment.copy(from, 0, to, 0, 1);
+      return to.copyFrom(from)::copyFrom;
+    }
   }
 
   private static void assertNeverUses(

@@ -52,12 +52,19 @@ class OverlapTest {
             int[] matrix = IntStream.range(0, 2 * count).toArray();
             Buffer column = Buffer.of(matrix).strided(0, count, 1, 2);
             assertThat(world.sendReceive(column, 1, 0, column, 1, 0).count()).isEqualTo(count - 1);
-            assertThat(Arrays.mismatch(matrix, IntStream.range(0, 2 * count).map(i -> i % 2 == 0 && i < 2 * count - 2 ? 0 : i).toArray())).isEqualTo(-1);
+            assertThat(
+                    Arrays.mismatch(
+                        matrix,
+                        IntStream.range(0, 2 * count)
+                            .map(i -> i % 2 == 0 && i < 2 * count - 2 ? 0 : i)
+                            .toArray()))
+                .isEqualTo(-1);
           } else {
             var got = new int[count];
             world.sendSync(Buffer.of(got).slice(0, count - 1), 0, 0);
             world.receive(Buffer.of(got), 0, 0);
-            assertThat(Arrays.mismatch(got, IntStream.range(0, count).map(i -> 2 * i).toArray())).isEqualTo(-1);
+            assertThat(Arrays.mismatch(got, IntStream.range(0, count).map(i -> 2 * i).toArray()))
+                .isEqualTo(-1);
           }
         });
   }
@@ -127,7 +134,8 @@ class OverlapTest {
           assertRefused(() -> world.allGather(low, even));
           assertRefused(() -> world.scatter(even, high, me));
           assertRefused(() -> world.reduceScatter(even, high, Op.SUM));
-          assertRefused(() -> world.reduceScatter(all.strided(0, 2, 2, 1), all.slice(me, 2), Op.SUM));
+          assertRefused(
+              () -> world.reduceScatter(all.strided(0, 2, 2, 1), all.slice(me, 2), Op.SUM));
           assertRefused(() -> world.allGather(other, List.of(low, all.slice(1, 2))));
           assertRefused(() -> world.gather(other, List.of(low, low), me));
           assertRefused(() -> world.allToAll(List.of(other, other), List.of(low, low)));
@@ -170,11 +178,14 @@ class OverlapTest {
           world.sendReceive(Buffer.of(data).strided(1, count, 1, 2), 0, 0, even, 0, 0);
           var got = new long[count];
           world.sendReceive(even, 0, 0, Buffer.of(got), 0, 0);
-          assertThat(Arrays.mismatch(got, LongStream.range(0, count).map(i -> 2 * i + 1).toArray())).isEqualTo(-1);
+          assertThat(Arrays.mismatch(got, LongStream.range(0, count).map(i -> 2 * i + 1).toArray()))
+              .isEqualTo(-1);
         });
   }
 
   private static void assertRefused(ThrowingCallable call) {
-    assertThatIllegalArgumentException().isThrownBy(call).withMessageMatching(".*(overlap|own block).*");
+    assertThatIllegalArgumentException()
+        .isThrownBy(call)
+        .withMessageMatching(".*(overlap|own block).*");
   }
 }

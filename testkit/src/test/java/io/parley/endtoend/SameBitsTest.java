@@ -33,13 +33,24 @@ class SameBitsTest {
   };
 
   private static final Map<Op, DoubleBinaryOperator> OPERATORS =
-      Map.of(Op.SUM, (a, b) -> a + b, Op.PRODUCT, (a, b) -> a * b, Op.MIN, Math::min, Op.MAX, Math::max);
+      Map.of(
+          Op.SUM,
+          (a, b) -> a + b,
+          Op.PRODUCT,
+          (a, b) -> a * b,
+          Op.MIN,
+          Math::min,
+          Op.MAX,
+          Math::max);
 
   /** The counts reach the short loops, the loops for long sums, and the long algorithm. */
   @ParameterizedTest(name = "{0} values")
   @ValueSource(ints = {64, 1000, 20_000})
   void everyPairOfSpecialValuesGivesJavasResultWithOneNaN(int count) {
-    Job.hostVariants().filter(job -> job.has("link", "ipc")).findFirst().orElseThrow()
+    Job.hostVariants()
+        .filter(job -> job.has("link", "ipc"))
+        .findFirst()
+        .orElseThrow()
         .run(
             2,
             world -> {
@@ -66,8 +77,13 @@ class SameBitsTest {
                   assertBits(into.toArray(JAVA_DOUBLE), expected);
                 }
                 var results = new int[count];
-                world.allReduce(Buffer.of(floats), Buffer.of(MemorySegment.ofArray(results), JAVA_FLOAT), op);
-                assertThat(results).isEqualTo(Arrays.stream(expected).mapToInt(x -> Float.floatToIntBits((float) x)).toArray());
+                world.allReduce(
+                    Buffer.of(floats), Buffer.of(MemorySegment.ofArray(results), JAVA_FLOAT), op);
+                assertThat(results)
+                    .isEqualTo(
+                        Arrays.stream(expected)
+                            .mapToInt(x -> Float.floatToIntBits((float) x))
+                            .toArray());
               }
             });
   }

@@ -24,7 +24,8 @@ import org.junit.jupiter.api.Test;
 
 /** Arithmetic takes only buffers that say what numbers they hold. */
 class TypedBufferTest {
-  private static final ByteOrder FOREIGN = nativeOrder().equals(BIG_ENDIAN) ? LITTLE_ENDIAN : BIG_ENDIAN;
+  private static final ByteOrder FOREIGN =
+      nativeOrder().equals(BIG_ENDIAN) ? LITTLE_ENDIAN : BIG_ENDIAN;
 
   private static final List<Function<ByteBuffer, Buffer>> VIEWS =
       List.of(
@@ -52,7 +53,15 @@ class TypedBufferTest {
           Buffer into = Buffer.of(new byte[8]);
           try (Window window = world.expose(Buffer.of(ByteBuffer.allocate(8)))) {
             window.fence();
-            for (Op op : List.of(Op.SUM, Op.PRODUCT, Op.MIN, Op.MAX, Op.MIN_LOCATION, Op.MAX_LOCATION, onDoubles)) {
+            for (Op op :
+                List.of(
+                    Op.SUM,
+                    Op.PRODUCT,
+                    Op.MIN,
+                    Op.MAX,
+                    Op.MIN_LOCATION,
+                    Op.MAX_LOCATION,
+                    onDoubles)) {
               for (Buffer data : untyped) {
                 List<ThrowingCallable> calls =
                     List.of(
@@ -100,7 +109,8 @@ class TypedBufferTest {
               assertThat(into.position()).isEqualTo(2);
               assertThat(into.clear()).isEqualTo(DoubleBuffer.wrap(new double[] {0, 0, 3, 5}));
             }
-            assertRefused(() -> world.allReduce(Buffer.of(data.asReadOnlyBuffer()), Op.SUM), "read-only");
+            assertRefused(
+                () -> world.allReduce(Buffer.of(data.asReadOnlyBuffer()), Op.SUM), "read-only");
           }
         });
   }
@@ -119,7 +129,9 @@ class TypedBufferTest {
     for (ByteBuffer bytes : List.of(ByteBuffer.allocate(8), ByteBuffer.allocateDirect(8))) {
       bytes.order(FOREIGN).putDouble(0, 1.5);
       VIEWS.forEach(view -> assertRefused(() -> view.apply(bytes), "nativeOrder()"));
-      assertRefused(() -> Buffer.of(MemorySegment.ofBuffer(bytes), JAVA_DOUBLE.withOrder(FOREIGN)), "byte order");
+      assertRefused(
+          () -> Buffer.of(MemorySegment.ofBuffer(bytes), JAVA_DOUBLE.withOrder(FOREIGN)),
+          "byte order");
 
       ByteBuffer into = ByteBuffer.allocate(8).order(FOREIGN);
       Parley.run(1, world -> world.sendReceive(Buffer.of(bytes), 0, 0, Buffer.of(into), 0, 0));

@@ -31,55 +31,55 @@ record Column(long in, long inStride, long out, long outStride, long bytes, int 
   }
 
   private void longs(MemorySegment from, MemorySegment to) {
-if (NATIVE.isInstance(from) && NATIVE.isInstance(to)) {
-for (int i = 0; i < count; i++) {
-NATIVE.cast(to).set(LONG, target(i), NATIVE.cast(from).get(LONG, source(i)));
-}
-} else if (DOUBLES.isInstance(from) && NATIVE.isInstance(to)) {
-for (int i = 0; i < count; i++) {
-NATIVE.cast(to).set(LONG, target(i), DOUBLES.cast(from).get(LONG, source(i)));
-}
-} else if (NATIVE.isInstance(from) && DOUBLES.isInstance(to)) {
-for (int i = 0; i < count; i++) {
-DOUBLES.cast(to).set(LONG, target(i), NATIVE.cast(from).get(LONG, source(i)));
-}
-} else if (LONGS.isInstance(from) && NATIVE.isInstance(to)) {
-for (int i = 0; i < count; i++) {
-NATIVE.cast(to).set(LONG, target(i), LONGS.cast(from).get(LONG, source(i)));
-}
-} else if (NATIVE.isInstance(from) && LONGS.isInstance(to)) {
-for (int i = 0; i < count; i++) {
-LONGS.cast(to).set(LONG, target(i), NATIVE.cast(from).get(LONG, source(i)));
-}
-} else {
-anyKind(from, to);
-}
+    if (NATIVE.isInstance(from) && NATIVE.isInstance(to)) {
+      for (int i = 0; i < count; i++) {
+        NATIVE.cast(to).set(LONG, target(i), NATIVE.cast(from).get(LONG, source(i)));
+      }
+    } else if (DOUBLES.isInstance(from) && NATIVE.isInstance(to)) {
+      for (int i = 0; i < count; i++) {
+        NATIVE.cast(to).set(LONG, target(i), DOUBLES.cast(from).get(LONG, source(i)));
+      }
+    } else if (NATIVE.isInstance(from) && DOUBLES.isInstance(to)) {
+      for (int i = 0; i < count; i++) {
+        DOUBLES.cast(to).set(LONG, target(i), NATIVE.cast(from).get(LONG, source(i)));
+      }
+    } else if (LONGS.isInstance(from) && NATIVE.isInstance(to)) {
+      for (int i = 0; i < count; i++) {
+        NATIVE.cast(to).set(LONG, target(i), LONGS.cast(from).get(LONG, source(i)));
+      }
+    } else if (NATIVE.isInstance(from) && LONGS.isInstance(to)) {
+      for (int i = 0; i < count; i++) {
+        LONGS.cast(to).set(LONG, target(i), NATIVE.cast(from).get(LONG, source(i)));
+      }
+    } else {
+      anyKind(from, to);
+    }
   }
 
   private void ints(MemorySegment from, MemorySegment to) {
-if (NATIVE.isInstance(from) && NATIVE.isInstance(to)) {
-for (int i = 0; i < count; i++) {
-NATIVE.cast(to).set(INT, target(i), NATIVE.cast(from).get(INT, source(i)));
-}
-} else if (FLOATS.isInstance(from) && NATIVE.isInstance(to)) {
-for (int i = 0; i < count; i++) {
-NATIVE.cast(to).set(INT, target(i), FLOATS.cast(from).get(INT, source(i)));
-}
-} else if (NATIVE.isInstance(from) && FLOATS.isInstance(to)) {
-for (int i = 0; i < count; i++) {
-FLOATS.cast(to).set(INT, target(i), NATIVE.cast(from).get(INT, source(i)));
-}
-} else if (INTS.isInstance(from) && NATIVE.isInstance(to)) {
-for (int i = 0; i < count; i++) {
-NATIVE.cast(to).set(INT, target(i), INTS.cast(from).get(INT, source(i)));
-}
-} else if (NATIVE.isInstance(from) && INTS.isInstance(to)) {
-for (int i = 0; i < count; i++) {
-INTS.cast(to).set(INT, target(i), NATIVE.cast(from).get(INT, source(i)));
-}
-} else {
-anyKind(from, to);
-}
+    if (NATIVE.isInstance(from) && NATIVE.isInstance(to)) {
+      for (int i = 0; i < count; i++) {
+        NATIVE.cast(to).set(INT, target(i), NATIVE.cast(from).get(INT, source(i)));
+      }
+    } else if (FLOATS.isInstance(from) && NATIVE.isInstance(to)) {
+      for (int i = 0; i < count; i++) {
+        NATIVE.cast(to).set(INT, target(i), FLOATS.cast(from).get(INT, source(i)));
+      }
+    } else if (NATIVE.isInstance(from) && FLOATS.isInstance(to)) {
+      for (int i = 0; i < count; i++) {
+        FLOATS.cast(to).set(INT, target(i), NATIVE.cast(from).get(INT, source(i)));
+      }
+    } else if (INTS.isInstance(from) && NATIVE.isInstance(to)) {
+      for (int i = 0; i < count; i++) {
+        NATIVE.cast(to).set(INT, target(i), INTS.cast(from).get(INT, source(i)));
+      }
+    } else if (NATIVE.isInstance(from) && INTS.isInstance(to)) {
+      for (int i = 0; i < count; i++) {
+        INTS.cast(to).set(INT, target(i), NATIVE.cast(from).get(INT, source(i)));
+      }
+    } else {
+      anyKind(from, to);
+    }
   }
 
   private void anyKind(MemorySegment from, MemorySegment to) {

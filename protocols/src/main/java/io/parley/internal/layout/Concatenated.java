@@ -28,7 +28,8 @@ final class Concatenated extends Layout {
         Math.min(left.low, right.low),
         Math.max(left.high, right.high));
     if (bytes() < 0) {
-      throw new IllegalArgumentException("a buffer cannot have more than " + Long.MAX_VALUE + " bytes");
+      throw new IllegalArgumentException(
+          "a buffer cannot have more than " + Long.MAX_VALUE + " bytes");
     }
     this.left = left;
     this.right = right;
@@ -78,7 +79,8 @@ final class Concatenated extends Layout {
   @Override
   Layout properSlice(long position, long length) {
     long first = inLeft(position, length);
-    return join(left.slice(position, first), right.slice(position + first - left.bytes(), length - first));
+    return join(
+        left.slice(position, first), right.slice(position + first - left.bytes(), length - first));
   }
 
   @Override
@@ -132,11 +134,13 @@ final class Concatenated extends Layout {
   private static Layout balanced(Layout first, Layout second) {
     if (first instanceof Concatenated tall && tall.height > heightOf(second) + 1) {
       return tall.right instanceof Concatenated inner && inner.height > heightOf(tall.left)
-          ? new Concatenated(new Concatenated(tall.left, inner.left), new Concatenated(inner.right, second))
+          ? new Concatenated(
+              new Concatenated(tall.left, inner.left), new Concatenated(inner.right, second))
           : new Concatenated(tall.left, new Concatenated(tall.right, second));
     } else if (second instanceof Concatenated tall && tall.height > heightOf(first) + 1) {
       return tall.left instanceof Concatenated inner && inner.height > heightOf(tall.right)
-          ? new Concatenated(new Concatenated(first, inner.left), new Concatenated(inner.right, tall.right))
+          ? new Concatenated(
+              new Concatenated(first, inner.left), new Concatenated(inner.right, tall.right))
           : new Concatenated(new Concatenated(first, tall.left), tall.right);
     }
     return new Concatenated(first, second);

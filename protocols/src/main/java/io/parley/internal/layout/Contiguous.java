@@ -8,7 +8,11 @@ final class Contiguous extends Layout {
   final long start;
 
   Contiguous(MemorySegment memory) {
-    super(memory.byteSize(), Footprint.ownerOf(memory), memory.address(), memory.address() + memory.byteSize());
+    super(
+        memory.byteSize(),
+        Footprint.ownerOf(memory),
+        memory.address(),
+        memory.address() + memory.byteSize());
     this.memory = memory;
     this.start = 0;
   }

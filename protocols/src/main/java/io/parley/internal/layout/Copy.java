@@ -15,7 +15,9 @@ import java.lang.foreign.ValueLayout;
  * that writes to a segment of varying class. {@link MemorySegment#copyFrom} and the {@code copy}
  * without value layouts are such a loop, so the build forbids them.
  *
- * <p>A cast to a constant class cures both, which is why each access here, in {@link Word} and in {@link Column} is written once for each kind. A shared helper would be compiled once for all kinds, and bring both faults back.
+ * <p>A cast to a constant class cures both, which is why each access here, in {@link Word} and in
+ * {@link Column} is written once for each kind. A shared helper would be compiled once for all
+ * kinds, and bring both faults back.
  */
 public final class Copy {
   static final Class<? extends MemorySegment> NATIVE = MemorySegment.NULL.getClass();
@@ -48,60 +50,70 @@ public final class Copy {
     }
   }
 
-  /** Copies a total of so many bytes, in whole blocks of so many bytes that start a stride apart. */
-  static void blocks(MemorySegment from, long in, long inStride, MemorySegment to, long out, long outStride, long bytes, long total) {
+  /**
+   * Copies a total of so many bytes, in whole blocks of so many bytes that start a stride apart.
+   */
+  static void blocks(
+      MemorySegment from,
+      long in,
+      long inStride,
+      MemorySegment to,
+      long out,
+      long outStride,
+      long bytes,
+      long total) {
     // Every branch ends in the JVM's own routine, which is right for any pair of kinds.
     for (; total > 0; total -= bytes, in += inStride, out += outStride) {
       if (NATIVE.isInstance(to)) {
-if (NATIVE.isInstance(from)) {
-copy(NATIVE.cast(from), BYTE, in, NATIVE.cast(to), BYTE, out, bytes);
-} else if (DOUBLES.isInstance(from)) {
-copy(DOUBLES.cast(from), BYTE, in, NATIVE.cast(to), BYTE, out, bytes);
-} else if (BYTES.isInstance(from)) {
-copy(BYTES.cast(from), BYTE, in, NATIVE.cast(to), BYTE, out, bytes);
-} else if (LONGS.isInstance(from)) {
-copy(LONGS.cast(from), BYTE, in, NATIVE.cast(to), BYTE, out, bytes);
-} else if (INTS.isInstance(from)) {
-copy(INTS.cast(from), BYTE, in, NATIVE.cast(to), BYTE, out, bytes);
-} else if (FLOATS.isInstance(from)) {
-copy(FLOATS.cast(from), BYTE, in, NATIVE.cast(to), BYTE, out, bytes);
-} else if (SHORTS.isInstance(from)) {
-copy(SHORTS.cast(from), BYTE, in, NATIVE.cast(to), BYTE, out, bytes);
-} else {
-copy(CHARS.cast(from), BYTE, in, NATIVE.cast(to), BYTE, out, bytes);
-}
+        if (NATIVE.isInstance(from)) {
+          copy(NATIVE.cast(from), BYTE, in, NATIVE.cast(to), BYTE, out, bytes);
+        } else if (DOUBLES.isInstance(from)) {
+          copy(DOUBLES.cast(from), BYTE, in, NATIVE.cast(to), BYTE, out, bytes);
+        } else if (BYTES.isInstance(from)) {
+          copy(BYTES.cast(from), BYTE, in, NATIVE.cast(to), BYTE, out, bytes);
+        } else if (LONGS.isInstance(from)) {
+          copy(LONGS.cast(from), BYTE, in, NATIVE.cast(to), BYTE, out, bytes);
+        } else if (INTS.isInstance(from)) {
+          copy(INTS.cast(from), BYTE, in, NATIVE.cast(to), BYTE, out, bytes);
+        } else if (FLOATS.isInstance(from)) {
+          copy(FLOATS.cast(from), BYTE, in, NATIVE.cast(to), BYTE, out, bytes);
+        } else if (SHORTS.isInstance(from)) {
+          copy(SHORTS.cast(from), BYTE, in, NATIVE.cast(to), BYTE, out, bytes);
+        } else {
+          copy(CHARS.cast(from), BYTE, in, NATIVE.cast(to), BYTE, out, bytes);
+        }
       } else if (NATIVE.isInstance(from)) {
-if (DOUBLES.isInstance(to)) {
-copy(NATIVE.cast(from), BYTE, in, DOUBLES.cast(to), BYTE, out, bytes);
-} else if (BYTES.isInstance(to)) {
-copy(NATIVE.cast(from), BYTE, in, BYTES.cast(to), BYTE, out, bytes);
-} else if (LONGS.isInstance(to)) {
-copy(NATIVE.cast(from), BYTE, in, LONGS.cast(to), BYTE, out, bytes);
-} else if (INTS.isInstance(to)) {
-copy(NATIVE.cast(from), BYTE, in, INTS.cast(to), BYTE, out, bytes);
-} else if (FLOATS.isInstance(to)) {
-copy(NATIVE.cast(from), BYTE, in, FLOATS.cast(to), BYTE, out, bytes);
-} else if (SHORTS.isInstance(to)) {
-copy(NATIVE.cast(from), BYTE, in, SHORTS.cast(to), BYTE, out, bytes);
-} else {
-copy(NATIVE.cast(from), BYTE, in, CHARS.cast(to), BYTE, out, bytes);
-}
+        if (DOUBLES.isInstance(to)) {
+          copy(NATIVE.cast(from), BYTE, in, DOUBLES.cast(to), BYTE, out, bytes);
+        } else if (BYTES.isInstance(to)) {
+          copy(NATIVE.cast(from), BYTE, in, BYTES.cast(to), BYTE, out, bytes);
+        } else if (LONGS.isInstance(to)) {
+          copy(NATIVE.cast(from), BYTE, in, LONGS.cast(to), BYTE, out, bytes);
+        } else if (INTS.isInstance(to)) {
+          copy(NATIVE.cast(from), BYTE, in, INTS.cast(to), BYTE, out, bytes);
+        } else if (FLOATS.isInstance(to)) {
+          copy(NATIVE.cast(from), BYTE, in, FLOATS.cast(to), BYTE, out, bytes);
+        } else if (SHORTS.isInstance(to)) {
+          copy(NATIVE.cast(from), BYTE, in, SHORTS.cast(to), BYTE, out, bytes);
+        } else {
+          copy(NATIVE.cast(from), BYTE, in, CHARS.cast(to), BYTE, out, bytes);
+        }
       } else if (from.getClass() == to.getClass()) {
-if (DOUBLES.isInstance(to)) {
-copy(DOUBLES.cast(from), BYTE, in, DOUBLES.cast(to), BYTE, out, bytes);
-} else if (BYTES.isInstance(to)) {
-copy(BYTES.cast(from), BYTE, in, BYTES.cast(to), BYTE, out, bytes);
-} else if (LONGS.isInstance(to)) {
-copy(LONGS.cast(from), BYTE, in, LONGS.cast(to), BYTE, out, bytes);
-} else if (INTS.isInstance(to)) {
-copy(INTS.cast(from), BYTE, in, INTS.cast(to), BYTE, out, bytes);
-} else if (FLOATS.isInstance(to)) {
-copy(FLOATS.cast(from), BYTE, in, FLOATS.cast(to), BYTE, out, bytes);
-} else if (SHORTS.isInstance(to)) {
-copy(SHORTS.cast(from), BYTE, in, SHORTS.cast(to), BYTE, out, bytes);
-} else {
-copy(CHARS.cast(from), BYTE, in, CHARS.cast(to), BYTE, out, bytes);
-}
+        if (DOUBLES.isInstance(to)) {
+          copy(DOUBLES.cast(from), BYTE, in, DOUBLES.cast(to), BYTE, out, bytes);
+        } else if (BYTES.isInstance(to)) {
+          copy(BYTES.cast(from), BYTE, in, BYTES.cast(to), BYTE, out, bytes);
+        } else if (LONGS.isInstance(to)) {
+          copy(LONGS.cast(from), BYTE, in, LONGS.cast(to), BYTE, out, bytes);
+        } else if (INTS.isInstance(to)) {
+          copy(INTS.cast(from), BYTE, in, INTS.cast(to), BYTE, out, bytes);
+        } else if (FLOATS.isInstance(to)) {
+          copy(FLOATS.cast(from), BYTE, in, FLOATS.cast(to), BYTE, out, bytes);
+        } else if (SHORTS.isInstance(to)) {
+          copy(SHORTS.cast(from), BYTE, in, SHORTS.cast(to), BYTE, out, bytes);
+        } else {
+          copy(CHARS.cast(from), BYTE, in, CHARS.cast(to), BYTE, out, bytes);
+        }
       } else {
         copy(from, BYTE, in, to, BYTE, out, bytes);
       }

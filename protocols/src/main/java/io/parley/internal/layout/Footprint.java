@@ -63,7 +63,8 @@ final class Footprint {
 
   /** Adds so many blocks of a segment, from a position on. */
   void add(Contiguous segment, long position, long bytes, long stride, long count) {
-    runs.computeIfAbsent(segment.owner != null ? segment.owner : segment.memory, _ -> new ArrayList<>(2))
+    runs.computeIfAbsent(
+            segment.owner != null ? segment.owner : segment.memory, _ -> new ArrayList<>(2))
         .add(new Sweep.Run(segment.low + position, bytes, stride, count, side));
   }
 

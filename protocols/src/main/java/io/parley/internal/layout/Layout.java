@@ -88,7 +88,10 @@ public abstract sealed class Layout permits Contiguous, Strided, Concatenated, S
       return this == other;
     } else if (bytes == 0 || isPlainlyApartFrom(other)) {
       return bytes == 0;
-    } else if (this instanceof Contiguous && other instanceof Contiguous && owner != null && other.owner != null) {
+    } else if (this instanceof Contiguous
+        && other instanceof Contiguous
+        && owner != null
+        && other.owner != null) {
       return low == other.low;
     }
     var mine = new Cursor(this, 0);

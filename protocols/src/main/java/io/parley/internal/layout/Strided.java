@@ -18,11 +18,14 @@ final class Strided extends Layout {
   /** Null until it is known. Threads that race here find the same answer. */
   private @Nullable Boolean overlapping;
 
-  private Strided(Layout base, long first, long blockBytes, long strideBytes, long skipped, long bytes) {
+  private Strided(
+      Layout base, long first, long blockBytes, long strideBytes, long skipped, long bytes) {
     super(
         bytes,
         base.owner,
-        base instanceof Contiguous ? base.low + first + skipped / blockBytes * strideBytes : base.low,
+        base instanceof Contiguous
+            ? base.low + first + skipped / blockBytes * strideBytes
+            : base.low,
         base instanceof Contiguous
             ? base.low + first + (skipped + bytes - 1) / blockBytes * strideBytes + blockBytes
             : base.high);

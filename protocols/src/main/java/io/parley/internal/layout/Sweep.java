@@ -69,7 +69,9 @@ final class Sweep {
     return !merge(row, acrossSides);
   }
 
-  /** Visits the blocks in order of address, and returns whether one starts inside an earlier one. */
+  /**
+   * Visits the blocks in order of address, and returns whether one starts inside an earlier one.
+   */
   private static boolean merge(List<Run> runs, boolean acrossSides) {
     var queue = new PriorityQueue<>(runs.size(), BY_START);
     queue.addAll(runs);

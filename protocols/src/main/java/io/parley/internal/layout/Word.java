@@ -26,42 +26,42 @@ final class Word {
   }
 
   private static long read(MemorySegment from, long in) {
-if (NATIVE.isInstance(from)) {
-return NATIVE.cast(from).get(WORD, in);
-} else if (DOUBLES.isInstance(from)) {
-return DOUBLES.cast(from).get(WORD, in);
-} else if (BYTES.isInstance(from)) {
-return BYTES.cast(from).get(WORD, in);
-} else if (LONGS.isInstance(from)) {
-return LONGS.cast(from).get(WORD, in);
-} else if (INTS.isInstance(from)) {
-return INTS.cast(from).get(WORD, in);
-} else if (FLOATS.isInstance(from)) {
-return FLOATS.cast(from).get(WORD, in);
-} else if (SHORTS.isInstance(from)) {
-return SHORTS.cast(from).get(WORD, in);
-} else {
-return CHARS.cast(from).get(WORD, in);
-}
+    if (NATIVE.isInstance(from)) {
+      return NATIVE.cast(from).get(WORD, in);
+    } else if (DOUBLES.isInstance(from)) {
+      return DOUBLES.cast(from).get(WORD, in);
+    } else if (BYTES.isInstance(from)) {
+      return BYTES.cast(from).get(WORD, in);
+    } else if (LONGS.isInstance(from)) {
+      return LONGS.cast(from).get(WORD, in);
+    } else if (INTS.isInstance(from)) {
+      return INTS.cast(from).get(WORD, in);
+    } else if (FLOATS.isInstance(from)) {
+      return FLOATS.cast(from).get(WORD, in);
+    } else if (SHORTS.isInstance(from)) {
+      return SHORTS.cast(from).get(WORD, in);
+    } else {
+      return CHARS.cast(from).get(WORD, in);
+    }
   }
 
   private static void write(MemorySegment to, long out, long word) {
-if (NATIVE.isInstance(to)) {
-NATIVE.cast(to).set(WORD, out, word);
-} else if (DOUBLES.isInstance(to)) {
-DOUBLES.cast(to).set(WORD, out, word);
-} else if (BYTES.isInstance(to)) {
-BYTES.cast(to).set(WORD, out, word);
-} else if (LONGS.isInstance(to)) {
-LONGS.cast(to).set(WORD, out, word);
-} else if (INTS.isInstance(to)) {
-INTS.cast(to).set(WORD, out, word);
-} else if (FLOATS.isInstance(to)) {
-FLOATS.cast(to).set(WORD, out, word);
-} else if (SHORTS.isInstance(to)) {
-SHORTS.cast(to).set(WORD, out, word);
-} else {
-CHARS.cast(to).set(WORD, out, word);
-}
+    if (NATIVE.isInstance(to)) {
+      NATIVE.cast(to).set(WORD, out, word);
+    } else if (DOUBLES.isInstance(to)) {
+      DOUBLES.cast(to).set(WORD, out, word);
+    } else if (BYTES.isInstance(to)) {
+      BYTES.cast(to).set(WORD, out, word);
+    } else if (LONGS.isInstance(to)) {
+      LONGS.cast(to).set(WORD, out, word);
+    } else if (INTS.isInstance(to)) {
+      INTS.cast(to).set(WORD, out, word);
+    } else if (FLOATS.isInstance(to)) {
+      FLOATS.cast(to).set(WORD, out, word);
+    } else if (SHORTS.isInstance(to)) {
+      SHORTS.cast(to).set(WORD, out, word);
+    } else {
+      CHARS.cast(to).set(WORD, out, word);
+    }
   }
 }

@@ -158,27 +158,27 @@ final class Kernels {
     switch (operator) {
       case SUM -> {
         for (int i = 0; i < count; i++) {
-b[i] = a[i] + b[i];
-most = Math.max(most, b[i]);
-}
+          b[i] = a[i] + b[i];
+          most = Math.max(most, b[i]);
+        }
       }
       case PRODUCT -> {
         for (int i = 0; i < count; i++) {
-b[i] = a[i] * b[i];
-most = Math.max(most, b[i]);
-}
+          b[i] = a[i] * b[i];
+          most = Math.max(most, b[i]);
+        }
       }
       case MIN -> {
         for (int i = 0; i < count; i++) {
-b[i] = Math.min(a[i], b[i]);
-most = Math.max(most, b[i]);
-}
+          b[i] = Math.min(a[i], b[i]);
+          most = Math.max(most, b[i]);
+        }
       }
       case MAX -> {
         for (int i = 0; i < count; i++) {
-b[i] = Math.max(a[i], b[i]);
-most = Math.max(most, b[i]);
-}
+          b[i] = Math.max(a[i], b[i]);
+          most = Math.max(most, b[i]);
+        }
       }
       default -> throw new IllegalArgumentException(operator + " of floats");
     }
@@ -192,27 +192,27 @@ most = Math.max(most, b[i]);
     switch (operator) {
       case SUM -> {
         for (int i = 0; i < count; i++) {
-b[i] = a[i] + b[i];
-most = Math.max(most, b[i]);
-}
+          b[i] = a[i] + b[i];
+          most = Math.max(most, b[i]);
+        }
       }
       case PRODUCT -> {
         for (int i = 0; i < count; i++) {
-b[i] = a[i] * b[i];
-most = Math.max(most, b[i]);
-}
+          b[i] = a[i] * b[i];
+          most = Math.max(most, b[i]);
+        }
       }
       case MIN -> {
         for (int i = 0; i < count; i++) {
-b[i] = Math.min(a[i], b[i]);
-most = Math.max(most, b[i]);
-}
+          b[i] = Math.min(a[i], b[i]);
+          most = Math.max(most, b[i]);
+        }
       }
       case MAX -> {
         for (int i = 0; i < count; i++) {
-b[i] = Math.max(a[i], b[i]);
-most = Math.max(most, b[i]);
-}
+          b[i] = Math.max(a[i], b[i]);
+          most = Math.max(most, b[i]);
+        }
       }
       default -> throw new IllegalArgumentException(operator + " of doubles");
     }

@@ -13,7 +13,10 @@ public sealed interface Reduction {
 
   boolean isCommutative();
 
-  /** Sets each operand of {@code right} to {@code left op right}, for so many values. A result that is NaN always has the same bits. */
+  /**
+   * Sets each operand of {@code right} to {@code left op right}, for so many values. A result that
+   * is NaN always has the same bits.
+   */
   void apply(Strip left, Strip right, int values);
 
   /** The size of an operand. */
@@ -36,8 +39,7 @@ public sealed interface Reduction {
     @Override
     public void apply(Strip left, Strip right, int values) {
       if (operator.hasLocation()) {
-        Extremes.apply(
-            operator == Operator.MAX_LOCATION, left.array(), right.array(), values);
+        Extremes.apply(operator == Operator.MAX_LOCATION, left.array(), right.array(), values);
         NaNs.unify(right, values);
       } else {
         Kernels.apply(operator, left.array(), right.array(), values);

@@ -52,7 +52,9 @@ class DeepNestingTest {
     byte[] expected = Arrays.copyOf(memory, 2 * half);
     for (int i = 0; i < 20_000; i++) {
       // Adds a byte at the end, and drops the one in the middle.
-      layout = Layout.concat(List.of(layout, whole.slice(2L * half + i, 1))).strided(0, 2, half, half + 1);
+      layout =
+          Layout.concat(List.of(layout, whole.slice(2L * half + i, 1)))
+              .strided(0, 2, half, half + 1);
       System.arraycopy(expected, half + 1, expected, half, half - 1);
       expected[2 * half - 1] = memory[2 * half + i];
     }

@@ -77,7 +77,8 @@ final class CompiledPhases {
     }
   }
 
-  private void copyBlocks(MemorySegment from, MemorySegment to, int blocks, int block, boolean packing, int repeats) {
+  private void copyBlocks(
+      MemorySegment from, MemorySegment to, int blocks, int block, boolean packing, int repeats) {
     int bytes = blocks * block;
     var expected = new byte[Math.min(BYTES, 2 * bytes + 8)];
     var data = new byte[expected.length];
@@ -99,14 +100,16 @@ final class CompiledPhases {
     }
   }
 
-  private void reduce(MemorySegment from, MemorySegment to, ElementType type, int count, int repeats) {
+  private void reduce(
+      MemorySegment from, MemorySegment to, ElementType type, int count, int repeats) {
     Operator operator = anyOf(List.of(Operator.SUM, Operator.MAX, Operator.MAX_LOCATION));
     double[] left = random.ints(count, 0, 50).asDoubleStream().toArray();
     double[] right = random.ints(count, 0, 50).asDoubleStream().toArray();
     var results = new double[count];
     for (int i = 0; i < count; i++) {
       int pair = i & -2;
-      boolean leftWins = left[pair] == right[pair] ? left[pair + 1] < right[pair + 1] : left[pair] > right[pair];
+      boolean leftWins =
+          left[pair] == right[pair] ? left[pair + 1] < right[pair + 1] : left[pair] > right[pair];
       results[i] =
           switch (operator) {
             case SUM -> left[i] + right[i];
@@ -124,7 +127,8 @@ final class CompiledPhases {
     byte[] expected = encode(results, type);
     MemorySegment.copy(encode(left, type), 0, from, JAVA_BYTE, 0, own.length);
     Layout layout = Layout.of(to).slice(0, own.length);
-    var combiner = new Combiner(workbench, new Reduction.BuiltIn(operator, type), layout, layout, true);
+    var combiner =
+        new Combiner(workbench, new Reduction.BuiltIn(operator, type), layout, layout, true);
     for (int i = 0; i < repeats; i++) {
       MemorySegment.copy(own, 0, to, JAVA_BYTE, 0, own.length);
       combiner.unpack(0, own.length, from, 0);
@@ -137,7 +141,12 @@ final class CompiledPhases {
     if (!Arrays.equals(seen, 0, expected.length, expected, 0, expected.length)) {
       throw new AssertionError(
           "%s from %s to %s gave%n%s, not%n%s"
-              .formatted(what, from, to, HexFormat.of().formatHex(seen, 0, expected.length), HexFormat.of().formatHex(expected)));
+              .formatted(
+                  what,
+                  from,
+                  to,
+                  HexFormat.of().formatHex(seen, 0, expected.length),
+                  HexFormat.of().formatHex(expected)));
     }
   }
 
