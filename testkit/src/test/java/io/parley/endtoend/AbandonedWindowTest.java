@@ -51,7 +51,9 @@ class AbandonedWindowTest {
   @Test
   void parleyRunThrowsTheCauseAndNotItsEffects() {
     for (Program program : FAILING) {
-      assertThatThrownBy(() -> Parley.run(3, program)).hasMessage(BUG);
+      assertThatThrownBy(() -> Parley.run(3, program))
+          .hasMessage(BUG)
+          .hasStackTraceContaining("io.parley.Parley.run(");
     }
   }
 

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.IntFunction;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A job whose ranks are threads of this JVM. */
@@ -62,12 +63,28 @@ public final class LocalJob {
                 new HostTransport(new Settings.Placement(rank, ranks, directory.path()), settings));
       }
     }
-    switch (job.firstFailure.get()) {
+    Throwable thrown = job.firstFailure.get();
+    if (thrown != null) {
+      addCallerTo(thrown);
+    }
+    switch (thrown) {
       case null -> {}
       case RuntimeException failure -> throw failure;
       case Error failure -> throw failure;
       case Throwable failure -> throw Api.failure("a rank threw " + failure, failure);
     }
+  }
+
+  /**
+   * Continues a rank's trace with this thread's. {@code java Program.java} cuts its own frames off
+   * the end, and loses an exception that has fewer.
+   */
+  private static void addCallerTo(Throwable thrown) {
+    thrown.setStackTrace(
+        Stream.concat(
+                Stream.of(thrown.getStackTrace()),
+                Stream.of(new Throwable().getStackTrace()).skip(1))
+            .toArray(StackTraceElement[]::new));
   }
 
   private void run(int ranks, IntFunction<WakingTransport> transports) {

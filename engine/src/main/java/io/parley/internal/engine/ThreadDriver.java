@@ -90,6 +90,8 @@ public final class ThreadDriver implements Driver {
   public void start(Messenger driven, Mailboxes ready) {
     messenger = driven;
     mailboxes = ready;
+    // The first sleep initialises classes, which a full heap would leave unusable for good.
+    boolean _ = doorbell.sleep(1);
     background.start();
   }
 

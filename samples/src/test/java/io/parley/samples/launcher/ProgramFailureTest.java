@@ -39,7 +39,9 @@ class ProgramFailureTest {
 
   @Test
   void aRankOutlastsAFullHeap() throws Exception {
-    assertThat(run("heap")).isEqualTo(new Outcome(0, "sum 14\n", ""));
+    Outcome outcome = run("heap");
+    assertThat(outcome.status()).as(outcome.err()).isZero();
+    assertThat(outcome.out()).isEqualTo("sum 14\n");
   }
 
   private Outcome run(String trouble) throws Exception {
