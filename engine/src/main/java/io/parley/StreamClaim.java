@@ -2,6 +2,7 @@ package io.parley;
 
 import io.parley.internal.protocol.Operation;
 import java.time.Duration;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,7 +25,7 @@ abstract sealed class StreamClaim permits StreamSender, StreamReceiver {
   private static final Duration NAP = Duration.ofMillis(50);
 
   final StreamEnd end;
-  final Object lock;
+  final StreamEnd.Tag lock;
 
   /** Whether the stage has begun to run, which it never does if materialization fails. */
   boolean started;
@@ -33,6 +34,7 @@ abstract sealed class StreamClaim permits StreamSender, StreamReceiver {
   @Nullable Throwable cause;
 
   private final StreamEnd.Readers.Key key;
+  private final AtomicBoolean wakeIsDue = new AtomicBoolean();
   private @Nullable StreamClaim ahead;
   private @Nullable StreamClaim behind;
   private boolean released;
@@ -41,8 +43,8 @@ abstract sealed class StreamClaim permits StreamSender, StreamReceiver {
 
   StreamClaim(StreamEnd end, boolean writing) {
     this.end = end;
-    this.lock = end.tags();
     this.key = new StreamEnd.Readers.Key(end.rank(), end.tag(), writing);
+    this.lock = end.tags().enter(key);
   }
 
   /** Whether its stream has ended for the user, so that it is only clearing up. */
@@ -53,7 +55,8 @@ abstract sealed class StreamClaim permits StreamSender, StreamReceiver {
 
   /** Joins the tag's queue. */
   final void enqueue() {
-    ahead = end.tags().newest.put(key, this);
+    ahead = lock.newest;
+    lock.newest = this;
     if (ahead != null) {
       ahead.behind = this;
       ahead.wakeSoon();
@@ -69,10 +72,8 @@ abstract sealed class StreamClaim permits StreamSender, StreamReceiver {
     if (behind != null) {
       behind.ahead = ahead;
       behind.wakeSoon();
-    } else if (ahead != null) {
-      end.tags().newest.put(key, ahead);
     } else {
-      end.tags().newest.remove(key);
+      lock.newest = ahead;
     }
     if (ahead != null) {
       ahead.behind = behind;
@@ -80,6 +81,7 @@ abstract sealed class StreamClaim permits StreamSender, StreamReceiver {
     }
     ahead = null;
     behind = null;
+    end.tags().leave(key);
   }
 
   final boolean isReleased() {
@@ -153,13 +155,18 @@ abstract sealed class StreamClaim permits StreamSender, StreamReceiver {
     }
   }
 
-  /** Needs no lock. */
+  /** Needs no lock. One wake serves all the events that come before it runs. */
   final void wakeSoon() {
+    if (wakeIsDue.getAndSet(true)) {
+      return;
+    }
     end.endpoint()
         .driver()
         .callBack(
             () -> {
               synchronized (lock) {
+                // A swap, so that this thread sees what those who found it set had done.
+                boolean _ = wakeIsDue.getAndSet(false);
                 onWake();
               }
             });

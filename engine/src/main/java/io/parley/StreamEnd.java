@@ -27,11 +27,30 @@ record StreamEnd(
     int tag,
     BooleanSupplier closed,
     Readers tags) {
-  /** A communicator's stream tags that are in use. Its monitor guards all their claims. */
+  /** A communicator's stream tags that are in use. */
   static final class Readers {
     record Key(int rank, int tag, boolean writing) {}
 
-    final Map<Key, StreamClaim> newest = new HashMap<>();
+    private final Map<Key, Tag> inUse = new HashMap<>();
+
+    /** The tag's state, which lasts until each such call has had its {@link #leave}. */
+    synchronized Tag enter(Key key) {
+      Tag tag = inUse.computeIfAbsent(key, _ -> new Tag());
+      tag.users++;
+      return tag;
+    }
+
+    synchronized void leave(Key key) {
+      inUse.computeIfPresent(key, (_, tag) -> --tag.users == 0 ? null : tag);
+    }
+  }
+
+  /**
+   * The queue of claims on one tag. Its monitor guards them, so other streams never wait for it.
+   */
+  static final class Tag {
+    @Nullable StreamClaim newest;
+    private int users;
   }
 
   static ParleyException closedFailure() {
