@@ -167,7 +167,7 @@ class OverlapTest {
   @Test
   void aBufferThatIsBuiltPieceByPieceIsSentAndReceivedInto() {
     int count = 200_000;
-    long[] data = LongStream.range(0, 2 * count).toArray();
+    long[] data = LongStream.range(0, 2L * count).toArray();
     Parley.run(
         1,
         world -> {

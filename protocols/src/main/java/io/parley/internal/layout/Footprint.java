@@ -4,7 +4,6 @@ import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The memory that a layout covers, sorted by owner, to tell exactly whether bytes are shared. */
@@ -15,7 +14,7 @@ final class Footprint {
   private final int side;
 
   /** Its keys are owners, or else the read-only segments that hide them. */
-  private final Map<Object, List<Sweep.Run>> runs = new IdentityHashMap<>(4);
+  private final IdentityHashMap<Object, List<Sweep.Run>> runs = new IdentityHashMap<>(4);
 
   private Footprint(Layout layout, int side) {
     this.side = side;

@@ -48,7 +48,7 @@ class DeepNestingTest {
   @Test
   void stridesOfJoinsMayNestToAnyDepth() {
     int half = 5_000;
-    Layout layout = whole.slice(0, 2 * half);
+    Layout layout = whole.slice(0, 2L * half);
     byte[] expected = Arrays.copyOf(memory, 2 * half);
     for (int i = 0; i < 20_000; i++) {
       // Adds a byte at the end, and drops the one in the middle.
