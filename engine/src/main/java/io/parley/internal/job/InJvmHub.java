@@ -15,19 +15,39 @@ import org.jspecify.annotations.Nullable;
 /** Connects ranks that are threads of one JVM. */
 public final class InJvmHub {
   private final List<Member> members;
-  private final Map<List<Integer>, RingLink.Ring> rings = new ConcurrentHashMap<>();
+
+  /** The ends of links that their ranks have yet to take, by rank and peer. */
+  private final Map<Long, Link> unclaimed = new ConcurrentHashMap<>();
+
   private final Map<Integer, Departure> departures = new ConcurrentHashMap<>();
 
   public InJvmHub(int size) {
-    members = IntStream.range(0, size).mapToObj(Member::new).toList();
+    members = IntStream.range(0, size).mapToObj(rank -> new Member(rank, size)).toList();
   }
 
   public WakingTransport transportOf(int rank) {
     return members.get(rank);
   }
 
-  private RingLink.Ring ring(int from, int to) {
-    return rings.computeIfAbsent(List.of(from, to), _ -> new RingLink.Ring());
+  /** Whichever of the two comes first makes both ends. */
+  private Link endOf(Member own, Member other) {
+    if (own == other) {
+      return RingLink.toSelf(own.doorbell);
+    }
+    synchronized (own.rank < other.rank ? own : other) {
+      Link made = unclaimed.remove(key(own, other));
+      if (made != null) {
+        return made;
+      }
+      var out = new RingLink.Direction(other.budget, own.doorbell);
+      var in = new RingLink.Direction(own.budget, other.doorbell);
+      unclaimed.put(key(other, own), new RingLink(in, out, own.doorbell));
+      return new RingLink(out, in, other.doorbell);
+    }
+  }
+
+  private long key(Member own, Member other) {
+    return (long) own.rank * members.size() + other.rank;
   }
 
   private final class Member implements WakingTransport {
@@ -35,8 +55,11 @@ public final class InJvmHub {
     private final Doorbell doorbell = new ParkingDoorbell();
     private final Queue<Consumer<Listener>> news = new ConcurrentLinkedQueue<>();
 
-    Member(int rank) {
+    private final InboundBudget budget;
+
+    Member(int rank, int size) {
       this.rank = rank;
+      this.budget = new InboundBudget(size);
     }
 
     @Override
@@ -48,7 +71,7 @@ public final class InJvmHub {
     public Link connect(int peer) {
       Member other = members.get(peer);
       other.post(listener -> listener.arrived(rank));
-      return new RingLink(ring(rank, peer), ring(peer, rank), other.doorbell);
+      return endOf(this, other);
     }
 
     @Override

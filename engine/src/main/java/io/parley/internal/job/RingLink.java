@@ -1,5 +1,7 @@
 package io.parley.internal.job;
 
+import static java.util.Objects.requireNonNull;
+
 import io.parley.internal.link.Doorbell;
 import io.parley.internal.link.Link;
 import io.parley.internal.link.LinkException;
@@ -11,39 +13,63 @@ import org.agrona.concurrent.ControlledMessageHandler;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.agrona.concurrent.ringbuffer.OneToOneRingBuffer;
 import org.agrona.concurrent.ringbuffer.RingBufferDescriptor;
+import org.jspecify.annotations.Nullable;
 
-/** The in-JVM link: a ring in each direction, which the collector frees when both ends are gone. */
-public final class RingLink implements Link, ControlledMessageHandler {
+/**
+ * The in-JVM link. Each direction is a queue until the reader's budget grants it a ring, which in a
+ * small job is from the first frame. The collector frees both when both ends are gone.
+ */
+final class RingLink implements Link, ControlledMessageHandler {
   private static final int RING_BYTES = 256 * 1024;
   private static final int MAX_PAYLOAD_BYTES = 16 * 1024;
   private static final int FRAMES_PER_READ = 16;
   private static final int FRAME = 1;
 
-  /** One direction. */
-  public static final class Ring {
+  private static final class Ring {
     private final ByteBuffer bytes =
         ByteBuffer.allocateDirect(RING_BYTES + RingBufferDescriptor.TRAILER_LENGTH);
     private final MemorySegment memory = MemorySegment.ofBuffer(bytes);
     private final OneToOneRingBuffer frames = new OneToOneRingBuffer(new UnsafeBuffer(bytes));
-    private volatile boolean writerClosed;
   }
 
-  private final Ring out;
-  private final Ring in;
+  /** What the two ends share of one direction. */
+  static final class Direction {
+    private final InboundBudget budget;
+    private final FrameQueue queue;
+
+    /** Set after the last frame has been queued. */
+    private volatile @Nullable Ring ring;
+
+    private volatile boolean writerClosed;
+
+    Direction(InboundBudget readersBudget, Doorbell writer) {
+      this.budget = readersBudget;
+      this.queue = new FrameQueue(readersBudget, writer);
+    }
+  }
+
+  private final Direction outbound;
+  private final Direction inbound;
   private final Doorbell peerDoorbell;
+  private @Nullable Ring out;
+
+  /** Set once the queue before it has been read. */
+  private @Nullable Ring in;
+
+  private long framesQueued;
   private Reader reader = (_, _, _) -> {};
   private int unannouncedBytes;
 
-  /** The other end has the same rings, swapped. For a link to oneself they are one ring. */
-  public RingLink(Ring out, Ring in, Doorbell peerDoorbell) {
-    this.out = out;
-    this.in = in;
+  /** The other end has the same directions, swapped. For a link to oneself they are one. */
+  RingLink(Direction outbound, Direction inbound, Doorbell peerDoorbell) {
+    this.outbound = outbound;
+    this.inbound = inbound;
     this.peerDoorbell = peerDoorbell;
   }
 
   static RingLink toSelf(Doorbell doorbell) {
-    var ring = new Ring();
-    return new RingLink(ring, ring, doorbell);
+    var loop = new Direction(new InboundBudget(1), doorbell);
+    return new RingLink(loop, loop, doorbell);
   }
 
   @Override
@@ -58,16 +84,20 @@ public final class RingLink implements Link, ControlledMessageHandler {
 
   @Override
   public int write(Frame frame, int skip) {
+    Ring ring = out;
+    if (ring == null) {
+      return writeWithoutRing(frame);
+    }
     int bytes = frame.bytes();
-    int index = out.frames.tryClaim(FRAME, bytes);
+    int index = ring.frames.tryClaim(FRAME, bytes);
     if (index >= 0) {
       try {
-        frame.copyTo(out.memory, index);
+        frame.copyTo(ring.memory, index);
       } catch (RuntimeException | Error failure) {
-        out.frames.abort(index);
+        ring.frames.abort(index);
         throw failure;
       }
-      out.frames.commit(index);
+      ring.frames.commit(index);
     }
     peerDoorbell.ring();
     return index < 0 ? 0 : bytes;
@@ -75,11 +105,15 @@ public final class RingLink implements Link, ControlledMessageHandler {
 
   @Override
   public int read(Reader frames) throws LinkException {
+    Ring ring = in;
+    if (ring == null) {
+      return readWithoutRing(frames);
+    }
     if (reader != frames) {
       reader = frames;
     }
-    int count = in.frames.controlledRead(this, FRAMES_PER_READ);
-    if (count == 0 && in.writerClosed && in.frames.size() == 0) {
+    int count = ring.frames.controlledRead(this, FRAMES_PER_READ);
+    if (count == 0 && inbound.writerClosed && ring.frames.size() == 0) {
       throw new LinkException("it closed the link");
     }
     if (unannouncedBytes >= RING_BYTES / 4) {
@@ -92,13 +126,41 @@ public final class RingLink implements Link, ControlledMessageHandler {
   @Override
   public Action onMessage(int type, MutableDirectBuffer buffer, int index, int length) {
     unannouncedBytes += length;
-    reader.onFrame(in.memory, index, length);
+    reader.onFrame(requireNonNull(in).memory, index, length);
     return reader.wantsPause() ? Action.BREAK : Action.CONTINUE;
   }
 
   @Override
   public void close() {
-    out.writerClosed = true;
+    outbound.writerClosed = true;
+    inbound.queue.discard();
     peerDoorbell.ring();
+  }
+
+  private int writeWithoutRing(Frame frame) {
+    if (outbound.budget.grantsRing(framesQueued)) {
+      out = new Ring();
+      outbound.ring = out;
+      return write(frame, 0);
+    }
+    boolean taken = outbound.queue.offer(frame);
+    framesQueued += taken ? 1 : 0;
+    peerDoorbell.ring();
+    return taken ? frame.bytes() : 0;
+  }
+
+  private int readWithoutRing(Reader frames) throws LinkException {
+    // In the reverse of the order in which the writer sets them, so that no frame is passed over.
+    boolean closed = inbound.writerClosed;
+    Ring ring = inbound.ring;
+    if (!inbound.queue.isEmpty()) {
+      return inbound.queue.read(frames, FRAMES_PER_READ);
+    } else if (ring != null) {
+      in = ring;
+      return read(frames);
+    } else if (closed) {
+      throw new LinkException("it closed the link");
+    }
+    return 0;
   }
 }
