@@ -166,6 +166,10 @@ final class IpcLink extends AeronLink {
     boolean _ = annexFile(node.directory, neighbour.id()).toFile().delete();
   }
 
+  int neighbourId() {
+    return neighbour.id();
+  }
+
   void service() {
     if (client != null && publication != null) {
       Conductors.run(client, errors);
@@ -236,7 +240,7 @@ final class IpcLink extends AeronLink {
     }
   }
 
-  private static Path annexFile(Path receiver, int sender) {
+  static Path annexFile(Path receiver, int sender) {
     return receiver.resolve("annex-" + sender);
   }
 

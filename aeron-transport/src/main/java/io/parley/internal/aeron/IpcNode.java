@@ -1,6 +1,7 @@
 package io.parley.internal.aeron;
 
 import io.aeron.Aeron;
+import io.aeron.AeronCounters;
 import io.aeron.CommonContext;
 import io.aeron.DriverProxy;
 import io.aeron.Image;
@@ -19,6 +20,7 @@ import java.util.function.IntConsumer;
 import org.agrona.CloseHelper;
 import org.agrona.concurrent.Agent;
 import org.agrona.concurrent.ringbuffer.RingBuffer;
+import org.agrona.concurrent.status.CountersReader;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,6 +44,10 @@ public final class IpcNode implements AutoCloseable {
   private final RingBuffer commands;
   private final Aeron client;
   private final Map<Integer, Image> images = new HashMap<>();
+
+  /** The client ids with which neighbours have joined this driver. */
+  private final Map<Integer, Long> clientIds = new HashMap<>();
+
   private final ArrayDeque<Integer> arrivals = new ArrayDeque<>();
   private final List<IpcLink> links = new ArrayList<>();
   private long commandsSeen;
@@ -78,6 +84,23 @@ public final class IpcNode implements AutoCloseable {
     var link = new IpcLink(this, neighbour);
     links.add(link);
     return link;
+  }
+
+  public boolean isLinkedTo(int neighbour) {
+    return links.stream().anyMatch(link -> link.neighbourId() == neighbour);
+  }
+
+  /**
+   * Drops what is left of a neighbour that has gone, and to which no link is open. One that was
+   * killed never closed its client, which takes one of the driver's limited counters.
+   */
+  public void release(int neighbour) {
+    releaseLogFrom(neighbour);
+    boolean _ = IpcLink.annexFile(directory, neighbour).toFile().delete();
+    Long clientId = clientIds.remove(neighbour);
+    if (clientId != null) {
+      new DriverProxy(commands, clientId).clientClose();
+    }
   }
 
   /** Does the driver's and the clients' chores, and reports neighbours that have connected. */
@@ -138,6 +161,13 @@ public final class IpcNode implements AutoCloseable {
 
   private void onImage(Image image) {
     images.put(image.sessionId(), image);
+    CountersReader counters = client.countersReader();
+    int limit =
+        counters.findByTypeIdAndRegistrationId(
+            AeronCounters.DRIVER_PUBLISHER_LIMIT_TYPE_ID, image.correlationId());
+    if (limit != CountersReader.NULL_COUNTER_ID) {
+      clientIds.put(image.sessionId(), counters.getCounterOwnerId(limit));
+    }
     arrivals.add(image.sessionId());
   }
 }
