@@ -50,12 +50,12 @@ final class Hosts implements AutoCloseable {
   }
 
   static Link call(Network from, int peer, Door door) {
-    return from.connect(peer, () -> Optional.of(door));
+    return from.connect(peer, () -> Optional.of(door), () -> false);
   }
 
   /** An end that only answers. */
   static Link expect(Network at, int peer) {
-    return at.connect(peer, Optional::empty);
+    return at.connect(peer, Optional::empty, () -> false);
   }
 
   Network open(int id, Network.Options options) {

@@ -47,6 +47,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.agrona.CloseHelper;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -300,6 +301,26 @@ class NetworkGuardTest {
   }
 
   @Test
+  void aPeerIsNotGivenUpWhileItIsKnownToBePaused() throws Exception {
+    SocketChannel deaf = closing(SocketChannel.open()).bind(new InetSocketAddress(LOOPBACK, 0));
+    Door door = doorAt(deaf.socket().getLocalPort());
+    var attempts = new AtomicInteger();
+    Link link =
+        hosts
+            .open(0, Wire.TCP.options(SECRET, "", BRIEFLY))
+            .connect(
+                1,
+                () -> {
+                  attempts.incrementAndGet();
+                  return Optional.of(door);
+                },
+                () -> attempts.get() < 8);
+
+    assertThat(failureOf(link)).contains("127.0.0.1:" + door.port());
+    assertThat(attempts).hasValueGreaterThanOrEqualTo(8);
+  }
+
+  @Test
   void aPeerThatNeverAnswersIsNamedByItsAddress() throws Exception {
     ServerSocketChannel mute =
         closing(ServerSocketChannel.open()).bind(new InetSocketAddress(LOOPBACK, 0));
@@ -329,8 +350,8 @@ class NetworkGuardTest {
       var both = new CountDownLatch(2);
       assertCarries(
           connected(
-              near.connect(1, together(both, far.door())),
-              far.connect(0, together(both, near.door()))));
+              near.connect(1, together(both, far.door()), () -> false),
+              far.connect(0, together(both, near.door()), () -> false)));
       until("both are reported", () -> advanced() && hosts.arrivals.size() >= 2);
       assertThat(hosts.arrivals).containsExactlyInAnyOrder(0, 1);
       hosts.arrivals.clear();

@@ -44,6 +44,12 @@ final class AgentWire {
   /** From the agent: a piece of input has been passed on. */
   static final byte INPUT_TAKEN = 7;
 
+  /**
+   * Either way: a rank, and the uid of its node if it is now paused, or else 0. The launcher passes
+   * what one agent says on to all.
+   */
+  static final byte PAUSE = 8;
+
   static final Duration HEARTBEAT_INTERVAL = Duration.ofSeconds(1);
 
   /** Writes one message. */
@@ -74,6 +80,15 @@ final class AgentWire {
         stream -> {
           stream.writeByte(kind);
           rest.write(stream);
+        });
+  }
+
+  boolean sendPause(int rank, long node) {
+    return send(
+        PAUSE,
+        stream -> {
+          stream.writeInt(rank);
+          stream.writeLong(node);
         });
   }
 

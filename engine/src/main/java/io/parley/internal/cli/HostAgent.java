@@ -80,7 +80,12 @@ public final class HostAgent implements Ranks.Listener {
     }
     for (int kind; (kind = silence.awaitMessage(orders)) >= 0; ) {
       if (kind == AgentWire.START) {
-        start(launch, share, new LocalRanks.Meeting(AgentWire.readText(orders), secret));
+        start(
+            launch,
+            share,
+            new LocalRanks.Meeting(AgentWire.readText(orders), secret, launcher::sendPause));
+      } else if (kind == AgentWire.PAUSE) {
+        notePause(orders.readInt(), orders.readLong());
       } else if (kind == AgentWire.INPUT) {
         byte[] bytes = AgentWire.readBytes(orders);
         input.execute(() -> passOn(bytes));
@@ -95,6 +100,12 @@ public final class HostAgent implements Ranks.Listener {
           new LocalRanks(
               launch, share, meeting, output(AgentWire.OUTPUT), output(AgentWire.ERROR_OUTPUT));
       ranks.start(this);
+    }
+  }
+
+  private void notePause(int rank, long node) {
+    if (ranks != null) {
+      ranks.notePause(rank, node);
     }
   }
 

@@ -4,6 +4,7 @@ import io.parley.internal.aeron.CacheBypass;
 import io.parley.internal.hang.Noticeboard;
 import io.parley.internal.job.JobBoard;
 import io.parley.internal.job.JobDirectory;
+import io.parley.internal.job.PauseBoard;
 import io.parley.internal.linux.Linux;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -20,8 +21,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Ranks on this host: a whole job, or this host's share of one. */
 final class LocalRanks implements Ranks {
-  /** How the ranks of a job across hosts find and know each other. */
-  record Meeting(String coordinator, String secret) {}
+  /**
+   * How the ranks of a job across hosts find and know each other, and who hears of their pauses.
+   */
+  record Meeting(String coordinator, String secret, PauseWatch.Listener onPause) {}
 
   private static final Duration WATCH_INTERVAL = Duration.ofMillis(200);
   private static final String SIZE_FILE = "size";
@@ -32,6 +35,7 @@ final class LocalRanks implements Ranks {
   private final RankProcesses processes;
   private final JobDirectory directory;
   private @Nullable JobBoard board;
+  private @Nullable PauseBoard pauses;
 
   /** {@code meeting} is null for a whole job. */
   LocalRanks(
@@ -54,11 +58,15 @@ final class LocalRanks implements Ranks {
 
   @Override
   public void start(Listener listener) throws IOException {
-    String place =
+    Path pauseFile = directory.path().resolve("pauses");
+    List<String> place =
         meeting == null
-            ? "job-directory=" + directory.path()
-            : "coordinator=" + meeting.coordinator;
-    var command = new RankCommand(launch, "-Dparley." + place, directory.path());
+            ? List.of("-Dparley.job-directory=" + directory.path())
+            : List.of(
+                "-Dparley.coordinator=" + meeting.coordinator,
+                "-D" + PauseBoard.PROPERTY + "=" + pauseFile);
+    var command = new RankCommand(launch, ranks.size(), place, directory.path());
+    pauses = meeting == null ? null : PauseBoard.create(pauseFile, launch.spec().ranks());
     board = meeting == null ? JobBoard.open(directory.path(), ranks.size()) : null;
     for (int rank : ranks) {
       var builder = new ProcessBuilder(command.forRank(rank));
@@ -77,6 +85,9 @@ final class LocalRanks implements Ranks {
         builder.redirectInput(ProcessBuilder.Redirect.INHERIT);
       }
       Process process = processes.start(rank, builder);
+      if (meeting != null && pauses != null) {
+        PauseWatch.start(pauses, rank, process, meeting.onPause);
+      }
       if (rank > 0) {
         process.getOutputStream().close();
       }
@@ -94,6 +105,13 @@ final class LocalRanks implements Ranks {
                   LockSupport.parkNanos(WATCH_INTERVAL.toNanos());
                 }
               });
+    }
+  }
+
+  /** Tells the ranks here of a pause of any rank in the job, as {@link PauseWatch} reported it. */
+  void notePause(int rank, long node) {
+    if (pauses != null) {
+      pauses.setPausedNode(rank, node);
     }
   }
 

@@ -16,18 +16,20 @@ final class RankCommand {
   private final JobSpec spec;
   private final String mainClass;
   private final List<String> arguments;
-  private final String meetingPlace;
+  private final List<String> meetingPlace;
   private final Path launcherFiles;
   private final ClassPath classPath;
   private final List<String> compilerFlags;
   private final List<String> cacheFlags;
+  private final List<String> heapFlags;
 
   /**
    * Puts into the job directory what the ranks need to start.
    *
-   * @param meetingPlace the JVM option by which they find each other
+   * @param meetingPlace the JVM options by which they find each other
    */
-  RankCommand(Launch launch, String meetingPlace, Path jobDirectory) throws IOException {
+  RankCommand(Launch launch, int ranksOnHost, List<String> meetingPlace, Path jobDirectory)
+      throws IOException {
     Executable executable = launch.executable();
     this.spec = launch.spec();
     this.mainClass = executable.mainClass();
@@ -47,6 +49,7 @@ final class RankCommand {
       // The program's entries come first, so that its own libraries and logging back end win.
       this.classPath = program.followedBy(ClassPath.ofParley());
     }
+    this.heapFlags = HeapDefaults.jvmFlags(ranksOnHost, spec.jvmOptions());
     this.compilerFlags = CompilerDirectives.installIn(launcherFiles);
   }
 
@@ -54,19 +57,7 @@ final class RankCommand {
     // The user's flags come last, and so override these.
     var command = new ArrayList<>(Jvm.quietCommand());
     command.addAll(cacheFlags);
-    if (!userSets("-XX:\\+Use\\w+GC\\b")) {
-      // Ranks keep every core busy, which leaves none for G1's concurrent work; its barriers cost
-      // too.
-      command.add("-XX:+UseParallelGC");
-      if (!userSets("-Xmn|-Xm[sx]\\d{1,2}[mM]|NewSize|NewRatio")) {
-        // Left to grow, the young generation keeps touching new pages, and each is a page fault.
-        command.add("-Xmn32m");
-      }
-      if (!userSets("Tenur")) {
-        // What start-up leaves would be copied at seven collections, each stopping every rank.
-        command.add("-XX:InitialTenuringThreshold=1");
-      }
-    }
+    command.addAll(heapFlags);
     if (hugePagesNeedAsking() && !userSets("UseZGC")) { // It would print a warning.
       command.add("-XX:+UseTransparentHugePages"); // Large arrays then copy with few TLB misses.
     }
@@ -74,7 +65,7 @@ final class RankCommand {
     command.addAll(spec.jvmOptions());
     command.add("-Dparley.rank=" + rank);
     command.add("-Dparley.size=" + spec.ranks());
-    command.add(meetingPlace);
+    command.addAll(meetingPlace);
     command.addAll(List.of("-cp", classPath.toString(), RankMain.class.getName()));
     command.add(String.valueOf(ProcessHandle.current().pid()));
     command.add(failureFile(rank).toString());

@@ -48,6 +48,7 @@ public final class Rehearsal {
 
   private static void launch(Path directory) throws IOException {
     CommandLine.ParseResult _ = Main.commandLine().parseArgs("run", "-n", "2", "Program.java");
+    List<String> _ = HeapDefaults.jvmFlags(8, List.of());
     Path source =
         Files.writeString(
             directory.resolve("Program.java"),

@@ -1,6 +1,7 @@
 package io.parley.internal.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import io.parley.internal.engine.Settings;
 import io.parley.internal.engine.Threads;
@@ -14,7 +15,9 @@ import java.io.InputStream;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
@@ -33,6 +36,12 @@ final class RemoteHost {
   private final Ranks.Output out;
   private final Ranks.Output err;
   private final CompletableFuture<String> coordinator;
+  private final PauseWatch.Listener onPause;
+
+  /** The latest word on each rank's pause, until it has been sent to this host. */
+  private final Map<Integer, Long> untoldPauses = new ConcurrentHashMap<>();
+
+  private final Semaphore pauseNoted = new Semaphore(0);
   private final Process shell;
   private final Thread reader;
 
@@ -49,13 +58,15 @@ final class RemoteHost {
       Ranks.Listener listener,
       Ranks.Output out,
       Ranks.Output err,
-      CompletableFuture<String> coordinator)
+      CompletableFuture<String> coordinator,
+      PauseWatch.Listener onPause)
       throws IOException {
     this.share = share;
     this.listener = listener;
     this.out = out;
     this.err = err;
     this.coordinator = coordinator;
+    this.onPause = onPause;
     this.shell = new ProcessBuilder(command(share.host(), settings.remoteShell)).start();
     this.wire = new AgentWire(shell.getOutputStream());
     this.complaint =
@@ -70,6 +81,17 @@ final class RemoteHost {
                         + settings.peerTimeout.toMillis()
                         + " ms (parley.peer-timeout)"));
     this.reader = Thread.ofPlatform().name("parley-host").daemon().start(this::read);
+  }
+
+  /** Never blocks, so that a lost host holds up no other. */
+  void notePause(int rank, long node) {
+    untoldPauses.put(rank, node);
+    pauseNoted.release();
+  }
+
+  /** To be called once the agent has been told to start its ranks. */
+  void startTellingPauses() {
+    Thread.ofPlatform().name("parley-pauses").daemon().start(this::tellPauses);
   }
 
   void askToStop() {
@@ -93,7 +115,7 @@ final class RemoteHost {
 
   private static List<String> command(String host, String remoteShell) {
     var agent = new ArrayList<>(Jvm.quietCommand());
-    agent.addAll(List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"));
+    agent.add("-XX:TieredStopAtLevel=1");
     // It is there only if the hosts share a home directory.
     StartupCache.named().ifPresent(cache -> agent.add(cache.naming()));
     agent.addAll(List.of("-cp", ClassPath.ofParley().toString(), HostAgent.class.getName()));
@@ -107,6 +129,15 @@ final class RemoteHost {
             .map(word -> "'" + word.replace("'", "'\\''") + "'")
             .collect(Collectors.joining(" ", "exec env LC_ALL=C.UTF-8 ", ""));
     return List.of("sh", "-c", "exec " + remoteShell + " \"$@\"", "parley", host, line);
+  }
+
+  private void tellPauses() {
+    while (!stopping) {
+      pauseNoted.acquireUninterruptibly();
+      for (int rank : List.copyOf(untoldPauses.keySet())) {
+        wire.sendPause(rank, requireNonNull(untoldPauses.remove(rank)));
+      }
+    }
   }
 
   private void read() {
@@ -145,6 +176,7 @@ final class RemoteHost {
   private void take(int kind, DataInput in) throws IOException {
     switch (kind) {
       case AgentWire.HEARTBEAT -> {}
+      case AgentWire.PAUSE -> onPause.paused(in.readInt(), in.readLong());
       case AgentWire.INPUT_TAKEN -> inputTaken.release();
       case AgentWire.COORDINATOR -> coordinator.complete(AgentWire.readText(in));
       case AgentWire.OUTPUT, AgentWire.ERROR_OUTPUT -> {

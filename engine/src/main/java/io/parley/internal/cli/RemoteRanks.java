@@ -31,7 +31,9 @@ final class RemoteRanks implements Ranks {
     var coordinator = new CompletableFuture<String>();
     List<String> names = hosts.shares().stream().map(Hostfile.Share::name).toList();
     for (Hostfile.Share share : hosts.shares()) {
-      var agent = new RemoteHost(share, hosts.settings(), listener, out, err, coordinator);
+      var agent =
+          new RemoteHost(
+              share, hosts.settings(), listener, out, err, coordinator, this::spreadPause);
       agents.add(agent);
       Thread.ofPlatform()
           .name("parley-orders")
@@ -42,6 +44,7 @@ final class RemoteRanks implements Ranks {
                 agent.wire.startHeartbeat();
                 String address = coordinator.join();
                 agent.wire.send(AgentWire.START, order -> AgentWire.writeText(order, address));
+                agent.startTellingPauses();
                 if (share.ranks().contains(0)) {
                   passInput(agent);
                 }
@@ -54,6 +57,10 @@ final class RemoteRanks implements Ranks {
     agents.forEach(RemoteHost::askToStop);
     long deadlineNs = System.nanoTime() + RemoteHost.STOP_GRACE.toNanos();
     agents.forEach(agent -> agent.awaitEnd(deadlineNs));
+  }
+
+  private void spreadPause(int rank, long node) {
+    agents.forEach(agent -> agent.notePause(rank, node));
   }
 
   private void writeOrder(DataOutput order, Hostfile.Share share, List<String> names, String secret)

@@ -62,6 +62,7 @@ public final class ClusterNode {
   public final OpenOffers offers;
   final NodeId id;
   final Settings settings;
+  final Pauses pauses;
   private final ActorSystem<?> system;
   private final Supplier<Network.Options> network;
   private final Observer observer;
@@ -83,14 +84,20 @@ public final class ClusterNode {
     }
     Settings settings = Settings.of(system.settings().config());
     return new ClusterNode(
-        system, settings, () -> ArteryNetwork.optionsOf(system, settings.network), Observer.NONE);
+        system,
+        settings,
+        () -> ArteryNetwork.optionsOf(system, settings.network),
+        Observer.NONE,
+        Pauses.UNKNOWN);
   }
 
   ClusterNode(
       ActorSystem<?> system,
       Settings settings,
       Supplier<Network.Options> network,
-      Observer observer) {
+      Observer observer,
+      Pauses pauses) {
+    this.pauses = pauses;
     this.observer = observer;
     this.system = system;
     this.settings = settings;
@@ -217,7 +224,8 @@ public final class ClusterNode {
               settings,
               network.get(),
               observer,
-              offers);
+              offers,
+              pauses);
       bean.register();
       station.complete(started);
     } catch (RuntimeException | LinkageError failure) {

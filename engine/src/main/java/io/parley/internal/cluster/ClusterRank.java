@@ -63,6 +63,7 @@ public final class ClusterRank {
         }
         cluster {
           jmx.enabled = off
+          failure-detector.implementation-class = io.parley.internal.cluster.RunningTimeDetector
           configuration-compatibility-check.enforce-on-join = off
           run-coordinated-shutdown-when-down = off
           periodic-tasks-initial-delay = 100ms
@@ -103,8 +104,9 @@ public final class ClusterRank {
                 system,
                 settings,
                 () -> network,
-                Endpoints.observerFor(settings, assignment.rank())));
-      } catch (RuntimeException failure) {
+                Endpoints.observerFor(settings, assignment.rank()),
+                Pauses.ofRank(assignment.rank(), system)));
+      } catch (IOException | RuntimeException failure) {
         system.terminate();
         throw failure;
       }

@@ -2,6 +2,7 @@ package io.parley.internal.cluster;
 
 import io.parley.internal.job.ThisHost;
 import io.parley.internal.linux.Processes;
+import io.parley.internal.net.Countdown;
 import io.parley.internal.rdma.Secrets;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -47,7 +48,7 @@ public final class ControlActor implements Rosters.Surroundings {
 
   private record Tick() implements Command {}
 
-  private record Meeting(Meet request, long startNs) {}
+  private record Meeting(Meet request, Countdown limit) {}
 
   private final ClusterNode node;
   private final ActorContext<Command> context;
@@ -119,8 +120,8 @@ public final class ControlActor implements Rosters.Surroundings {
     switch (command) {
       case Join join -> rosters.join(join.bid, nowNs, join.onOutcome);
       case Meet meet -> {
-        var meeting = new Meeting(meet, nowNs);
-        if (!pursue(meeting, nowNs)) {
+        var meeting = new Meeting(meet, new Countdown(node.settings.peerTimeout, () -> false));
+        if (!pursue(meeting)) {
           meetings.add(meeting);
         }
       }
@@ -132,10 +133,10 @@ public final class ControlActor implements Rosters.Surroundings {
         }
       }
       case Tick _ -> {
-        var detector = cluster.failureDetector();
-        verdicts.tick(Rosters.TICK_NS, at -> detector.isMonitoring(at) && detector.isAvailable(at));
+        node.pauses.beat();
+        verdicts.tick(Rosters.TICK_NS, other -> hears(other) || node.pauses.isPaused(other));
         rosters.tick(nowNs);
-        meetings.removeIf(meeting -> pursue(meeting, nowNs));
+        meetings.removeIf(meeting -> pursue(meeting));
       }
       case Leave(var told) -> {
         tellAll(new Control.Leaving(node.id));
@@ -198,8 +199,13 @@ public final class ControlActor implements Rosters.Surroundings {
     }
   }
 
+  private boolean hears(NodeId other) {
+    var detector = cluster.failureDetector();
+    return detector.isMonitoring(other.address()) && detector.isAvailable(other.address());
+  }
+
   /** Returns whether the meeting is over. */
-  private boolean pursue(Meeting meeting, long nowNs) {
+  private boolean pursue(Meeting meeting) {
     Claim.Owner wanted = meeting.request.node;
     Verdicts.Verdict verdict = verdicts.on(wanted.id());
     String problem = null;
@@ -207,7 +213,7 @@ public final class ControlActor implements Rosters.Surroundings {
       problem = verdict.cause();
     } else if (wanted.host() == ThisHost.id() && Processes.hasExited(wanted.pid())) {
       problem = "died: its process, " + wanted.pid() + ", is gone";
-    } else if (nowNs - meeting.startNs > node.settings.peerTimeout.toNanos()) {
+    } else if (meeting.limit.hasRunOut()) {
       problem =
           "did not answer for "
               + node.settings.peerTimeout.toMillis()

@@ -1,7 +1,5 @@
 package io.parley.internal.cluster;
 
-import static java.util.Objects.requireNonNull;
-
 import io.parley.internal.bulk.Lending;
 import io.parley.internal.engine.ActorHost;
 import io.parley.internal.engine.Endpoint;
@@ -11,6 +9,7 @@ import io.parley.internal.job.Contact;
 import io.parley.internal.job.OpenTransport;
 import io.parley.internal.layout.Layout;
 import io.parley.internal.net.Network;
+import io.parley.internal.protocol.Failure;
 import io.parley.internal.protocol.Group;
 import io.parley.internal.protocol.Membership;
 import io.parley.internal.protocol.Observer;
@@ -20,7 +19,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Queue;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
 
 /** A node's data plane: one endpoint, shared by all its groups and fetches. Thread-safe. */
 public final class Station {
@@ -28,10 +29,16 @@ public final class Station {
   private final NodeId self;
   private final OpenTransport transport;
   private final Lending lending;
+  private final Pauses pauses;
   private final Map<NodeId, Integer> peers = new HashMap<>();
 
-  /** A roster may name a node that has gone since, and that was never introduced. */
+  /**
+   * A roster may name a node that has gone since, and that was never introduced or is forgotten.
+   */
   private final LinkedHashMap<NodeId, Verdicts.Verdict> strangersGone = new LinkedHashMap<>();
+
+  /** From the transport, which holds the endpoint's lock and so must not take this object's. */
+  private final Queue<Verdicts.Verdict> forgotten = new ConcurrentLinkedQueue<>();
 
   /** Blocks while it starts. */
   Station(
@@ -40,7 +47,9 @@ public final class Station {
       Settings settings,
       Network.Options network,
       Observer observer,
-      OpenOffers offers) {
+      OpenOffers offers,
+      Pauses pauses) {
+    this.pauses = pauses;
     this.self = self;
     this.transport = new OpenTransport(settings, network, self.toString());
     this.endpoint = Endpoints.embedded(host, settings, transport, observer);
@@ -59,16 +68,27 @@ public final class Station {
   }
 
   synchronized boolean knows(NodeId node) {
+    dropForgotten();
     return peers.containsKey(node);
   }
 
   /** Returns the node's number at this endpoint. */
   synchronized int introduce(NodeId node, Contact contact) {
+    dropForgotten();
     Integer known = peers.get(node);
     if (known != null) {
       return known;
     }
-    int peer = endpoint.locked(() -> transport.introduce(contact, node.toString()));
+    var introduction =
+        new OpenTransport.Introduction(
+            node.toString(),
+            contact,
+            () -> pauses.isPaused(node),
+            gone ->
+                forgotten.add(
+                    new Verdicts.Verdict(
+                        node, gone.dead(), gone.dead() ? "has died" : "has left")));
+    int peer = endpoint.locked(() -> transport.introduce(introduction));
     peers.put(node, peer);
     Optional.ofNullable(strangersGone.remove(node)).ifPresent(this::departed);
     return peer;
@@ -78,10 +98,7 @@ public final class Station {
   synchronized void departed(Verdicts.Verdict verdict) {
     Integer peer = peers.get(verdict.node());
     if (peer == null) {
-      strangersGone.put(verdict.node(), verdict);
-      if (strangersGone.size() > Verdicts.REMEMBERED) {
-        strangersGone.pollFirstEntry();
-      }
+      rememberStranger(verdict);
     } else if (peer != OpenTransport.SELF) {
       endpoint.run(() -> transport.declareGone(peer, verdict.dead(), verdict.cause()));
     } else if (verdict.dead()) {
@@ -109,11 +126,16 @@ public final class Station {
         });
   }
 
-  /** The owner must be known. */
+  /** The owner must have been introduced. */
   Operation startFetch(Claim claim, Layout into) {
-    int owner;
+    Integer owner;
     synchronized (this) {
-      owner = requireNonNull(peers.get(claim.owner().id()));
+      owner = peers.get(claim.owner().id());
+    }
+    if (owner == null) {
+      throw new ClusterNode.Refusal(
+          new Failure(
+              Failure.Kind.PEER_FAILED, -1, "its owner (" + claim.owner().id() + ") has gone"));
     }
     return endpoint.start(lending.fetch(owner, Layout.of(claim.proof()), into));
   }
@@ -128,5 +150,19 @@ public final class Station {
               .forEach((peer, state) -> named.put(transport.nameOf(peer), state));
           return named;
         });
+  }
+
+  private void dropForgotten() {
+    for (Verdicts.Verdict verdict; (verdict = forgotten.poll()) != null; ) {
+      peers.remove(verdict.node());
+      rememberStranger(verdict);
+    }
+  }
+
+  private void rememberStranger(Verdicts.Verdict verdict) {
+    strangersGone.put(verdict.node(), verdict);
+    if (strangersGone.size() > Verdicts.REMEMBERED) {
+      strangersGone.pollFirstEntry();
+    }
   }
 }

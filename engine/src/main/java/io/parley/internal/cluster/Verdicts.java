@@ -6,7 +6,6 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
-import org.apache.pekko.actor.Address;
 import org.apache.pekko.cluster.ClusterEvent;
 import org.apache.pekko.cluster.MemberStatus;
 import org.jspecify.annotations.Nullable;
@@ -51,11 +50,12 @@ final class Verdicts {
   /**
    * Counts ticks, since time in which this node was stopped itself says nothing about others.
    *
-   * @param heard whether this node hears another's heartbeats itself. The cluster goes by any one
-   *     member's word, which a member that has been cut off since cannot take back.
+   * @param heard whether this node hears another's heartbeats itself, or knows it to be paused. The
+   *     cluster goes by any one member's word, which a member that has been cut off since cannot
+   *     take back.
    */
-  void tick(long tickNs, Predicate<Address> heard) {
-    unreachableNs.replaceAll((node, soFar) -> heard.test(node.address()) ? 0 : soFar + tickNs);
+  void tick(long tickNs, Predicate<NodeId> heard) {
+    unreachableNs.replaceAll((node, soFar) -> heard.test(node) ? 0 : soFar + tickNs);
     Map.copyOf(unreachableNs)
         .forEach(
             (node, soFar) -> {

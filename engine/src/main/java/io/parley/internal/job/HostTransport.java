@@ -68,7 +68,8 @@ public final class HostTransport implements WakingTransport {
       return RingLink.toSelf(doorbell);
     }
     if (network != null) {
-      return network.connect(peer, () -> LoopbackDoors.find(placement, peer));
+      return network.connect(
+          peer, () -> LoopbackDoors.find(placement, peer), () -> watchman.missesHeartbeatOf(peer));
     }
     return requireNonNull(node)
         .connect(

@@ -7,6 +7,7 @@ import io.parley.internal.engine.Settings;
 import io.parley.internal.link.Departure;
 import io.parley.internal.link.Doorbell;
 import io.parley.internal.link.Link;
+import io.parley.internal.link.LinkException;
 import io.parley.internal.net.Network;
 import io.parley.internal.rdma.Secrets;
 import io.parley.internal.remote.Backend;
@@ -16,10 +17,15 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.Iterator;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.SequencedSet;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.agrona.CloseHelper;
 import org.jspecify.annotations.Nullable;
@@ -32,17 +38,37 @@ import org.jspecify.annotations.Nullable;
 public final class OpenTransport implements WakingTransport {
   public static final int SELF = 0;
 
+  /** How many peers that have gone keep their record, and their board if they were on this host. */
+  public static final int REMEMBERED = 256;
+
+  /** Several times the largest group, whose members may all call before its roster has come. */
+  private static final int MAX_CALLERS = 4096;
+
+  private static final String LONG_GONE = "has gone, and been forgotten";
+
+  /**
+   * A peer, as the control plane knows it.
+   *
+   * @param isPaused whether it is known to be unable to answer for now. Any thread may ask
+   * @param onForgotten takes its departure when its number goes out of use, and must not block
+   */
+  public record Introduction(
+      String name, Contact contact, BooleanSupplier isPaused, Consumer<Departure> onForgotten) {}
+
   private static final class Peer {
+    final int number;
     final String name;
     final Contact contact;
+    final Introduction introduction;
     @Nullable JobBoard board;
     @Nullable Watchman watchman;
     @Nullable Departure departure;
-    boolean reported;
 
-    Peer(String name, Contact contact) {
-      this.name = name;
-      this.contact = contact;
+    Peer(int number, Introduction introduction) {
+      this.number = number;
+      this.name = introduction.name;
+      this.contact = introduction.contact;
+      this.introduction = introduction;
     }
   }
 
@@ -53,11 +79,22 @@ public final class OpenTransport implements WakingTransport {
   private final JobBoard board;
   private final Doorbell doorbell;
   private final IpcNode node;
-  private final List<Peer> peers = new ArrayList<>();
+  private final Map<Integer, Peer> peers = new HashMap<>();
   private final Map<Integer, Integer> numbers = new HashMap<>();
 
+  /** Peers whose departure is yet to be reported, and the others, oldest first. */
+  private final Set<Peer> present = new LinkedHashSet<>();
+
+  private final Set<Peer> gone = new LinkedHashSet<>();
+
+  /** Numbers of forgotten peers to which the endpoint has made a channel again. */
+  private final Set<Integer> recalled = new HashSet<>();
+
   /** Ids that have made a link, and were not yet introduced. */
-  private final Set<Integer> callers = new HashSet<>();
+  private final SequencedSet<Integer> callers = new LinkedHashSet<>();
+
+  /** No number is used twice, since a group may outlive the record of one of its members. */
+  private int lastNumber = SELF;
 
   public OpenTransport(Settings settings, Network.Options options, String name) {
     this.settings = settings;
@@ -83,7 +120,7 @@ public final class OpenTransport implements WakingTransport {
     }
     this.doorbell = network.doorbell();
     board.join(0);
-    peers.add(new Peer(name, contact));
+    peers.put(SELF, new Peer(SELF, new Introduction(name, contact, () -> false, _ -> {})));
   }
 
   /** Any thread may ask. */
@@ -92,10 +129,13 @@ public final class OpenTransport implements WakingTransport {
   }
 
   /** Returns the new peer's number. */
-  public int introduce(Contact other, String name) {
-    int number = peers.size();
-    var peer = new Peer(name, other);
-    peers.add(peer);
+  public int introduce(Introduction introduction) {
+    Contact other = introduction.contact;
+    int number = Math.incrementExact(lastNumber);
+    lastNumber = number;
+    var peer = new Peer(number, introduction);
+    peers.put(number, peer);
+    present.add(peer);
     numbers.put(other.id(), number);
     if (other.host() == contact.host()) {
       try {
@@ -110,7 +150,7 @@ public final class OpenTransport implements WakingTransport {
 
   public void declareGone(int number, boolean dead, String cause) {
     Peer peer = peers.get(number);
-    if (peer.departure == null) {
+    if (peer != null && peer.departure == null) {
       peer.departure = new Departure(number, dead, "(" + peer.name + ") " + cause);
       doorbell.ring();
     }
@@ -118,7 +158,8 @@ public final class OpenTransport implements WakingTransport {
 
   @Override
   public String nameOf(int peer) {
-    return peers.get(peer).name;
+    Peer known = peers.get(peer);
+    return known == null ? "a former node" : known.name;
   }
 
   @Override
@@ -129,8 +170,10 @@ public final class OpenTransport implements WakingTransport {
   /** RDMA would pass TLS by. */
   @Override
   public boolean allows(int peer, Backend backend) {
-    return peers.get(peer).contact.host() == contact.host()
-        || (backend == Backend.LIBFABRIC && !contact.door().tls());
+    Peer known = peers.get(peer);
+    return known != null
+        && (known.contact.host() == contact.host()
+            || (backend == Backend.LIBFABRIC && !contact.door().tls()));
   }
 
   @Override
@@ -144,14 +187,22 @@ public final class OpenTransport implements WakingTransport {
   }
 
   @Override
-  public Link connect(int number) {
+  public Link connect(int number) throws LinkException {
     if (number == SELF) {
       return RingLink.toSelf(doorbell);
     }
     Peer peer = peers.get(number);
+    if (peer == null) {
+      recalled.add(number);
+      throw new LinkException("it " + LONG_GONE);
+    }
     JobBoard theirs = peer.board;
     if (theirs == null || !contact.sharesMemory() || !peer.contact.sharesMemory()) {
-      return network.connect(peer.contact.id(), () -> Optional.of(peer.contact.door()));
+      Watchman watchman = peer.watchman;
+      return network.connect(
+          peer.contact.id(),
+          () -> Optional.of(peer.contact.door()),
+          watchman == null ? peer.introduction.isPaused : () -> watchman.missesHeartbeatOf(0));
     }
     return node.connect(
         new IpcNode.Neighbour(
@@ -164,6 +215,9 @@ public final class OpenTransport implements WakingTransport {
   @Override
   public @Nullable Departure departureOf(int number) {
     Peer peer = peers.get(number);
+    if (peer == null) {
+      return Departure.died(number, LONG_GONE);
+    }
     Departure posted =
         peer.departure != null || peer.board == null ? null : peer.board.departureOf(0);
     if (posted != null) {
@@ -176,19 +230,22 @@ public final class OpenTransport implements WakingTransport {
   public void service(long nowNs, Listener listener) {
     board.beat(0);
     Departure own = board.departureOf(0);
+    forgetOldest(listener);
     // Read first and reported last, so that a link which a peer made before it went is seen.
     List<Departure> departures = new ArrayList<>(0);
-    for (int number = SELF + 1; number < peers.size(); number++) {
-      Peer peer = peers.get(number);
+    for (Iterator<Peer> each = present.iterator(); each.hasNext(); ) {
+      Peer peer = each.next();
       if (own != null) {
-        declareGone(number, true, "has given this node up, which " + own.cause());
+        declareGone(peer.number, true, "has given this node up, which " + own.cause());
       }
-      if (!peer.reported && peer.watchman != null) {
+      if (peer.watchman != null) {
         peer.watchman.watch(nowNs);
       }
-      if (!peer.reported && departureOf(number) != null) {
-        peer.reported = true;
-        departures.add(requireNonNull(peer.departure));
+      Departure departure = departureOf(peer.number);
+      if (departure != null) {
+        each.remove();
+        gone.add(peer);
+        departures.add(departure);
       }
     }
     node.service(callers::add);
@@ -198,6 +255,9 @@ public final class OpenTransport implements WakingTransport {
       if (number != null && callers.remove(id)) {
         listener.arrived(number);
       }
+    }
+    while (callers.size() > MAX_CALLERS) {
+      release(callers.removeFirst());
     }
     departures.forEach(listener::departed);
     if (!departures.isEmpty()) {
@@ -218,8 +278,38 @@ public final class OpenTransport implements WakingTransport {
         network) {
       board.leave(0);
     } finally {
-      peers.stream().flatMap(peer -> Stream.ofNullable(peer.board)).forEach(JobBoard::close);
+      peers.values().stream()
+          .flatMap(peer -> Stream.ofNullable(peer.board))
+          .forEach(JobBoard::close);
     }
+  }
+
+  /** A peer whose link is still being read stays until that has closed. */
+  private void forgetOldest(Listener listener) {
+    for (Iterator<Peer> each = gone.iterator(); gone.size() > REMEMBERED && each.hasNext(); ) {
+      Peer peer = each.next();
+      int id = peer.contact.id();
+      if (!node.isLinkedTo(id) && !network.isLinkedTo(id)) {
+        each.remove();
+        peers.remove(peer.number);
+        if (numbers.remove(id, peer.number)) {
+          release(id);
+        }
+        CloseHelper.close(peer.board);
+        peer.introduction.onForgotten.accept(requireNonNull(peer.departure));
+        listener.forgotten(peer.number);
+      }
+    }
+    if (!recalled.isEmpty()) {
+      List<Integer> again = List.copyOf(recalled);
+      recalled.clear();
+      again.forEach(listener::forgotten);
+    }
+  }
+
+  private void release(int id) {
+    node.release(id);
+    network.release(id);
   }
 
   private static Path driverOf(Contact endpoint) {

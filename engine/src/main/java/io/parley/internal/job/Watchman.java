@@ -2,8 +2,10 @@ package io.parley.internal.job;
 
 import io.parley.internal.linux.Processes;
 import java.time.Duration;
+import java.util.List;
+import java.util.stream.Stream;
 
-/** Declares a rank dead, on the board, when its process is gone or its heartbeat has stopped. */
+/** Declares a rank dead, on the board, when its process is gone or shows no sign of life. */
 final class Watchman {
   /** As the watcher's own rank: it has no slot on this board. */
   static final int OUTSIDER = -1;
@@ -13,16 +15,14 @@ final class Watchman {
   private final JobBoard board;
   private final int self;
   private final Duration timeout;
-  private final long[] heartbeats;
-  private final long[] silentNs;
+  private final List<Pulse> pulses;
   private long lastRoundNs = System.nanoTime();
 
   Watchman(JobBoard board, int self, int size, Duration timeout) {
     this.board = board;
     this.self = self;
     this.timeout = timeout;
-    this.heartbeats = new long[size];
-    this.silentNs = new long[size];
+    this.pulses = Stream.generate(Pulse::new).limit(size).toList();
   }
 
   void watch(long nowNs) {
@@ -32,23 +32,25 @@ final class Watchman {
     if (nowNs - lastRoundNs < INTERVAL_NS) {
       return;
     }
-    // Time in which this rank was stopped itself says nothing about the others.
-    long elapsedNs = Math.min(nowNs - lastRoundNs, 3 * INTERVAL_NS);
     lastRoundNs = nowNs;
-    for (int rank = 0; rank < heartbeats.length; rank++) {
+    for (int rank = 0; rank < pulses.size(); rank++) {
       if (rank != self && board.isRunning(rank)) {
-        check(rank, elapsedNs);
+        check(rank, nowNs);
       }
     }
   }
 
-  private void check(int rank, long elapsedNs) {
-    long heartbeat = board.heartbeat(rank);
-    silentNs[rank] = heartbeat == heartbeats[rank] ? silentNs[rank] + elapsedNs : 0;
-    heartbeats[rank] = heartbeat;
-    if (silentNs[rank] > 0 && Processes.hasExited(board.pid(rank))) {
+  /** If so, this watchman will judge the rank, and no other limit should. Any thread may ask. */
+  boolean missesHeartbeatOf(int rank) {
+    return pulses.get(rank).hasStoppedBeating();
+  }
+
+  private void check(int rank, long nowNs) {
+    Pulse pulse = pulses.get(rank);
+    pulse.look(nowNs, board.heartbeat(rank), board.pid(rank));
+    if (pulse.silentNs() > 0 && Processes.hasExited(board.pid(rank))) {
       board.declareDead(rank, "died: its process, " + board.pid(rank) + ", is gone");
-    } else if (silentNs[rank] > timeout.toNanos()) {
+    } else if (pulse.silentNs() > timeout.toNanos()) {
       board.declareDead(rank, JobBoard.SILENCE + timeout.toMillis() + " ms (parley.peer-timeout)");
     }
   }

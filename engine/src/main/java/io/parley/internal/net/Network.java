@@ -17,6 +17,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.function.BooleanSupplier;
 import java.util.function.IntConsumer;
 import java.util.stream.Stream;
 import org.agrona.CloseHelper;
@@ -96,11 +97,30 @@ public final class Network implements AutoCloseable {
     return doorbell;
   }
 
-  /** {@code theirs} is empty until the peer listens, and is asked on another thread. */
-  public Link connect(int peer, Callable<Optional<Door>> theirs) {
-    var link = new NetworkLink(this, switchboard.lineTo(peer, theirs), options.timeout);
+  /**
+   * Both functions are asked on other threads too.
+   *
+   * @param theirs empty until the peer listens
+   * @param isPaused whether the peer is known to be unable to answer for now
+   */
+  public Link connect(int peer, Callable<Optional<Door>> theirs, BooleanSupplier isPaused) {
+    var link =
+        new NetworkLink(
+            this,
+            peer,
+            switchboard.lineTo(peer, theirs, isPaused),
+            () -> new Countdown(options.timeout, isPaused));
     links.add(link);
     return link;
+  }
+
+  public boolean isLinkedTo(int peer) {
+    return links.stream().anyMatch(link -> link.peer == peer);
+  }
+
+  /** Drops what is left of a peer that has gone, and to which no link is open. */
+  public void release(int peer) {
+    switchboard.forget(peer);
   }
 
   /** Whether {@link #push} may have something to do. */

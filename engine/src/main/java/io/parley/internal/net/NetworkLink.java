@@ -11,20 +11,21 @@ import java.lang.foreign.MemorySegment;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.channels.SelectableChannel;
-import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A link to another host: nothing until its line is open, and then TCP or UDP, as was agreed. */
 final class NetworkLink implements Link {
+  final int peer;
   private final Network network;
   private final CompletableFuture<Line> line;
-  private final Duration timeout;
+  private final Supplier<Countdown> limits;
   private final ByteBuffer probe = ByteBuffer.allocate(1);
   private @Nullable Link carrier;
   private @Nullable Pipe pipe;
-  private long openedNs;
+  private @Nullable Countdown connecting;
   private boolean hasConnected;
 
   /** Beside UDP, the pipe only shows whether the other end is still there. */
@@ -32,10 +33,11 @@ final class NetworkLink implements Link {
 
   private boolean pipeHasEnded;
 
-  NetworkLink(Network network, CompletableFuture<Line> line, Duration timeout) {
+  NetworkLink(Network network, int peer, CompletableFuture<Line> line, Supplier<Countdown> limits) {
     this.network = network;
+    this.peer = peer;
     this.line = line;
-    this.timeout = timeout;
+    this.limits = limits;
   }
 
   @Override
@@ -46,7 +48,7 @@ final class NetworkLink implements Link {
     } else if (open.finishConnect()) {
       hasConnected = true;
       return true;
-    } else if (!hasConnected && System.nanoTime() - openedNs > timeout.toNanos()) {
+    } else if (!hasConnected && requireNonNull(connecting).hasRunOut()) {
       InetSocketAddress address = requireNonNull(line.resultNow().udp()).address();
       throw new LinkException(
           address.getHostString()
@@ -133,7 +135,7 @@ final class NetworkLink implements Link {
       pipe = line.resultNow().pipe();
       Line.Datagrams udp = line.resultNow().udp();
       pipeIsIdle = udp != null;
-      openedNs = System.nanoTime();
+      connecting = limits.get();
       carrier =
           udp == null
               ? new TcpLink(pipe)

@@ -24,6 +24,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 import org.agrona.CloseHelper;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -41,6 +42,7 @@ final class Switchboard implements AutoCloseable {
 
   private static final Duration HANDSHAKE_LIMIT = Duration.ofSeconds(20);
   private static final int CONNECT_LIMIT_MS = 3000;
+  private static final Duration LIMIT_CHECK = Duration.ofMillis(250);
   private static final Duration REDIAL = Duration.ofMillis(100);
 
   private final Network.Options options;
@@ -77,10 +79,11 @@ final class Switchboard implements AutoCloseable {
   }
 
   /** Cancel the result to stop trying. {@code theirs} is empty until the peer listens. */
-  synchronized CompletableFuture<Line> lineTo(int peer, Callable<Optional<Door>> theirs) {
+  synchronized CompletableFuture<Line> lineTo(
+      int peer, Callable<Optional<Door>> theirs, BooleanSupplier isPaused) {
     CompletableFuture<Line> line = lineOf(peer);
     if (!line.isDone()) {
-      Thread.ofVirtual().name("parley-call").start(() -> keepCalling(peer, theirs, line));
+      Thread.ofVirtual().name("parley-call").start(() -> keepCalling(peer, theirs, isPaused, line));
     }
     return line;
   }
@@ -93,7 +96,7 @@ final class Switchboard implements AutoCloseable {
   /** Whether to take a line that the peer has opened. If so, {@link #release} must follow. */
   synchronized boolean reserve(int peer) {
     return !closed
-        && !lineOf(peer).isDone()
+        && !isSettled(peer)
         && !(calling.contains(peer) && self < peer)
         && answering.add(peer);
   }
@@ -112,6 +115,11 @@ final class Switchboard implements AutoCloseable {
     }
   }
 
+  /** Closes the line to a peer that has gone, and keeps no record of it. */
+  synchronized void forget(int peer) {
+    Optional.ofNullable(lines.remove(peer)).ifPresent(Switchboard::hangUp);
+  }
+
   @Override
   public void close() {
     hangUp();
@@ -123,11 +131,18 @@ final class Switchboard implements AutoCloseable {
     closed = true;
     CloseHelper.quietClose(listener);
     List.copyOf(unproven.keySet()).forEach(this::dropIfUnproven);
-    for (CompletableFuture<Line> line : lines.values()) {
-      if (!line.cancel(false) && !line.isCompletedExceptionally()) {
-        line.resultNow().pipe().close();
-      }
+    lines.values().forEach(Switchboard::hangUp);
+  }
+
+  private static void hangUp(CompletableFuture<Line> line) {
+    if (!line.cancel(false) && !line.isCompletedExceptionally()) {
+      line.resultNow().pipe().close();
     }
+  }
+
+  private boolean isSettled(int peer) {
+    CompletableFuture<Line> line = lines.get(peer);
+    return line != null && line.isDone();
   }
 
   private CompletableFuture<Line> lineOf(int peer) {
@@ -138,7 +153,7 @@ final class Switchboard implements AutoCloseable {
     while (listener.isOpen()) {
       try {
         SocketChannel socket = listener.accept();
-        watch(socket, true);
+        watch(socket, true, new Countdown(HANDSHAKE_LIMIT, () -> false)::hasRunOut);
         Thread.ofVirtual().name("parley-answer").start(() -> answer(socket));
       } catch (IOException failure) {
         LOG.debug("Cannot accept a connection", failure);
@@ -158,19 +173,33 @@ final class Switchboard implements AutoCloseable {
   }
 
   private void keepCalling(
-      int peer, Callable<Optional<Door>> theirs, CompletableFuture<Line> line) {
-    long triedNs = 0;
+      int peer,
+      Callable<Optional<Door>> theirs,
+      BooleanSupplier isPaused,
+      CompletableFuture<Line> line) {
+    var trying = new Countdown(options.timeout(), isPaused);
+    Duration attemptLimit =
+        Duration.ofMillis(
+            Math.clamp(options.timeout().toMillis(), CONNECT_LIMIT_MS, HANDSHAKE_LIMIT.toMillis()));
     while (!line.isDone()) {
-      long startNs = System.nanoTime();
       Door target = null;
       try {
         target = theirs.call().orElse(null);
-        if (target != null) {
-          call(peer, target);
+        if (target == null) {
+          trying = new Countdown(options.timeout(), isPaused);
+        } else {
+          Countdown all = trying;
+          var attempt = new Countdown(attemptLimit, isPaused);
+          call(
+              peer,
+              target,
+              () -> {
+                boolean _ = all.hasRunOut(); // It counts only while it is asked.
+                return attempt.hasRunOut() || line.isCancelled();
+              });
         }
       } catch (Exception failure) {
-        triedNs += System.nanoTime() - startNs + REDIAL.toNanos();
-        if (failure instanceof Handshake.Incompatible || triedNs > options.timeout().toNanos()) {
+        if (failure instanceof Handshake.Incompatible || trying.hasRunOut()) {
           giveUp(
               peer,
               line,
@@ -184,14 +213,14 @@ final class Switchboard implements AutoCloseable {
     }
   }
 
-  private void call(int peer, Door target) throws IOException {
+  private void call(int peer, Door target, BooleanSupplier isOverdue) throws IOException {
     if (target.tls() != door.tls()) {
       throw new Handshake.Incompatible(
           "only one of the two uses TLS, and Parley never falls back to clear text");
     }
     SocketChannel socket = SocketChannel.open();
     try {
-      watch(socket, false);
+      watch(socket, false, isOverdue);
       // From the listening address, to which the other end will send its datagrams.
       socket.bind(new InetSocketAddress(options.bindAddress(), 0));
       socket
@@ -212,7 +241,7 @@ final class Switchboard implements AutoCloseable {
   }
 
   private synchronized boolean startCalling(int peer) {
-    return !lineOf(peer).isDone() && !answering.contains(peer) && calling.add(peer);
+    return !isSettled(peer) && !answering.contains(peer) && calling.add(peer);
   }
 
   private synchronized void stopCalling(int peer) {
@@ -225,26 +254,27 @@ final class Switchboard implements AutoCloseable {
     }
   }
 
-  private synchronized void watch(SocketChannel socket, boolean stranger) {
+  private synchronized void watch(
+      SocketChannel socket, boolean stranger, BooleanSupplier isOverdue) {
     unproven.put(socket, stranger);
     List<SocketChannel> strangers =
         unproven.entrySet().stream().filter(Map.Entry::getValue).map(Map.Entry::getKey).toList();
     if (closed || strangers.size() > MAX_STRANGERS) {
       dropIfUnproven(closed ? socket : strangers.getFirst());
     }
-    if (closed) {
-      return;
+    dropWhen(isOverdue, socket);
+  }
+
+  private synchronized void dropWhen(BooleanSupplier isOverdue, SocketChannel socket) {
+    if (isOverdue.getAsBoolean()) {
+      dropIfUnproven(socket);
+    } else if (unproven.containsKey(socket)) {
+      var check =
+          new CompletableFuture<SocketChannel>()
+              .completeOnTimeout(socket, LIMIT_CHECK.toMillis(), TimeUnit.MILLISECONDS);
+      limits.put(socket, check);
+      CompletableFuture<?> _ = check.thenRun(() -> dropWhen(isOverdue, socket));
     }
-    long limitMs =
-        stranger
-            ? HANDSHAKE_LIMIT.toMillis()
-            : Math.clamp(
-                options.timeout().toMillis(), CONNECT_LIMIT_MS, HANDSHAKE_LIMIT.toMillis());
-    var limit =
-        new CompletableFuture<SocketChannel>()
-            .completeOnTimeout(socket, limitMs, TimeUnit.MILLISECONDS);
-    limits.put(socket, limit);
-    CompletableFuture<?> _ = limit.thenAccept(this::dropIfUnproven);
   }
 
   /** Returns whether it was in a handshake. */

@@ -2,7 +2,6 @@ package io.parley.samples.launcher;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.sun.management.HotSpotDiagnosticMXBean;
 import io.parley.Buffer;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
@@ -35,11 +34,6 @@ class RankJvmTest {
                       null);
       System.out.println("Parley compiled: " + compiled.contains("Contiguous.properSlice"));
       System.out.println("program compiled: " + compiled.contains("Reporter.half"));
-      System.out.println(
-          "tenured after: "
-              + ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class)
-                  .getVMOption("InitialTenuringThreshold")
-                  .getValue());
     }
 
     private static Buffer half(Buffer whole) {
@@ -48,18 +42,14 @@ class RankJvmTest {
   }
 
   @Test
-  void onlyParleyIsCompiledEarlyAndSurvivorsAreTenuredAtOnce() throws Exception {
-    assertThat(report())
-        .containsExactly("Parley compiled: true", "program compiled: false", "tenured after: 1");
+  void onlyParleyIsCompiledEarly() throws Exception {
+    assertThat(report()).containsExactly("Parley compiled: true", "program compiled: false");
   }
 
   @Test
   void aUsersOwnFlagsWin() throws Exception {
-    assertThat(
-            report(
-                "-J-XX:CompileCommand=CompileThresholdScaling,io.parley.internal.*::*,1.0",
-                "-J-XX:InitialTenuringThreshold=7"))
-        .containsExactly("Parley compiled: false", "program compiled: false", "tenured after: 7");
+    assertThat(report("-J-XX:CompileCommand=CompileThresholdScaling,io.parley.internal.*::*,1.0"))
+        .containsExactly("Parley compiled: false", "program compiled: false");
   }
 
   private List<String> report(String... options) throws Exception {

@@ -1,0 +1,34 @@
+package io.parley.internal.net;
+
+import java.time.Duration;
+import java.util.function.BooleanSupplier;
+
+/**
+ * A time limit for a peer that blames it for no pause: neither this JVM's, nor its own while that
+ * is known to be one. It must be asked at least once a second. Thread-safe.
+ */
+public final class Countdown {
+  /** A longer gap between two questions means that this JVM was paused. */
+  private static final long LONGEST_STEP_NS = 2_000_000_000;
+
+  private final long limitNs;
+  private final BooleanSupplier peerIsPaused;
+  private long askedNs = System.nanoTime();
+  private long spentNs;
+
+  public Countdown(Duration limit, BooleanSupplier peerIsPaused) {
+    this.limitNs = limit.toNanos();
+    this.peerIsPaused = peerIsPaused;
+  }
+
+  public synchronized boolean hasRunOut() {
+    long stepNs = System.nanoTime() - askedNs;
+    askedNs += stepNs;
+    if (peerIsPaused.getAsBoolean()) {
+      spentNs = 0;
+    } else if (stepNs <= LONGEST_STEP_NS) {
+      spentNs += stepNs;
+    }
+    return spentNs > limitNs;
+  }
+}
