@@ -65,7 +65,9 @@ final class CollectiveCalls {
 
   Operation reduceScatter(List<Buffer> data, Buffer into, Op op) {
     checkPresent(data, into);
-    data.forEach(op::reductionOf);
+    for (Buffer block : data) {
+      Reduction _ = op.reductionOf(block);
+    }
     return reduceScatter(blocksOf(data, into, "data"), typeOf(data, List.of(into)), into, op, true);
   }
 
