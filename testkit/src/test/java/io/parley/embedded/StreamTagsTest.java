@@ -13,7 +13,6 @@ import io.parley.Streams;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.SplittableRandom;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
@@ -24,7 +23,6 @@ import java.util.concurrent.Future;
 import java.util.stream.IntStream;
 import org.apache.pekko.Done;
 import org.apache.pekko.NotUsed;
-import org.apache.pekko.japi.Pair;
 import org.apache.pekko.stream.KillSwitches;
 import org.apache.pekko.stream.Materializer;
 import org.apache.pekko.stream.SharedKillSwitch;
@@ -409,8 +407,9 @@ class StreamTagsTest {
     return IntStream.range(0, count).mapToObj(index -> element(name, index)).toList();
   }
 
+  /** More than a sink keeps under way. A flood would only keep the other tags from the cores. */
   private static Source<ByteString, NotUsed> endless(String name) {
-    return Source.unfold(0, index -> Optional.of(Pair.create(index + 1, element(name, index))));
+    return Source.range(0, 40).map(index -> element(name, index)).concat(Source.never());
   }
 
   private static Sink<ByteString, CompletionStage<Done>> only(String name) {
