@@ -69,7 +69,7 @@ public final class Communicator implements AutoCloseable {
   private final FoundingCalls foundings;
   private final RecoveryCalls recovery;
   private final Closing closing;
-  private final StreamEnd.Readers streamReaders = new StreamEnd.Readers();
+  private final StreamEnd.Tags streamTags = new StreamEnd.Tags();
   private final AtomicBoolean closed = new AtomicBoolean();
 
   /** A job's first communicator. */
@@ -592,7 +592,7 @@ public final class Communicator implements AutoCloseable {
         MessageCalls.checkRank(group, "target", rank),
         MessageCalls.checkTag(tag),
         closed::get,
-        streamReaders);
+        streamTags);
   }
 
   private Status exchange(Buffer data, int to, int sendTag, Buffer into, int from, int receiveTag) {

@@ -33,7 +33,7 @@ abstract sealed class StreamClaim permits StreamSender, StreamReceiver {
   /** The first thing that went wrong. */
   @Nullable Throwable cause;
 
-  private final StreamEnd.Readers.Key key;
+  private final StreamEnd.Tags.Key key;
   private final AtomicBoolean wakeIsDue = new AtomicBoolean();
   private @Nullable StreamClaim ahead;
   private @Nullable StreamClaim behind;
@@ -43,7 +43,7 @@ abstract sealed class StreamClaim permits StreamSender, StreamReceiver {
 
   StreamClaim(StreamEnd end, boolean writing) {
     this.end = end;
-    this.key = new StreamEnd.Readers.Key(end.rank(), end.tag(), writing);
+    this.key = new StreamEnd.Tags.Key(end.rank(), end.tag(), writing);
     this.lock = end.tags().enter(key);
   }
 

@@ -26,9 +26,9 @@ record StreamEnd(
     int rank,
     int tag,
     BooleanSupplier closed,
-    Readers tags) {
+    Tags tags) {
   /** A communicator's stream tags that are in use. */
-  static final class Readers {
+  static final class Tags {
     record Key(int rank, int tag, boolean writing) {}
 
     private final Map<Key, Tag> inUse = new HashMap<>();

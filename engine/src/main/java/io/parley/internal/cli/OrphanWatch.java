@@ -26,7 +26,11 @@ final class OrphanWatch {
 
   private void poll() {
     while (true) {
-      haltIfOrphaned();
+      try {
+        haltIfOrphaned();
+      } catch (OutOfMemoryError _) {
+        // The program may recover from a full heap, and the next look will do.
+      }
       LockSupport.parkNanos(PERIOD.toNanos());
     }
   }

@@ -13,6 +13,7 @@ import io.parley.internal.rdma.Secrets;
 import io.parley.internal.remote.Backend;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -43,6 +44,9 @@ public final class OpenTransport implements WakingTransport {
 
   /** Several times the largest group, whose members may all call before its roster has come. */
   private static final int MAX_CALLERS = 4096;
+
+  /** With room to spare, how long a cluster takes to find a silent node unreachable. */
+  private static final Duration UNREACHABLE_AFTER = Duration.ofSeconds(15);
 
   private static final String LONG_GONE = "has gone, and been forgotten";
 
@@ -174,6 +178,17 @@ public final class OpenTransport implements WakingTransport {
     return known != null
         && (known.contact.host() == contact.host()
             || (backend == Backend.LIBFABRIC && !contact.door().tls()));
+  }
+
+  /** Each node gives others up by its own timeouts. */
+  @Override
+  public boolean sharesVerdicts() {
+    return false;
+  }
+
+  @Override
+  public long longestDetectionNs() {
+    return settings.peerTimeout.plus(UNREACHABLE_AFTER).toNanos();
   }
 
   @Override

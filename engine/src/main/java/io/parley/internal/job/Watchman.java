@@ -35,7 +35,11 @@ final class Watchman {
     lastRoundNs = nowNs;
     for (int rank = 0; rank < pulses.size(); rank++) {
       if (rank != self && board.isRunning(rank)) {
-        check(rank, nowNs);
+        try {
+          check(rank, nowNs);
+        } catch (OutOfMemoryError _) {
+          // The program may recover from a full heap, and the next round will do.
+        }
       }
     }
   }

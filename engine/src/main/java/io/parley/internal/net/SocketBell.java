@@ -75,16 +75,25 @@ final class SocketBell implements Doorbell, AutoCloseable {
   private void watch() {
     try {
       while (true) {
-        List<SelectableChannel> wanted = toWatch.getAndSet(null);
-        if (wanted != null) {
-          watchOnly(wanted);
-        } else if (selector.select(_ -> {}) > 0) {
-          watchOnly(List.of());
+        try {
+          watchOnce();
+        } catch (OutOfMemoryError _) {
+          // The program may recover from a full heap. The sleeper then says again what to watch.
           bell.ring();
         }
       }
     } catch (ClosedSelectorException | IOException _) {
       // The endpoint is closing. If not, it still wakes at each timeout.
+    }
+  }
+
+  private void watchOnce() throws IOException {
+    List<SelectableChannel> wanted = toWatch.getAndSet(null);
+    if (wanted != null) {
+      watchOnly(wanted);
+    } else if (selector.select(_ -> {}) > 0) {
+      watchOnly(List.of());
+      bell.ring();
     }
   }
 

@@ -38,6 +38,10 @@ public final class Exposure implements Contexts.Owner {
   private final Target target;
   private final Fences fences;
   private final Map<Integer, Origin> origins = new TreeMap<>();
+
+  /** Ranks that have gone, but may still be in the middle of a put. */
+  private final Map<Integer, Failure> stillWriting = new TreeMap<>();
+
   private @Nullable Failure stopped;
 
   /** Opens the group's context for windows. {@code shapes} has each rank's, encoded. */
@@ -166,7 +170,7 @@ public final class Exposure implements Contexts.Owner {
     int rank = wire.group().rankOf(departure.peer());
     if (rank >= 0) {
       // After the orders that it gave before it went.
-      wire.messenger().defer(() -> target.departed(rank, wire.group().failureOf(departure)));
+      wire.messenger().defer(() -> dismiss(rank, wire.group().failureOf(departure)));
       Origin origin = origins.get(rank);
       if (origin != null) {
         origin.fail(wire.group().failureOf(departure));
@@ -175,9 +179,22 @@ public final class Exposure implements Contexts.Owner {
   }
 
   @Override
+  public boolean tick() {
+    stillWriting.entrySet().removeIf(gone -> target.departed(gone.getKey(), gone.getValue()));
+    return !stillWriting.isEmpty();
+  }
+
+  @Override
   public void onClose(Failure why) {
     stopped = why;
     origins().forEach(origin -> origin.fail(why));
     boolean _ = target.close();
+  }
+
+  private void dismiss(int rank, Failure why) {
+    if (!target.departed(rank, why)) {
+      stillWriting.put(rank, why);
+      wire.messenger().contexts().startTicking(this);
+    }
   }
 }

@@ -90,13 +90,16 @@ final class Target {
     }
   }
 
-  void departed(int rank, Failure why) {
-    locks.forfeit(rank, new Failure(why.kind(), rank, why.message() + ", while it held the lock"));
-    // One that only timed out may wake, and go on with its puts.
+  /** Returns false while that rank may still be in the middle of a put. If so, ask again. */
+  boolean departed(int rank, Failure why) {
+    // One that only timed out may wake and go on, so its lock passes on only once it cannot write.
     RegisteredLayout grant = grants.get(rank);
-    if (grant != null && withdraw(grant)) {
-      grants.remove(rank);
+    if (grant != null && !withdraw(grant)) {
+      return false;
     }
+    grants.remove(rank);
+    locks.forfeit(rank, new Failure(why.kind(), rank, why.message() + ", while it held the lock"));
+    return true;
   }
 
   /** Returns whether nothing can touch the memory any more. If not, ask again. */

@@ -42,6 +42,7 @@ class ProgramFailureTest {
     Outcome outcome = run("heap");
     assertThat(outcome.status()).as(outcome.err()).isZero();
     assertThat(outcome.out()).isEqualTo("sum 14\n");
+    assertThat(outcome.err()).isEmpty();
   }
 
   private Outcome run(String trouble) throws Exception {
