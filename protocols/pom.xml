@@ -61,7 +61,7 @@
                 <argument>-classpath</argument>
                 <classpath/>
                 <argument>com.code_intelligence.jazzer.Jazzer</argument>
-                <argument>--target_class=io.parley.internal.protocol.FrameFuzzer</argument>
+                <argument>--target_class=io.parley.internal.request.FrameFuzzer</argument>
                 <argument>--instrumentation_includes=io.parley.**</argument>
                 <argument>--custom_hook_includes=io.parley.**</argument>
                 <argument>-max_total_time=${fuzz.seconds}</argument>

@@ -1,16 +1,17 @@
 package io.parley;
 
+import io.parley.internal.schedule.Blocks;
+import io.parley.internal.group.Group;
+import io.parley.internal.request.Operation;
+
 import static java.util.Objects.requireNonNull;
 
-import io.parley.internal.collective.Blocks;
 import io.parley.internal.collective.Collectives;
 import io.parley.internal.collective.Kind;
 import io.parley.internal.collective.Movements;
 import io.parley.internal.collective.Reductions;
 import io.parley.internal.layout.ElementType;
 import io.parley.internal.layout.Layout;
-import io.parley.internal.protocol.Group;
-import io.parley.internal.protocol.Operation;
 import io.parley.internal.reduce.Reduction;
 import java.util.ArrayList;
 import java.util.List;
@@ -60,7 +61,8 @@ final class CollectiveCalls {
   Operation reduceScatter(Buffer data, Buffer into, Op op) {
     checkPresent(data, into);
     Reduction _ = op.reductionOf(data);
-    return reduceScatter(blocksOf(data, into, "data"), data.type, into, op, false);
+    List<Layout> blocks = Blocks.cut(wholeOf(data, into, "data"), group.size());
+    return reduceScatter(blocks, data.type, into, op, false);
   }
 
   Operation reduceScatter(List<Buffer> data, Buffer into, Op op) {
@@ -73,40 +75,39 @@ final class CollectiveCalls {
 
   Operation gather(Buffer data, Buffer into, int root) {
     checkPresent(data, into);
-    List<Layout> blocks = isRoot(root) ? writable(blocksOf(into, data, "result"), into) : List.of();
-    return movements.gather(data.layout, blocks, data.type, root, false);
+    Layout all = isRoot(root) ? gathered(into, data) : Layout.EMPTY;
+    return movements.gather(data.layout, all, data.type, root);
   }
 
   Operation gather(Buffer data, List<Buffer> into, int root) {
     checkPresent(data, into);
     List<Buffer> used = isRoot(root) ? into : List.of();
     List<Layout> blocks = isRoot(root) ? writable(blocksOf(into, data, "result")) : List.of();
-    return movements.gather(data.layout, blocks, typeOf(List.of(data), used), root, true);
+    return movements.gather(data.layout, blocks, typeOf(List.of(data), used), root);
   }
 
   Operation scatter(Buffer data, Buffer into, int root) {
     checkPresent(data, into);
-    List<Layout> blocks = isRoot(root) ? blocksOf(data, into, "data") : List.of();
-    return movements.scatter(blocks, into.writable(), into.type, root, false);
+    Layout all = isRoot(root) ? wholeOf(data, into, "data") : Layout.EMPTY;
+    return movements.scatter(all, into.writable(), into.type, root);
   }
 
   Operation scatter(List<Buffer> data, Buffer into, int root) {
     checkPresent(data, into);
     List<Buffer> used = isRoot(root) ? data : List.of();
     List<Layout> blocks = isRoot(root) ? blocksOf(data, into, "data") : List.of();
-    return movements.scatter(blocks, into.writable(), typeOf(used, List.of(into)), root, true);
+    return movements.scatter(blocks, into.writable(), typeOf(used, List.of(into)), root);
   }
 
   Operation allGather(Buffer data, Buffer into) {
     checkPresent(data, into);
-    return movements.allGather(
-        data.layout, writable(blocksOf(into, data, "result"), into), data.type, false);
+    return movements.allGather(data.layout, gathered(into, data), data.type);
   }
 
   Operation allGather(Buffer data, List<Buffer> into) {
     checkPresent(data, into);
     List<Layout> blocks = writable(blocksOf(into, data, "result"));
-    return movements.allGather(data.layout, blocks, typeOf(List.of(data), into), true);
+    return movements.allGather(data.layout, blocks, typeOf(List.of(data), into));
   }
 
   Operation allToAll(Buffer data, Buffer into) {
@@ -119,11 +120,7 @@ final class CollectiveCalls {
               + group.size()
               + " ranks; for unequal counts, pass lists");
     }
-    return movements.allToAll(
-        Blocks.cut(data.layout, group.size()),
-        Blocks.cut(resultOf(data, into), group.size()),
-        data.type,
-        false);
+    return movements.allToAll(data.layout, resultOf(data, into), data.type);
   }
 
   Operation allToAll(List<Buffer> data, List<Buffer> into) {
@@ -139,7 +136,7 @@ final class CollectiveCalls {
       }
     }
     checkApart(Layout.concat(notInPlace), written);
-    return movements.allToAll(outgoing, incoming, typeOf(data, into), true);
+    return movements.allToAll(outgoing, incoming, typeOf(data, into));
   }
 
   private Operation reduceScatter(
@@ -160,16 +157,23 @@ final class CollectiveCalls {
     return MessageCalls.checkRank(group, "root", root) == group.rank();
   }
 
-  /** Cuts a buffer that has a block like {@code own} for each rank. */
-  private List<Layout> blocksOf(Buffer all, Buffer own, String role) {
+  private Layout gathered(Buffer all, Buffer own) {
+    Layout _ = wholeOf(all, own, "result");
+    return all.writable();
+  }
+
+  /** Checks a buffer that has a block like {@code own} for each rank. */
+  private Layout wholeOf(Buffer all, Buffer own, String role) {
     checkHolds(all, own, group.size(), role);
-    List<Layout> blocks = Blocks.cut(all.layout, group.size());
     // What is found out about the whole buffer is remembered for the next call, unlike its blocks.
     boolean sound =
-        own.layout.coincides(blocks.get(group.rank()))
+        own.layout.coincides(all.layout.slice(group.rank() * own.bytes(), own.bytes()))
             ? !all.layout.isReadOnly() && !all.layout.overlapsItself()
             : !own.layout.overlaps(all.layout);
-    return sound ? blocks : apartFrom(own, blocks);
+    if (!sound) {
+      apartFrom(own, Blocks.cut(all.layout, group.size()));
+    }
+    return all.layout;
   }
 
   private List<Layout> blocksOf(List<Buffer> all, Buffer own, String role) {
@@ -215,11 +219,6 @@ final class CollectiveCalls {
     }
     checkApart(data.layout, into.layout);
     return into.layout;
-  }
-
-  private static List<Layout> writable(List<Layout> blocks, Buffer whole) {
-    Layout _ = whole.writable();
-    return blocks;
   }
 
   private static List<Layout> writable(List<Layout> blocks) {

@@ -1,5 +1,10 @@
 package io.parley;
 
+import io.parley.internal.group.Group;
+import io.parley.internal.membership.Membership;
+import io.parley.internal.request.Operation;
+import io.parley.internal.request.Survey;
+
 import static java.util.Objects.requireNonNull;
 
 import io.parley.internal.agreement.Agreement;
@@ -8,9 +13,6 @@ import io.parley.internal.collective.Collectives;
 import io.parley.internal.collective.Founding;
 import io.parley.internal.engine.Driver;
 import io.parley.internal.engine.Endpoint;
-import io.parley.internal.protocol.Group;
-import io.parley.internal.protocol.Membership;
-import io.parley.internal.protocol.Operation;
 import io.parley.internal.rdma.SharedArena;
 import java.lang.foreign.Arena;
 import java.util.Collections;
@@ -81,7 +83,7 @@ public final class Communicator implements AutoCloseable {
   Communicator(Endpoint endpoint, Group group, Closing.Scope scope) {
     this.endpoint = endpoint;
     this.group = group;
-    this.messages = new MessageCalls(endpoint.messenger(), group);
+    this.messages = new MessageCalls(endpoint, group);
     var collectives = new Collectives(endpoint.messenger(), group, endpoint.scratch());
     this.calls = new CollectiveCalls(collectives, group);
     this.membership = new Membership(endpoint.messenger(), group, collectives::failAll);
@@ -116,16 +118,13 @@ public final class Communicator implements AutoCloseable {
    * transfers.open}.
    */
   public Map<String, Long> counters() {
-    return endpoint.locked(endpoint.messenger()::counters);
+    return endpoint.locked(new Survey(endpoint.messenger())::counters);
   }
 
   /** Blocks until the buffer may be reused, which may or may not be before a receive matches. */
   public void send(Buffer data, int to, int tag) {
     checkOpen();
-    Operation unfinished = messages.startSend(endpoint, data, to, tag);
-    if (unfinished != null) {
-      Outcomes.complete(endpoint, unfinished);
-    }
+    messages.sendAndWait(data, to, tag);
   }
 
   /** Blocks until a receive has matched and the buffer may be reused. */
@@ -141,10 +140,8 @@ public final class Communicator implements AutoCloseable {
    * @throws PeerFailedException if the sender is gone
    */
   public Status receive(Buffer into, int from, int tag) {
-    Operation receive = run(messages.receive(into, from, tag));
-    Status status = Outcomes.status(receive);
-    messages.recycle(receive);
-    return status;
+    checkOpen();
+    return messages.exchange(Buffer.empty(), NO_PEER, 0, into, from, tag);
   }
 
   /**
@@ -156,13 +153,14 @@ public final class Communicator implements AutoCloseable {
    */
   public Status sendReceive(
       Buffer data, int to, int sendTag, Buffer into, int from, int receiveTag) {
+    checkOpen();
     if (to == NO_PEER || from == NO_PEER || !MessageCalls.isInPlace(data, into)) {
-      return exchange(data, to, sendTag, into, from, receiveTag);
+      return messages.exchange(data, to, sendTag, into, from, receiveTag);
     }
     // The peer may finish its send before it starts to receive, so no less than a whole copy will
     // do.
     try (var outgoing = new Snapshot(data.layout)) {
-      return exchange(data.over(outgoing.layout()), to, sendTag, into, from, receiveTag);
+      return messages.exchange(data.over(outgoing.layout()), to, sendTag, into, from, receiveTag);
     }
   }
 
@@ -583,8 +581,8 @@ public final class Communicator implements AutoCloseable {
 
   StreamEnd streamEnd(int rank, int tag, boolean writing) {
     checkOpen();
-    var down = new MessageCalls(endpoint.messenger(), group.in(Group.Lane.DOWNSTREAM));
-    var up = new MessageCalls(endpoint.messenger(), group.in(Group.Lane.UPSTREAM));
+    var down = new MessageCalls(endpoint, group.in(Group.Purpose.DOWNSTREAM));
+    var up = new MessageCalls(endpoint, group.in(Group.Purpose.UPSTREAM));
     return new StreamEnd(
         endpoint,
         writing ? down : up,
@@ -593,19 +591,6 @@ public final class Communicator implements AutoCloseable {
         MessageCalls.checkTag(tag),
         closed::get,
         streamTags);
-  }
-
-  private Status exchange(Buffer data, int to, int sendTag, Buffer into, int from, int receiveTag) {
-    Operation send = messages.send(data, to, sendTag, false);
-    Operation receive = start(messages.receive(into, from, receiveTag));
-    try {
-      run(send);
-    } catch (RuntimeException failure) {
-      endpoint.abandon(receive);
-      throw failure;
-    }
-    Outcomes.complete(endpoint, receive);
-    return Outcomes.status(receive);
   }
 
   private void checkOpen() {
@@ -620,7 +605,8 @@ public final class Communicator implements AutoCloseable {
   }
 
   private <O extends Operation> O run(O operation) {
-    Outcomes.complete(endpoint, start(operation));
+    checkOpen();
+    Outcomes.complete(endpoint, endpoint.startAndSpin(operation));
     return operation;
   }
 

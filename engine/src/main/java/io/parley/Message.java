@@ -1,9 +1,10 @@
 package io.parley;
 
+import io.parley.internal.request.Operation;
+import io.parley.internal.request.Probe;
+
 import io.parley.internal.engine.Endpoint;
 import io.parley.internal.layout.Layout;
-import io.parley.internal.protocol.Operation;
-import io.parley.internal.protocol.Probe;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /**

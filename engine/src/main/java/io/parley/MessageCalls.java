@@ -1,25 +1,33 @@
 package io.parley;
 
+import io.parley.internal.engine.Driver;
+import io.parley.internal.group.Group;
+import io.parley.internal.request.Messenger;
+import io.parley.internal.request.Operation;
+import io.parley.internal.request.Probe;
+import io.parley.internal.request.Receive;
+import io.parley.internal.request.Send;
+
 import io.parley.internal.engine.Endpoint;
 import io.parley.internal.layout.Layout;
 import io.parley.internal.match.Wildcard;
-import io.parley.internal.protocol.Group;
-import io.parley.internal.protocol.Messenger;
-import io.parley.internal.protocol.Operation;
-import io.parley.internal.protocol.Probe;
-import io.parley.internal.protocol.Receive;
-import io.parley.internal.protocol.Send;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
-/** Checks the arguments of point-to-point calls, and builds their operations. */
+/** Checks the arguments of point-to-point calls, and builds or runs their operations. */
 final class MessageCalls {
+  private final Driver driver;
+  private final Endpoint endpoint;
   private final Messenger messenger;
   private final Group group;
-  private final AtomicReference<@Nullable Receive> spare = new AtomicReference<>();
 
-  MessageCalls(Messenger messenger, Group group) {
-    this.messenger = messenger;
+  /** The last blocking receive, for the next to use again. Guarded by the endpoint's lock. */
+  private @Nullable Receive spare;
+
+  MessageCalls(Endpoint endpoint, Group group) {
+    this.endpoint = endpoint;
+    this.driver = endpoint.driver();
+    this.messenger = endpoint.messenger();
     this.group = group;
   }
 
@@ -33,13 +41,72 @@ final class MessageCalls {
         messenger, group, layout, data.type, checkRank("destination", to), tag, synchronous);
   }
 
-  /** Starts a standard send. Null if it is finished already. */
-  @Nullable Operation startSend(Endpoint endpoint, Buffer data, int to, int tag) {
+  /** A blocking standard send. */
+  void sendAndWait(Buffer data, int to, int tag) {
     Layout layout = data.layout;
     checkTag(tag);
-    return to == Communicator.NO_PEER
-        ? null
-        : endpoint.startSend(group, layout, data.type, checkRank("destination", to), tag);
+    if (to == Communicator.NO_PEER) {
+      return;
+    }
+    checkRank("destination", to);
+    Send unfinished;
+    driver.enter();
+    try {
+      unfinished = Send.startStandard(messenger, group, layout, data.type, to, tag, 0, 0);
+      if (unfinished != null) {
+        driver.spin(unfinished);
+      }
+    } catch (RuntimeException | Error bug) {
+      messenger.supervisor().crash(bug);
+      throw bug;
+    } finally {
+      driver.leave();
+    }
+    if (unfinished != null) {
+      Outcomes.complete(endpoint, unfinished);
+    }
+  }
+
+  /** A blocking receive, beside a standard send unless {@code to} is {@code NO_PEER}. */
+  Status exchange(Buffer data, int to, int sendTag, Buffer into, int from, int receiveTag) {
+    Layout outgoing = data.layout;
+    Layout incoming = into.writable();
+    int wanted = tagPattern(receiveTag);
+    if (from == Communicator.NO_PEER) {
+      sendAndWait(data, to, sendTag);
+      return Status.EMPTY;
+    }
+    int source = sourcePattern(from);
+    checkTag(sendTag);
+    boolean sends = to != Communicator.NO_PEER;
+    if (sends) {
+      checkRank("destination", to);
+    }
+    Send send;
+    Receive receive;
+    driver.enter();
+    try {
+      send =
+          sends
+              ? Send.startStandard(messenger, group, outgoing, data.type, to, sendTag, 0, 0)
+              : null;
+      receive =
+          spare == null
+              ? new Receive(messenger, group, incoming, into.type, source, wanted)
+              : spare.reuse(incoming, into.type, source, wanted);
+      receive.start();
+      driver.spin(receive);
+      if (send == null && receive.isReusable()) {
+        return recycle(receive);
+      }
+      spare = null;
+    } catch (RuntimeException | Error bug) {
+      messenger.supervisor().crash(bug);
+      throw bug;
+    } finally {
+      driver.leave();
+    }
+    return awaitBoth(send, receive);
   }
 
   Operation receive(Buffer into, int from, int tag) {
@@ -48,11 +115,7 @@ final class MessageCalls {
     if (from == Communicator.NO_PEER) {
       return new NoOperation();
     }
-    int source = sourcePattern(from);
-    Receive used = spare.getPlain() == null ? null : spare.getAndSet(null);
-    return used == null
-        ? new Receive(messenger, group, layout, into.type, source, wanted)
-        : used.reuse(layout, into.type, source, wanted);
+    return new Receive(messenger, group, layout, into.type, sourcePattern(from), wanted);
   }
 
   /** Whether a send and a receive use the very same memory. Refuses any other overlap. */
@@ -67,18 +130,32 @@ final class MessageCalls {
     return false;
   }
 
-  /** Takes back a receive that succeeded, and that no user has seen. */
-  void recycle(Operation ended) {
-    if (ended instanceof Receive receive && receive.retire()) {
-      spare.setRelease(receive);
-    }
-  }
-
   Operation probe(int from, int tag, boolean claiming) {
     int wanted = tagPattern(tag);
     return from == Communicator.NO_PEER
         ? new NoOperation()
         : new Probe(messenger, group, sourcePattern(from), wanted, claiming);
+  }
+
+  private Status recycle(Receive receive) {
+    receive.release();
+    if (spare == null) {
+      spare = receive;
+    }
+    return new Status(receive.rank(), receive.tag(), receive.type(), receive.bytes());
+  }
+
+  private Status awaitBoth(@Nullable Send send, Receive receive) {
+    try {
+      if (send != null) {
+        Outcomes.complete(endpoint, send);
+      }
+    } catch (RuntimeException failure) {
+      endpoint.abandon(receive);
+      throw failure;
+    }
+    Outcomes.complete(endpoint, receive);
+    return Outcomes.status(receive);
   }
 
   private int checkRank(String role, int rank) {

@@ -1,6 +1,7 @@
 package io.parley;
 
-import io.parley.internal.protocol.Operation;
+import io.parley.internal.request.Operation;
+
 
 /** What a call with {@link Communicator#NO_PEER} starts. */
 final class NoOperation extends Operation {

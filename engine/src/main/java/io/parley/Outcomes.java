@@ -1,13 +1,14 @@
 package io.parley;
 
+import io.parley.internal.group.Failure;
+import io.parley.internal.request.Operation;
+import io.parley.internal.request.Probe;
+import io.parley.internal.request.Receive;
+import io.parley.internal.request.Send;
+
 import io.parley.internal.engine.Driver;
 import io.parley.internal.engine.Endpoint;
 import io.parley.internal.hang.HangWatch;
-import io.parley.internal.protocol.Failure;
-import io.parley.internal.protocol.Operation;
-import io.parley.internal.protocol.Probe;
-import io.parley.internal.protocol.Receive;
-import io.parley.internal.protocol.Send;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
@@ -115,7 +116,7 @@ final class Outcomes {
     return exception(
         operation.describe(),
         failure,
-        failure.cause() != null ? failure.cause() : endpoint.messenger().crashCause());
+        failure.cause() != null ? failure.cause() : endpoint.messenger().supervisor().crashCause());
   }
 
   private static ParleyException exception(

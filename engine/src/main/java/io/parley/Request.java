@@ -1,12 +1,13 @@
 package io.parley;
 
+import io.parley.internal.request.Operation;
+
 import static java.util.Objects.requireNonNull;
 
 import io.parley.internal.engine.AnyOf;
 import io.parley.internal.engine.Driver;
 import io.parley.internal.engine.Endpoint;
 import io.parley.internal.hang.HangWatch;
-import io.parley.internal.protocol.Operation;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;

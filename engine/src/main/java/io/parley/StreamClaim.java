@@ -1,6 +1,7 @@
 package io.parley;
 
-import io.parley.internal.protocol.Operation;
+import io.parley.internal.request.Operation;
+
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;

@@ -1,9 +1,10 @@
 package io.parley;
 
+import io.parley.internal.group.Failure;
+import io.parley.internal.request.Operation;
+import io.parley.internal.request.Probe;
+
 import io.parley.internal.engine.Endpoint;
-import io.parley.internal.protocol.Failure;
-import io.parley.internal.protocol.Operation;
-import io.parley.internal.protocol.Probe;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Map;
@@ -110,6 +111,6 @@ record StreamEnd(
     return failure != null
         && failure.kind() == Failure.Kind.OTHER
         && !endpoint.isClosed()
-        && endpoint.locked(() -> endpoint.messenger().crashCause() == null);
+        && endpoint.locked(() -> endpoint.messenger().supervisor().crashCause() == null);
   }
 }

@@ -1,8 +1,9 @@
 package io.parley;
 
+import io.parley.internal.request.Operation;
+import io.parley.internal.request.Probe;
+
 import io.parley.internal.layout.ElementType;
-import io.parley.internal.protocol.Operation;
-import io.parley.internal.protocol.Probe;
 import org.apache.pekko.util.ByteString;
 import org.jspecify.annotations.Nullable;
 

@@ -1,6 +1,7 @@
 package io.parley;
 
-import io.parley.internal.protocol.Probe;
+import io.parley.internal.request.Probe;
+
 import java.time.Duration;
 import org.apache.pekko.util.ByteString;
 import org.jspecify.annotations.Nullable;

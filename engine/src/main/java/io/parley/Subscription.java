@@ -1,7 +1,8 @@
 package io.parley;
 
+import io.parley.internal.request.Operation;
+
 import io.parley.internal.engine.Endpoint;
-import io.parley.internal.protocol.Operation;
 import java.util.concurrent.CompletionStage;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;

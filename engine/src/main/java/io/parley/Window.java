@@ -1,5 +1,9 @@
 package io.parley;
 
+import io.parley.internal.group.Failure;
+import io.parley.internal.group.Group;
+import io.parley.internal.request.Operation;
+
 import static java.util.Objects.requireNonNull;
 
 import io.parley.internal.collective.Collectives;
@@ -10,9 +14,6 @@ import io.parley.internal.engine.Driver;
 import io.parley.internal.engine.Endpoint;
 import io.parley.internal.layout.ElementType;
 import io.parley.internal.layout.Layout;
-import io.parley.internal.protocol.Failure;
-import io.parley.internal.protocol.Group;
-import io.parley.internal.protocol.Operation;
 import io.parley.internal.reduce.Operator;
 import io.parley.internal.window.Exposure;
 import io.parley.internal.window.Fences;

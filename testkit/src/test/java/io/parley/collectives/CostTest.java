@@ -1,14 +1,14 @@
 package io.parley.collectives;
 
-import static io.parley.internal.protocol.Tuning.Algorithms.LONG;
-import static io.parley.internal.protocol.Tuning.Algorithms.SHORT;
+import io.parley.internal.request.Tuning.Algorithms;
+import static io.parley.internal.request.Tuning.Algorithms.LONG;
+import static io.parley.internal.request.Tuning.Algorithms.SHORT;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.parley.Buffer;
 import io.parley.Communicator;
 import io.parley.Op;
 import io.parley.Program;
-import io.parley.internal.protocol.Tuning.Algorithms;
 import io.parley.testkit.internal.Sent;
 import java.util.Arrays;
 import java.util.List;

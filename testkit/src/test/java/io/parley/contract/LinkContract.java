@@ -1,5 +1,8 @@
 package io.parley.contract;
 
+import io.parley.internal.layout.ElementType;
+import org.junit.jupiter.params.provider.EnumSource;
+
 import static io.parley.contract.Eventually.until;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -111,7 +114,8 @@ abstract class LinkContract {
     int[] sizes = {0, 1, 7, 8, 9, 31, 32, 33, most - 1, most, Link.CONTROL_PAYLOAD_BYTES};
     for (int size : sizes) {
       Frame frame = frame(size);
-      frame.context = frame.callBytes = frame.total = frame.offset = 1;
+      frame.address(ElementType.BYTE, 1, 1, 1, 1, 0);
+      frame.total = frame.offset = 1;
       frame.target = frame.origin = -1;
       assertThat(frame.headerBytes()).isEqualTo(Header.MAX_BYTES);
       near.enqueue(frame);
@@ -122,7 +126,7 @@ abstract class LinkContract {
   }
 
   @Test
-  void aWriteResumesAnywhereInAScatteredPayload() throws Exception {
+  void aFrameBeginsAnywhereInAScatteredPayload() throws Exception {
     Layout scattered = Layout.of(Noise.of(4096, 2)).strided(3, 300, 5, 13);
     for (int position = 0; position < 200; position++) {
       near.enqueue(frame(0).carry(scattered, position, Link.CONTROL_PAYLOAD_BYTES));
@@ -132,7 +136,7 @@ abstract class LinkContract {
   }
 
   @Test
-  void aFullLinkRefusesWithZeroLosesNothingAndRecovers() throws Exception {
+  void aFullLinkRefusesLosesNothingAndRecovers() throws Exception {
     for (int round = 0; round < 2; round++) {
       assertThat(fill(near)).as("bytes taken with no reader").isPositive();
       assertThat(near.isFlushed()).isFalse();
@@ -174,7 +178,6 @@ abstract class LinkContract {
     }
     near.enqueue(frame(10));
     near.enqueue(frame);
-    // Short writes may take some of the header before one touches the payload.
     assertThatThrownBy(this::flushNear).isInstanceOf(IllegalStateException.class);
 
     frame.carry(Noise.of(500, 3));
@@ -185,23 +188,22 @@ abstract class LinkContract {
 
   /** A link may send these from where they lie, without a copy. */
   @Test
-  void largePayloadsInGlobalMemoryArriveWhole() throws Exception {
+  void largeStreamedPayloadsInNativeMemoryArriveWhole() throws Exception {
     int bytes = near.link.maxPayloadBytes();
-    MemorySegment memory = Arena.global().allocate(bytes + 40L);
+    MemorySegment memory = Arena.ofAuto().allocate(bytes + 40L);
     memory.copyFrom(MemorySegment.ofArray(Noise.of(bytes + 40, 4)));
     for (int position = 0; position < 40; position++) {
-      near.enqueue(frame(0).carry(Layout.of(memory), position, bytes));
+      near.enqueue(new Frame(FrameKind.DATA).carry(Layout.of(memory), position, bytes));
     }
     exchange();
     assertThat(far.received).hasSize(40);
   }
 
-  @ParameterizedTest(name = "may be padded: {0}")
-  @ValueSource(booleans = {false, true})
-  void aLargeWriteFromAClosedArenaLeavesTheLinkWhole(boolean mayBePadded) throws Exception {
+  @ParameterizedTest
+  @EnumSource(names = {"EAGER", "DATA"})
+  void aLargeWriteFromAClosedArenaLeavesTheLinkWhole(FrameKind kind) throws Exception {
     int bytes = near.link.maxPayloadBytes();
-    Frame frame = frame(0);
-    frame.mayBePadded = mayBePadded;
+    var frame = new Frame(kind);
     try (Arena arena = Arena.ofShared()) {
       frame.carry(Layout.of(arena.allocate(bytes)), 0, bytes);
     }

@@ -24,7 +24,6 @@ final class LinkEnd implements Link.Reader {
   Assembly.Place place;
 
   private final Queue<Frame> queue = new ArrayDeque<>();
-  private int skip;
 
   LinkEnd(Link link) {
     this.link = link;
@@ -44,20 +43,14 @@ final class LinkEnd implements Link.Reader {
     return queue.isEmpty();
   }
 
-  /** Offers the rest of the oldest frame once, and returns how much the link took. */
+  /** Offers the oldest frame once, and returns how much the link took. */
   int write() throws LinkException {
     Frame frame = queue.peek();
-    if (frame == null) {
+    if (frame == null || !link.write(frame)) {
       return 0;
     }
-    int taken = link.write(frame, skip);
-    assertThat(taken).as("bytes taken").isBetween(0, frame.bytes() - skip);
-    skip += taken;
-    if (skip == frame.bytes()) {
-      sent.add(bytesOf(queue.remove()));
-      skip = 0;
-    }
-    return taken;
+    sent.add(bytesOf(queue.remove()));
+    return frame.bytes();
   }
 
   int read() throws LinkException {

@@ -1,6 +1,7 @@
 package io.parley.contract;
 
-import io.parley.internal.remote.Backend;
+import io.parley.internal.wire.Backend;
+
 import io.parley.testkit.internal.SimMemory;
 import io.parley.testkit.internal.Timeline;
 import org.junit.jupiter.params.Parameter;

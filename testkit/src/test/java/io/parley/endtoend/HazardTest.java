@@ -1,5 +1,7 @@
 package io.parley.endtoend;
 
+import io.parley.internal.group.Group;
+
 import static io.parley.endtoend.Talk.awaitSignal;
 import static io.parley.endtoend.Talk.counter;
 import static io.parley.endtoend.Talk.receiveInt;
@@ -19,7 +21,6 @@ import io.parley.internal.engine.Endpoint;
 import io.parley.internal.engine.Endpoints;
 import io.parley.internal.engine.Settings;
 import io.parley.internal.job.InJvmHub;
-import io.parley.internal.protocol.Group;
 import java.lang.foreign.Arena;
 import java.time.Duration;
 import java.util.ArrayList;

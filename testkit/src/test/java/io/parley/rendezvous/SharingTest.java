@@ -1,5 +1,7 @@
 package io.parley.rendezvous;
 
+import io.parley.internal.request.Operation;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.parley.Buffer;
@@ -8,7 +10,6 @@ import io.parley.Request;
 import io.parley.contract.Availability;
 import io.parley.internal.engine.LocalJob;
 import io.parley.internal.engine.Settings;
-import io.parley.internal.protocol.Operation;
 import java.lang.foreign.Arena;
 import java.util.Map;
 import java.util.Optional;

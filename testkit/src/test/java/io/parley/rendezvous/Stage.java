@@ -1,5 +1,7 @@
 package io.parley.rendezvous;
 
+import io.parley.internal.request.Tuning;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.parley.Program;
@@ -7,7 +9,6 @@ import io.parley.contract.Availability;
 import io.parley.internal.engine.LocalJob;
 import io.parley.internal.engine.RemoteMemories;
 import io.parley.internal.engine.Settings;
-import io.parley.internal.protocol.Tuning;
 import io.parley.internal.remote.OneSided;
 import io.parley.testkit.internal.Run;
 import io.parley.testkit.internal.Scenario;

@@ -1,5 +1,8 @@
 package io.parley.simulation;
 
+import io.parley.testkit.internal.Run;
+import io.parley.testkit.internal.Scenario;
+
 import static org.junit.jupiter.api.Assertions.assertTimeoutPreemptively;
 
 import io.parley.simulation.WorkloadRank.Trouble;
@@ -11,7 +14,7 @@ import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
 
 /**
- * Random workloads on 2 to 8 ranks. {@code -Dworkload.seeds} and {@code .first} choose the seeds.
+ * Random workloads on up to 8 ranks. {@code -Dworkload.seeds} and {@code .first} choose the seeds.
  */
 class WorkloadTest {
   private static final int BATCH = 250;
@@ -33,7 +36,11 @@ class WorkloadTest {
   }
 
   static void run(long seed) {
-    int kind = Math.floorMod(seed, 8);
+    int kind = Math.floorMod(seed, 10);
+    if (kind >= 8) {
+      runBursts(seed, kind == 9);
+      return;
+    }
     // With those faults, nothing would tell a wildcard receive that its message is lost.
     Workload workload = Workload.random(seed, kind < 4);
     Simulation plain = Simulation.ranks(workload.ranks()).seed(seed);
@@ -41,7 +48,7 @@ class WorkloadTest {
         switch (kind) {
           case 2 -> plain.withoutBuffering();
           case 3 -> plain.failRegistrations();
-          case 4 -> plain.kill(Math.floorMod(seed / 8, workload.ranks()));
+          case 4 -> plain.kill(Math.floorMod(seed / 10, workload.ranks()));
           case 5 -> plain.breakLink(0, 1);
           case 6 -> plain.failTransfers();
           case 7 -> plain.failTransfers().failRegistrations().withoutBuffering();
@@ -49,5 +56,16 @@ class WorkloadTest {
         };
     Trouble trouble = kind < 4 ? Trouble.NONE : kind < 6 ? Trouble.PEERS : Trouble.TRANSFERS;
     simulation.run(world -> new WorkloadRank(world, trouble, seed).play(workload));
+  }
+
+  private static void runBursts(long seed, boolean mayLosePeers) {
+    int ranks = Math.floorMod(seed / 10, 3) + (mayLosePeers ? 2 : 1);
+    Scenario scenario = Scenario.of(ranks).with(new Scenario.MaxRequests(BurstRank.MAX_REQUESTS));
+    Scenario.Twist fault =
+        seed / 30 % 2 == 0 ? new Scenario.BreakLink(0, ranks / 2) : new Scenario.Kill(ranks - 1);
+    Run.of(
+        mayLosePeers ? scenario.with(fault) : scenario,
+        seed,
+        world -> new BurstRank(world, seed).play(mayLosePeers));
   }
 }

@@ -44,7 +44,7 @@ final class FrameCopier {
   }
 
   private MemorySegment packed(Frame frame) {
-    frame.copyPartTo(frame.headerBytes(), frame.payloadBytes(), staging(), 0);
+    frame.copyPayloadTo(staging(), 0);
     return staging().asSlice(0, frame.payloadBytes());
   }
 

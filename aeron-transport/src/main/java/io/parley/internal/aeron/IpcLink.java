@@ -1,5 +1,7 @@
 package io.parley.internal.aeron;
 
+import java.io.Reader;
+
 import static io.aeron.protocol.DataHeaderFlyweight.HEADER_LENGTH;
 import static java.util.Objects.requireNonNull;
 
@@ -104,7 +106,7 @@ final class IpcLink extends AeronLink {
   }
 
   @Override
-  public int write(Frame frame, int skip) throws LinkException {
+  public boolean write(Frame frame) throws LinkException {
     ExclusivePublication out = requireNonNull(publication);
     int bytes = frame.bytes();
     lookahead.halt();
@@ -113,7 +115,7 @@ final class IpcLink extends AeronLink {
             ? publishInLog(out, frame, bytes)
             : publishInAnnex(out, frame);
     doorbell.ring();
-    return taken ? bytes : 0;
+    return taken;
   }
 
   @Override

@@ -1,5 +1,7 @@
 package io.parley.internal.aeron;
 
+import java.io.Reader;
+
 import static java.util.Objects.requireNonNull;
 
 import io.aeron.ExclusivePublication;
@@ -57,17 +59,17 @@ final class UdpLink extends AeronLink {
   }
 
   @Override
-  public int write(Frame frame, int skip) throws LinkException {
+  public boolean write(Frame frame) throws LinkException {
     int bytes = frame.bytes();
     if (!publish(publication, frame, bytes)) {
       node.run(1);
-      return 0;
+      return false;
     }
     unsentBytes += bytes + DataHeaderFlyweight.HEADER_LENGTH;
     if (unsentBytes >= publication.maxPayloadLength()) {
       push();
     }
-    return bytes;
+    return true;
   }
 
   @Override

@@ -1,5 +1,11 @@
 package io.parley.internal.cluster;
 
+import io.parley.internal.request.Contexts;
+import io.parley.internal.engine.Endpoints;
+import io.parley.internal.group.Failure;
+import io.parley.internal.group.Group;
+import io.parley.internal.request.Operation;
+
 import io.parley.internal.engine.ActorHost;
 import io.parley.internal.engine.Endpoint;
 import io.parley.internal.engine.Settings;
@@ -7,11 +13,6 @@ import io.parley.internal.engine.Teardown;
 import io.parley.internal.hang.Noticeboard;
 import io.parley.internal.layout.Layout;
 import io.parley.internal.net.Network;
-import io.parley.internal.protocol.Contexts;
-import io.parley.internal.protocol.Failure;
-import io.parley.internal.protocol.Group;
-import io.parley.internal.protocol.Observer;
-import io.parley.internal.protocol.Operation;
 import io.parley.internal.rdma.Secrets;
 import java.time.Duration;
 import java.util.Base64;
@@ -65,7 +66,7 @@ public final class ClusterNode {
   final Pauses pauses;
   private final ActorSystem<?> system;
   private final Supplier<Network.Options> network;
-  private final Observer observer;
+  private final int jobRank;
 
   /** What the other ranks of a job across hosts are waiting for. */
   final Noticeboard stalls = Noticeboard.inMemory();
@@ -87,7 +88,7 @@ public final class ClusterNode {
         system,
         settings,
         () -> ArteryNetwork.optionsOf(system, settings.network),
-        Observer.NONE,
+        Endpoints.NO_RANK,
         Pauses.UNKNOWN);
   }
 
@@ -95,10 +96,10 @@ public final class ClusterNode {
       ActorSystem<?> system,
       Settings settings,
       Supplier<Network.Options> network,
-      Observer observer,
+      int jobRank,
       Pauses pauses) {
     this.pauses = pauses;
-    this.observer = observer;
+    this.jobRank = jobRank;
     this.system = system;
     this.settings = settings;
     this.network = network;
@@ -223,7 +224,7 @@ public final class ClusterNode {
               new ActorHost(Adapter.toClassic(system), ActorHost.THROUGHPUT),
               settings,
               network.get(),
-              observer,
+              jobRank,
               offers,
               pauses);
       bean.register();

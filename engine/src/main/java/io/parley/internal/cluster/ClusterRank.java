@@ -104,7 +104,7 @@ public final class ClusterRank {
                 system,
                 settings,
                 () -> network,
-                Endpoints.observerFor(settings, assignment.rank()),
+                assignment.rank(),
                 Pauses.ofRank(assignment.rank(), system)));
       } catch (IOException | RuntimeException failure) {
         system.terminate();

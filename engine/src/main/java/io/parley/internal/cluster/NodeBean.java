@@ -1,5 +1,7 @@
 package io.parley.internal.cluster;
 
+import io.parley.internal.request.Survey;
+
 import java.lang.management.ManagementFactory;
 import java.util.Map;
 import java.util.TreeMap;
@@ -25,7 +27,7 @@ final class NodeBean implements NodeMXBean {
     var counters = new TreeMap<>(Map.of("offers.open", (long) node.offers.count()));
     node.running()
         .map(station -> station.endpoint)
-        .ifPresent(endpoint -> counters.putAll(endpoint.locked(endpoint.messenger()::counters)));
+        .ifPresent(endpoint -> counters.putAll(endpoint.locked(new Survey(endpoint.messenger())::counters)));
     return counters;
   }
 

@@ -1,6 +1,7 @@
 package io.parley.internal.cluster;
 
-import io.parley.internal.protocol.Failure;
+import io.parley.internal.group.Failure;
+
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;

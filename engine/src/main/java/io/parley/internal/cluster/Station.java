@@ -46,13 +46,13 @@ public final class Station {
       ActorHost host,
       Settings settings,
       Network.Options network,
-      Observer observer,
+      int jobRank,
       OpenOffers offers,
       Pauses pauses) {
     this.pauses = pauses;
     this.self = self;
     this.transport = new OpenTransport(settings, network, self.toString());
-    this.endpoint = Endpoints.embedded(host, settings, transport, observer);
+    this.endpoint = Endpoints.embedded(host, settings, transport, jobRank);
     this.lending =
         endpoint.locked(
             () -> {
@@ -144,9 +144,7 @@ public final class Station {
     return endpoint.locked(
         () -> {
           var named = new TreeMap<String, String>();
-          endpoint
-              .messenger()
-              .channelStates()
+          new Survey(endpoint.messenger()).channelStates()
               .forEach((peer, state) -> named.put(transport.nameOf(peer), state));
           return named;
         });

@@ -1,5 +1,7 @@
 package io.parley.internal.doctor;
 
+import io.parley.internal.wire.Backend;
+
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -8,7 +10,6 @@ import io.parley.internal.engine.RemoteMemories;
 import io.parley.internal.engine.Settings;
 import io.parley.internal.rdma.SharedArena;
 import io.parley.internal.remote.Access;
-import io.parley.internal.remote.Backend;
 import io.parley.internal.remote.Registration;
 import io.parley.internal.remote.RemoteMemory;
 import io.parley.internal.remote.RemoteMemoryException;

@@ -1,8 +1,9 @@
 package io.parley.internal.engine;
 
+import io.parley.internal.actor.RootActor;
+
 import com.typesafe.config.Config;
 import com.typesafe.config.ConfigFactory;
-import io.parley.internal.protocol.RootActor;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicLong;
@@ -59,6 +60,7 @@ public final class ActorHost {
     public void close() {
       root.tell(new RootActor.Stop());
       drainUntil(false);
+      mailboxes().whenReady(() -> {});
       idle.add(dispatcher);
     }
 

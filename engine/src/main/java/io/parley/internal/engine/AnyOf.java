@@ -1,7 +1,8 @@
 package io.parley.internal.engine;
 
-import io.parley.internal.protocol.Operation;
-import io.parley.internal.protocol.PeerOperation;
+import io.parley.internal.request.Operation;
+import io.parley.internal.request.PeerOperation;
+
 import java.util.List;
 
 /** Ends when the first of several operations is settled. Cancel it to stop listening. */

@@ -1,8 +1,9 @@
 package io.parley.internal.engine;
 
+import io.parley.internal.group.Group;
+
 import io.parley.Communicator;
 import io.parley.ParleyException;
-import io.parley.internal.protocol.Group;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.InvocationTargetException;
 import java.util.List;

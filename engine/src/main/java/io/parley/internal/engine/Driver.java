@@ -1,13 +1,14 @@
 package io.parley.internal.engine;
 
+import io.parley.internal.request.Messenger;
+import io.parley.internal.request.Operation;
+
 import io.parley.internal.hang.HangWatch;
-import io.parley.internal.protocol.Messenger;
-import io.parley.internal.protocol.Operation;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
 
 /** Decides which thread drives an endpoint and when: real threads, or a simulator's schedule. */
-public interface Driver {
+public interface Driver extends Messenger.Caretaker {
   long FOREVER = Long.MAX_VALUE;
   int NO_BURST = -1;
 
@@ -19,6 +20,12 @@ public interface Driver {
 
   /** Releases it, and sees to whatever the call left in the mailboxes. */
   void leave();
+
+  /**
+   * Under the lock: drives for a moment, or until the operation is settled. A blocking call that
+   * ends meanwhile needs the lock only once.
+   */
+  default void spin(Operation operation) {}
 
   /**
    * The caller has started something that it will not wait for, so nobody should expect it to
@@ -51,9 +58,6 @@ public interface Driver {
    * Drives until the condition, read under the lock, holds. Ignores interrupts; not for hot paths.
    */
   boolean awaitCondition(BooleanSupplier condition, long timeoutNs);
-
-  /** Whether an application thread is waiting on the endpoint. Asked under the lock. */
-  boolean isAttended();
 
   /** Runs user code, such as a future's callbacks, outside the lock. */
   void callBack(Runnable task);

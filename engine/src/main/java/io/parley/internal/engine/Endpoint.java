@@ -1,16 +1,15 @@
 package io.parley.internal.engine;
 
-import io.parley.internal.collective.Scratch;
+import io.parley.internal.request.Messenger;
+import io.parley.internal.request.Observer;
+import io.parley.internal.request.Operation;
+import io.parley.internal.schedule.Scratch;
+import io.parley.internal.request.Tuning;
+import io.parley.internal.reduce.Workbench;
+
 import io.parley.internal.layout.ElementType;
 import io.parley.internal.layout.Layout;
 import io.parley.internal.link.Transport;
-import io.parley.internal.protocol.Group;
-import io.parley.internal.protocol.Messenger;
-import io.parley.internal.protocol.Monitor;
-import io.parley.internal.protocol.Observer;
-import io.parley.internal.protocol.Operation;
-import io.parley.internal.protocol.Send;
-import io.parley.internal.protocol.Tuning;
 import io.parley.internal.remote.OneSided;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -27,13 +26,12 @@ public final class Endpoint {
       OneSided oneSided,
       Driver driver,
       Observer observer,
-      Monitor monitor,
       Duration closeTimeout) {}
 
   private final Parts parts;
   private final Driver driver;
   private final Messenger messenger;
-  private final Scratch scratch = new Scratch();
+  private final Scratch scratch = new Scratch(new Workbench());
   private final AtomicBoolean closing = new AtomicBoolean();
   private final Teardown teardown;
 
@@ -47,9 +45,8 @@ public final class Endpoint {
             parts.transport,
             parts.oneSided,
             actors.root(),
-            driver::isAttended,
-            parts.observer,
-            parts.monitor);
+            driver,
+            parts.observer);
     this.teardown = new Teardown(this, parts, actors, closing);
     driver.start(messenger, actors.mailboxes());
   }
@@ -90,7 +87,7 @@ public final class Endpoint {
       driver.noteBurst(burst);
       operation.start();
     } catch (RuntimeException | Error bug) {
-      messenger.crash(bug);
+      messenger.supervisor().crash(bug);
       throw bug;
     } finally {
       driver.leave();
@@ -98,17 +95,19 @@ public final class Endpoint {
     return operation;
   }
 
-  /** As {@link Send#startStandard}. */
-  public @Nullable Send startSend(Group group, Layout data, ElementType type, int rank, int tag) {
+  /** Starts an operation that the caller will wait for, and spins on it in the same hold. */
+  public <T extends Operation> T startAndSpin(T operation) {
     driver.enter();
     try {
-      return Send.startStandard(messenger, group, data, type, rank, tag);
+      operation.start();
+      driver.spin(operation);
     } catch (RuntimeException | Error bug) {
-      messenger.crash(bug);
+      messenger.supervisor().crash(bug);
       throw bug;
     } finally {
       driver.leave();
     }
+    return operation;
   }
 
   public <T> T locked(Supplier<T> action) {
@@ -125,7 +124,7 @@ public final class Endpoint {
     try {
       return operation.cancel();
     } catch (VirtualMachineError torn) {
-      messenger.crash(torn);
+      messenger.supervisor().crash(torn);
       throw torn;
     } finally {
       driver.leave();
@@ -143,7 +142,7 @@ public final class Endpoint {
     try {
       action.run();
     } catch (VirtualMachineError torn) {
-      messenger.crash(torn);
+      messenger.supervisor().crash(torn);
       throw torn;
     } finally {
       driver.leave();

@@ -1,9 +1,11 @@
 package io.parley.internal.engine;
 
+import io.parley.internal.group.Group;
+import io.parley.internal.request.Observer;
+import io.parley.internal.link.Transport;
+import io.parley.internal.request.Tuning;
+
 import io.parley.internal.job.WakingTransport;
-import io.parley.internal.protocol.Group;
-import io.parley.internal.protocol.Observer;
-import io.parley.internal.protocol.Tuning;
 import io.parley.internal.remote.OneSided;
 import io.parley.internal.remote.RemoteMemory;
 import java.nio.file.Path;
@@ -13,6 +15,9 @@ import org.slf4j.event.Level;
 
 /** Builds the endpoints that real threads drive. */
 public final class Endpoints {
+  /** For a node of an application's own cluster. */
+  public static final int NO_RANK = -1;
+
   private Endpoints() {}
 
   /** The endpoint of a rank of a job on one host. It takes over the back ends. */
@@ -31,7 +36,7 @@ public final class Endpoints {
       throw failure;
     }
     var driver =
-        new ThreadDriver("parley-progress-" + world.rank(), transport.doorbell(), tuning.crowded());
+        new ThreadDriver("parley-progress-" + world.rank(), transport, tuning.crowded());
     return new Endpoint(
         new Endpoint.Parts(
             ActorHost.standalone(),
@@ -39,14 +44,17 @@ public final class Endpoints {
             transport,
             oneSided,
             driver,
-            observerFor(settings, world.rank()),
-            new Recorder(transport, Level.DEBUG),
+            observerFor(settings, transport, Level.DEBUG, world.rank()),
             settings.closeTimeout));
   }
 
-  /** An endpoint in an application's actor system. It takes over the transport. */
+  /**
+   * The endpoint of a cluster node. It takes over the transport.
+   *
+   * @param rank its rank in a job across hosts, or {@link #NO_RANK}
+   */
   public static Endpoint embedded(
-      ActorHost host, Settings settings, WakingTransport transport, Observer observer) {
+      ActorHost host, Settings settings, WakingTransport transport, int rank) {
     Tuning tuning = settings.tuning(1);
     try {
       var oneSided =
@@ -56,7 +64,7 @@ public final class Endpoints {
       if (tuning.rendezvous() != Tuning.Rendezvous.PUT) {
         oneSided.refusePuts();
       }
-      var driver = new ThreadDriver("parley-progress", transport.doorbell(), tuning.crowded());
+      var driver = new ThreadDriver("parley-progress", transport, tuning.crowded());
       return new Endpoint(
           new Endpoint.Parts(
               host,
@@ -64,8 +72,7 @@ public final class Endpoints {
               transport,
               oneSided,
               driver,
-              observer,
-              new Recorder(transport, Level.WARN),
+              observerFor(settings, transport, Level.WARN, rank),
               settings.closeTimeout));
     } catch (RuntimeException failure) {
       transport.close();
@@ -73,9 +80,10 @@ public final class Endpoints {
     }
   }
 
-  public static Observer observerFor(Settings settings, int rank) {
-    return settings.traceDirectory.isEmpty()
-        ? Observer.NONE
-        : new Tracer(Path.of(settings.traceDirectory), rank);
+  private static Observer observerFor(
+      Settings settings, Transport transport, Level deathLevel, int rank) {
+    return settings.traceDirectory.isEmpty() || rank == NO_RANK
+        ? new Recorder(transport, deathLevel)
+        : new Tracer(transport, deathLevel, Path.of(settings.traceDirectory), rank);
   }
 }

@@ -1,5 +1,7 @@
 package io.parley.internal.engine;
 
+import io.parley.internal.group.Group;
+
 import io.parley.Program;
 import io.parley.internal.hang.HangWatch;
 import io.parley.internal.hang.Noticeboard;
@@ -8,7 +10,6 @@ import io.parley.internal.job.HostTransport;
 import io.parley.internal.job.InJvmHub;
 import io.parley.internal.job.JobDirectory;
 import io.parley.internal.job.WakingTransport;
-import io.parley.internal.protocol.Group;
 import io.parley.internal.remote.RemoteMemory;
 import java.time.Duration;
 import java.util.ArrayList;

@@ -15,6 +15,13 @@ import org.jspecify.annotations.Nullable;
 public final class Mailboxes extends AbstractExecutorService {
   private final Queue<Runnable> ready = new ManyToOneConcurrentLinkedQueue<>();
 
+  private volatile Runnable listener = () -> {};
+
+  /** Sets who is told of each mailbox that gets messages. */
+  void whenReady(Runnable told) {
+    listener = told;
+  }
+
   /** Runs a mailbox, keeping the thread's interrupt for its owner. */
   public static void run(Runnable mailbox) {
     boolean interrupted = Thread.interrupted();
@@ -48,6 +55,7 @@ public final class Mailboxes extends AbstractExecutorService {
   @Override
   public void execute(Runnable mailbox) {
     ready.add(mailbox);
+    listener.run();
   }
 
   @Override

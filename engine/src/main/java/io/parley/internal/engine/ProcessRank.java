@@ -1,5 +1,7 @@
 package io.parley.internal.engine;
 
+import io.parley.internal.group.Group;
+
 import static java.util.Objects.requireNonNull;
 
 import io.parley.Communicator;
@@ -10,7 +12,6 @@ import io.parley.internal.hang.Noticeboard;
 import io.parley.internal.hang.ThreadCensus;
 import io.parley.internal.job.HostTransport;
 import io.parley.internal.job.InJvmHub;
-import io.parley.internal.protocol.Group;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 

@@ -1,10 +1,11 @@
 package io.parley.internal.engine;
 
+import io.parley.internal.group.Failure;
+import io.parley.internal.request.Observer;
+import io.parley.internal.request.PeerOperation;
+
 import io.parley.internal.link.Departure;
 import io.parley.internal.link.Transport;
-import io.parley.internal.protocol.Failure;
-import io.parley.internal.protocol.Monitor;
-import io.parley.internal.protocol.PeerOperation;
 import jdk.jfr.Category;
 import jdk.jfr.DataAmount;
 import jdk.jfr.Event;
@@ -18,7 +19,7 @@ import org.slf4j.LoggerFactory;
 import org.slf4j.event.Level;
 
 /** Logs an endpoint's events, and gives them to the Flight Recorder once that has been started. */
-final class Recorder implements Monitor {
+sealed class Recorder implements Observer permits Tracer {
   private static final Logger LOG = LoggerFactory.getLogger(Recorder.class);
 
   @Name("io.parley.Connect")

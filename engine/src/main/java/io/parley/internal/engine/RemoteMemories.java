@@ -1,10 +1,11 @@
 package io.parley.internal.engine;
 
+import io.parley.internal.wire.Backend;
+
 import io.parley.internal.rdma.CmaMemory;
 import io.parley.internal.rdma.InJvmMemory;
 import io.parley.internal.rdma.MappedMemory;
 import io.parley.internal.rdma.fabric.LibfabricMemory;
-import io.parley.internal.remote.Backend;
 import io.parley.internal.remote.RemoteMemory;
 import io.parley.internal.remote.RemoteMemoryException;
 import java.util.ArrayList;

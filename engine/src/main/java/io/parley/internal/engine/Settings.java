@@ -1,12 +1,13 @@
 package io.parley.internal.engine;
 
+import io.parley.internal.request.Tuning;
+
 import com.typesafe.config.Config;
 import com.typesafe.config.ConfigException;
 import com.typesafe.config.ConfigFactory;
 import com.typesafe.config.ConfigResolveOptions;
 import io.parley.internal.net.Addresses;
 import io.parley.internal.net.Network;
-import io.parley.internal.protocol.Tuning;
 import io.parley.internal.remote.OneSided;
 import java.nio.file.Path;
 import java.time.Duration;

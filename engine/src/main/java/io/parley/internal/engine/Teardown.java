@@ -1,8 +1,12 @@
 package io.parley.internal.engine;
 
+import java.util.stream.Collectors;
+import io.parley.internal.group.Failure;
+import io.parley.internal.request.Messenger;
+import io.parley.internal.request.Operation;
+import io.parley.internal.request.Survey;
+
 import io.parley.internal.link.Transport;
-import io.parley.internal.protocol.Failure;
-import io.parley.internal.protocol.Messenger;
 import io.parley.internal.remote.OneSided;
 import java.time.Duration;
 import java.util.Collections;
@@ -106,20 +110,24 @@ public final class Teardown {
 
   private void finishAndRelease(Duration limit) {
     Duration timeout = Collections.min(List.of(limit, parts.closeTimeout()));
-    endpoint.run(messenger::stopReceiving);
-    if (timesOut(() -> !messenger.hasOpenRequests(), timeout)) {
+    endpoint.run(messenger.shutdown()::stopReceiving);
+    if (timesOut(() -> !messenger.shutdown().hasOpenRequests(), timeout)) {
       LOG.warn(
           "Closing gave up after {} s (parley.close-timeout) on: {}",
           timeout.toSeconds(),
-          endpoint.locked(messenger::describeOpenRequests));
+          endpoint.locked(this::describeOpenRequests));
     }
-    endpoint.run(messenger::closeChannels);
-    if (timesOut(() -> !messenger.hasOpenChannels(), timeout)) {
+    endpoint.run(messenger.shutdown()::closeChannels);
+    if (timesOut(() -> !messenger.shutdown().hasOpenChannels(), timeout)) {
       LOG.warn(
           "A peer did not acknowledge closing within {} s (parley.close-timeout)",
           timeout.toSeconds());
     }
     release(Failure.of("the communicator was closed first"));
+  }
+
+  private String describeOpenRequests() {
+    return new Survey(messenger).openRequests().limit(8).map(Operation::describe).collect(Collectors.joining(", "));
   }
 
   /** Waits for the condition, unless the program is failing. Returns whether the time ran out. */
@@ -149,7 +157,7 @@ public final class Teardown {
     if (!disposed.get()) {
       endpoint.run(
           () ->
-              messenger.crash(
+              messenger.supervisor().crash(
                   new IllegalStateException(
                       "the actor system terminated before Parley had closed")));
       dispose();
@@ -157,9 +165,9 @@ public final class Teardown {
   }
 
   private void release(Failure why) {
-    endpoint.run(() -> messenger.terminate(why));
+    endpoint.run(() -> messenger.shutdown().terminate(why));
     driver.awaitCondition(
-        () -> !messenger.hasOpenRequests() && !messenger.hasOpenChannels(), Driver.FOREVER);
+        () -> !messenger.shutdown().hasOpenRequests() && !messenger.shutdown().hasOpenChannels(), Driver.FOREVER);
     dispose();
   }
 
@@ -177,7 +185,7 @@ public final class Teardown {
             parts.observer().closed();
           }
         });
-    Throwable bug = messenger.crashCause();
+    Throwable bug = messenger.supervisor().crashCause();
     if (bug != null) {
       LOG.error("This rank's engine had failed", bug);
     }

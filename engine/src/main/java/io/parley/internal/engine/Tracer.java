@@ -1,16 +1,20 @@
 package io.parley.internal.engine;
 
+import io.parley.internal.layout.ElementType;
+import io.parley.internal.request.Expectation;
+import io.parley.internal.group.Failure;
+import io.parley.internal.group.Group;
+import io.parley.internal.layout.Layout;
+import org.slf4j.event.Level;
+import io.parley.internal.request.Operation;
+import io.parley.internal.request.PeerOperation;
+import io.parley.internal.request.Receive;
+import io.parley.internal.request.Send;
+import io.parley.internal.link.Transport;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import io.parley.internal.protocol.Expectation;
-import io.parley.internal.protocol.Failure;
-import io.parley.internal.protocol.Group;
-import io.parley.internal.protocol.Observer;
-import io.parley.internal.protocol.Operation;
-import io.parley.internal.protocol.PeerOperation;
-import io.parley.internal.protocol.Receive;
-import io.parley.internal.protocol.Send;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -30,7 +34,7 @@ import org.slf4j.LoggerFactory;
  * Writes a rank's operations as Chrome trace events, one on each line, for the launcher to join. A
  * receive has a nested span from its match on, which is the transfer.
  */
-final class Tracer implements Observer {
+final class Tracer extends Recorder {
   private static final Logger LOG = LoggerFactory.getLogger(Tracer.class);
   private static final AtomicLong SPANS = new AtomicLong();
 
@@ -60,7 +64,8 @@ final class Tracer implements Observer {
     }
   }
 
-  Tracer(Path directory, int rank) {
+  Tracer(Transport transport, Level deathLevel, Path directory, int rank) {
+    super(transport, deathLevel);
     this.rank = rank;
     Path file = directory.resolve("rank-" + rank);
     try {
@@ -79,16 +84,23 @@ final class Tracer implements Observer {
   }
 
   @Override
+  public void sentAtOnce(
+      Group group, long context, int to, int tag, Layout data, ElementType type) {
+    Span span = begin(nameOf("send", context), "send to rank " + to + " with tag " + tag);
+    end(span, fieldsOf(to, tag, data.bytes()), null);
+  }
+
+  @Override
   public void started(PeerOperation operation) {
     String verb =
         operation instanceof Send ? "send" : operation instanceof Receive ? "receive" : "probe";
-    begin(operation, Group.isInternal(operation.context()) ? "internal " + verb : verb);
+    open.put(operation, begin(nameOf(verb, operation.context()), operation.describe()));
   }
 
   @Override
   public void startedCollective(Operation collective) {
-    begin(collective, collective.describe());
-    collective.listen(_ -> end(collective, "", collective.failure()));
+    open.put(collective, begin(collective.describe(), collective.describe()));
+    collective.listen(_ -> end(spanOf(collective), "", collective.failure()));
   }
 
   @Override
@@ -103,16 +115,7 @@ final class Tracer implements Observer {
 
   @Override
   public void ended(PeerOperation operation, @Nullable Failure failure) {
-    end(
-        operation,
-        "\"peer\":"
-            + operation.rank()
-            + ",\"tag\":"
-            + operation.tag()
-            + ",\"bytes\":"
-            + operation.bytes()
-            + ",",
-        failure);
+    end(spanOf(operation), fieldsOf(operation.rank(), operation.tag(), operation.bytes()), failure);
   }
 
   @Override
@@ -125,14 +128,25 @@ final class Tracer implements Observer {
     failed = true;
   }
 
-  private void begin(Operation operation, String name) {
-    var span = new Span(SPANS.incrementAndGet(), name);
-    open.put(operation, span);
-    event('b', span, name, "\"call\":" + quote(operation.describe()));
+  private static String nameOf(String verb, long context) {
+    return Group.isInternal(context) ? "internal " + verb : verb;
   }
 
-  private void end(Operation operation, String fields, @Nullable Failure failure) {
-    Span span = requireNonNull(open.remove(operation));
+  private static String fieldsOf(int peer, int tag, long bytes) {
+    return "\"peer\":" + peer + ",\"tag\":" + tag + ",\"bytes\":" + bytes + ",";
+  }
+
+  private Span begin(String name, String call) {
+    var span = new Span(SPANS.incrementAndGet(), name);
+    event('b', span, name, "\"call\":" + quote(call));
+    return span;
+  }
+
+  private Span spanOf(Operation ended) {
+    return requireNonNull(open.remove(ended));
+  }
+
+  private void end(Span span, String fields, @Nullable Failure failure) {
     if (span.transferring) {
       event('e', span, "transfer", "");
     }

@@ -1,13 +1,15 @@
 package io.parley.internal.hang;
 
+import io.parley.internal.channel.Channel;
+import io.parley.internal.group.Group;
+import io.parley.internal.request.Operation;
+import io.parley.internal.request.PeerOperation;
+import io.parley.internal.request.Send;
+import io.parley.internal.request.Survey;
+
 import io.parley.internal.engine.AnyOf;
 import io.parley.internal.engine.CallSite;
 import io.parley.internal.engine.Endpoint;
-import io.parley.internal.protocol.Group;
-import io.parley.internal.protocol.Operation;
-import io.parley.internal.protocol.PeerOperation;
-import io.parley.internal.protocol.Send;
-import io.parley.internal.protocol.Survey;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -215,7 +217,7 @@ public final class HangWatch {
             + (doubt.isEmpty() || doubt.equals(UNCOUNTED)
                 ? ""
                 : "\n    but " + doubt + " could still act");
-    var traffic = new TreeMap<Integer, Survey.Traffic>();
+    var traffic = new TreeMap<Integer, Channel.Traffic>();
     survey.traffic().forEach((peer, frames) -> traffic.put(world.rankOf(peer), frames));
     return new Stall(
         world.rank(),

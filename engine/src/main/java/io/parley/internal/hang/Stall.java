@@ -1,6 +1,7 @@
 package io.parley.internal.hang;
 
-import io.parley.internal.protocol.Survey;
+import io.parley.internal.channel.Channel;
+
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.DataInput;
@@ -34,11 +35,11 @@ public record Stall(
     String doubt,
     List<Integer> awaited,
     List<Integer> wakers,
-    Map<Integer, Survey.Traffic> traffic,
+    Map<Integer, Channel.Traffic> traffic,
     String description,
     Map<Integer, Long> doomed) {
 
-  private static final Survey.Traffic NO_TRAFFIC = new Survey.Traffic(0, 0);
+  private static final Channel.Traffic NO_TRAFFIC = new Channel.Traffic(0, 0);
 
   public static Optional<Stall> decode(byte[] bytes) {
     try {
@@ -69,7 +70,7 @@ public record Stall(
       writeRanks(out, awaited);
       writeRanks(out, wakers);
       writeRanks(out, traffic.keySet());
-      for (Survey.Traffic frames : traffic.values()) {
+      for (Channel.Traffic frames : traffic.values()) {
         out.writeLong(frames.written());
         out.writeLong(frames.read());
       }
@@ -84,7 +85,7 @@ public record Stall(
     return bytes.toByteArray();
   }
 
-  Survey.Traffic trafficWith(int other) {
+  Channel.Traffic trafficWith(int other) {
     return traffic.getOrDefault(other, NO_TRAFFIC);
   }
 
@@ -116,10 +117,10 @@ public record Stall(
     return spells;
   }
 
-  private static Map<Integer, Survey.Traffic> readTraffic(DataInput in) throws IOException {
-    var traffic = new TreeMap<Integer, Survey.Traffic>();
+  private static Map<Integer, Channel.Traffic> readTraffic(DataInput in) throws IOException {
+    var traffic = new TreeMap<Integer, Channel.Traffic>();
     for (int rank : readRanks(in)) {
-      traffic.put(rank, new Survey.Traffic(in.readLong(), in.readLong()));
+      traffic.put(rank, new Channel.Traffic(in.readLong(), in.readLong()));
     }
     return traffic;
   }

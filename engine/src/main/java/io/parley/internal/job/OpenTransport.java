@@ -1,5 +1,7 @@
 package io.parley.internal.job;
 
+import io.parley.internal.wire.Backend;
+
 import static java.util.Objects.requireNonNull;
 
 import io.parley.internal.aeron.IpcNode;
@@ -10,7 +12,6 @@ import io.parley.internal.link.Link;
 import io.parley.internal.link.LinkException;
 import io.parley.internal.net.Network;
 import io.parley.internal.rdma.Secrets;
-import io.parley.internal.remote.Backend;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.time.Duration;

@@ -83,7 +83,7 @@ final class RingLink implements Link, ControlledMessageHandler {
   }
 
   @Override
-  public int write(Frame frame, int skip) {
+  public boolean write(Frame frame) {
     Ring ring = out;
     if (ring == null) {
       return writeWithoutRing(frame);
@@ -100,7 +100,7 @@ final class RingLink implements Link, ControlledMessageHandler {
       ring.frames.commit(index);
     }
     peerDoorbell.ring();
-    return index < 0 ? 0 : bytes;
+    return index >= 0;
   }
 
   @Override
@@ -137,16 +137,16 @@ final class RingLink implements Link, ControlledMessageHandler {
     peerDoorbell.ring();
   }
 
-  private int writeWithoutRing(Frame frame) {
+  private boolean writeWithoutRing(Frame frame) {
     if (outbound.budget.grantsRing(framesQueued)) {
       out = new Ring();
       outbound.ring = out;
-      return write(frame, 0);
+      return write(frame);
     }
     boolean taken = outbound.queue.offer(frame);
     framesQueued += taken ? 1 : 0;
     peerDoorbell.ring();
-    return taken ? frame.bytes() : 0;
+    return taken;
   }
 
   private int readWithoutRing(Reader frames) throws LinkException {

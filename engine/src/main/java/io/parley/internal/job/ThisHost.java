@@ -1,7 +1,8 @@
 package io.parley.internal.job;
 
+import io.parley.internal.group.Group;
+
 import io.parley.internal.linux.Linux;
-import io.parley.internal.protocol.Group;
 import java.net.InetAddress;
 import java.nio.file.Files;
 import java.nio.file.attribute.BasicFileAttributes;

@@ -15,17 +15,4 @@ public interface WakingTransport extends Transport {
     return null;
   }
 
-  @Override
-  default boolean holdsBytes() {
-    Network network = network();
-    return network != null && network.holdsBytes();
-  }
-
-  @Override
-  default void push() {
-    Network network = network();
-    if (network != null) {
-      network.push();
-    }
-  }
 }

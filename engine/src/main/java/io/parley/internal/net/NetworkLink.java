@@ -1,5 +1,7 @@
 package io.parley.internal.net;
 
+import java.io.Reader;
+
 import static java.util.Objects.requireNonNull;
 
 import io.parley.internal.aeron.UdpNode;
@@ -70,16 +72,9 @@ final class NetworkLink implements Link {
   }
 
   @Override
-  public boolean copiesUnlessPadded(MemorySegment payload) {
-    return requireNonNull(carrier).copiesUnlessPadded(payload);
-  }
-
-  @Override
-  public int write(Frame frame, int skip) throws LinkException {
-    Link open = requireNonNull(carrier);
-    int taken = open.write(frame, skip);
+  public boolean write(Frame frame) throws LinkException {
     network.noteWrite();
-    return taken;
+    return requireNonNull(carrier).write(frame);
   }
 
   @Override

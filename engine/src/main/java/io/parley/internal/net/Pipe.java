@@ -7,7 +7,7 @@ import org.agrona.CloseHelper;
 import org.jspecify.annotations.Nullable;
 
 /** A connection's bytes, in the clear. Its methods block only if its socket does. */
-sealed interface Pipe permits Pipe.Plain, TlsPipe {
+interface Pipe {
   SocketChannel socket();
 
   /** Returns -1 at the end. */

@@ -1,5 +1,8 @@
 package io.parley.internal.net;
 
+import io.parley.internal.layout.Layout;
+import java.io.Reader;
+
 import io.parley.internal.link.Link;
 import io.parley.internal.link.LinkException;
 import io.parley.internal.wire.Frame;
@@ -57,51 +60,31 @@ final class TcpLink implements Link {
     return Link.super.pieceBytes(4 * messageBytes);
   }
 
-  /** Only the plain socket is sure to take nothing from a closed arena. */
   @Override
-  public boolean copiesUnlessPadded(MemorySegment payload) {
-    return pipe instanceof Pipe.Plain && payload.isNative() && !isGlobal(payload);
-  }
-
-  @Override
-  public int write(Frame frame, int skip) throws LinkException {
-    int rest = frame.bytes() - skip;
-    MemorySegment payload = rest < GATHER_BYTES ? null : gatherablePayloadOf(frame);
-    int wanted = payload == null ? rest : Math.max(0, frame.headerBytes() - skip);
-    if (wanted > FIRST_BUFFER_BYTES / 2 && out.capacity() == FIRST_BUFFER_BYTES) {
+  public boolean write(Frame frame) throws LinkException {
+    int bytes = frame.bytes();
+    if (bytes > FIRST_BUFFER_BYTES / 2 && out.capacity() == FIRST_BUFFER_BYTES) {
       out = ByteBuffer.allocateDirect(MAX_FRAME_BYTES).put(out).flip();
       outMemory = memoryOf(out);
     }
-    if (wanted > out.capacity() - out.limit()) {
+    if (bytes > out.capacity() - out.limit()) {
       push();
     }
     if (writeFailure != null) {
       throw new LinkException("its connection broke", writeFailure);
+    } else if (bytes > out.capacity() - out.limit()) {
+      return false;
     }
-    int end = out.limit();
-    if (wanted > out.capacity() - end) {
-      return 0;
-    }
-    int taken = wanted;
-    if (taken == frame.bytes()) {
-      frame.copyTo(outMemory, end);
-    } else {
-      frame.copyPartTo(skip, taken, outMemory, end);
-    }
-    out.limit(end + taken);
+    MemorySegment payload = gatherablePayloadOf(frame);
     if (payload != null) {
-      try {
-        ByteBuffer gathered = payload.asSlice(skip + taken - frame.headerBytes()).asByteBuffer();
-        send(gathered);
-        taken += gathered.position();
-      } catch (IllegalStateException closedArena) {
-        out.limit(end);
-        throw closedArena;
-      }
-    } else if (out.remaining() >= PUSH_BYTES) {
+      return gather(frame, payload);
+    }
+    frame.copyTo(outMemory, out.limit());
+    out.limit(out.limit() + bytes);
+    if (out.remaining() >= PUSH_BYTES) {
       push();
     }
-    return taken;
+    return true;
   }
 
   @Override
@@ -113,6 +96,7 @@ final class TcpLink implements Link {
   public void push() {
     if (holdsBytes()) {
       send(null);
+      rewindIfEmpty();
     }
   }
 
@@ -128,19 +112,44 @@ final class TcpLink implements Link {
   }
 
   /**
-   * Null unless it is native, and the frame could be finished if its arena closed: half a frame
-   * cannot be taken back.
+   * Null unless it is long, native and provisional: its arena may close when half of it has left.
+   * Only the plain socket is sure to take nothing from an arena that is closed already.
    */
   private @Nullable MemorySegment gatherablePayloadOf(Frame frame) {
-    MemorySegment payload = frame.contiguousPayload();
-    if (payload == null || !payload.isNative()) {
-      return null;
-    }
-    return isGlobal(payload) || (frame.mayBePadded && copiesUnlessPadded(payload)) ? payload : null;
+    MemorySegment payload =
+        frame.payloadBytes() >= GATHER_BYTES && frame.isProvisional() && !(pipe instanceof TlsPipe)
+            ? frame.contiguousPayload()
+            : null;
+    return payload != null && payload.isNative() ? payload : null;
   }
 
-  private static boolean isGlobal(MemorySegment memory) {
-    return memory.scope().equals(Arena.global().scope());
+  /** Gives the socket the payload where it lies, and buffers what the socket does not take. */
+  private boolean gather(Frame frame, MemorySegment payload) {
+    ByteBuffer rest = payload.asByteBuffer();
+    int frameStart = out.limit();
+    out.limit((int) frame.encode(outMemory, frameStart, frame.payloadBytes()));
+    try {
+      send(rest);
+    } finally {
+      if (out.position() <= frameStart) {
+        out.limit(frameStart);
+      }
+    }
+    if (out.limit() == frameStart) {
+      rewindIfEmpty();
+      return false;
+    }
+    rewindIfEmpty();
+    int at = out.limit();
+    out.limit(at + rest.remaining());
+    try {
+      Layout.of(payload).pack(rest.position(), rest.remaining(), outMemory, at);
+    } catch (IllegalStateException closedArena) {
+      // Half a frame cannot be taken back, and the buffer may still hold other messages' bytes.
+      out.put(at, new byte[rest.remaining()]);
+      throw closedArena;
+    }
+    return true;
   }
 
   static MemorySegment memoryOf(ByteBuffer buffer) {
@@ -153,6 +162,9 @@ final class TcpLink implements Link {
     } catch (IOException failure) {
       writeFailure = failure;
     }
+  }
+
+  private void rewindIfEmpty() {
     if (!out.hasRemaining()) {
       out.limit(0);
     }

@@ -1,13 +1,14 @@
 package io.parley.internal.agreement;
 
+import io.parley.internal.request.Contexts;
+import io.parley.internal.group.Failure;
+import io.parley.internal.group.Group;
+import io.parley.internal.request.Messenger;
+import io.parley.internal.request.Survey;
+
 import static java.util.Objects.requireNonNull;
 
 import io.parley.internal.link.Departure;
-import io.parley.internal.protocol.Contexts;
-import io.parley.internal.protocol.Failure;
-import io.parley.internal.protocol.Group;
-import io.parley.internal.protocol.Messenger;
-import io.parley.internal.protocol.Survey;
 import io.parley.internal.wire.MalformedFrameException;
 import java.nio.ByteBuffer;
 import java.util.BitSet;
@@ -103,7 +104,7 @@ public final class Agreements implements Contexts.Owner, Survey.Listening {
       return;
     }
     var gone = new BitSet();
-    messenger.verdictsOn(group).forEach(departure -> gone.set(group.rankOf(departure.peer())));
+    messenger.peers().verdictsOn(group).forEach(departure -> gone.set(group.rankOf(departure.peer())));
     gone.clear(group.rank());
     for (int number : List.copyOf(running.keySet())) {
       Agreement<?> agreement = requireNonNull(running.get(number));

@@ -1,11 +1,12 @@
 package io.parley.internal.bulk;
 
+import io.parley.internal.group.Failure;
+import io.parley.internal.group.Group;
+import io.parley.internal.request.Operation;
+import io.parley.internal.request.Receive;
+
 import io.parley.internal.layout.ElementType;
 import io.parley.internal.layout.Layout;
-import io.parley.internal.protocol.Failure;
-import io.parley.internal.protocol.Group;
-import io.parley.internal.protocol.Operation;
-import io.parley.internal.protocol.Receive;
 import org.jspecify.annotations.Nullable;
 
 /** One fetch. It ends once the owner's verdict has come and the buffer is free. */

@@ -1,14 +1,15 @@
 package io.parley.internal.bulk;
 
+import io.parley.internal.request.Contexts;
+import io.parley.internal.group.Failure;
+import io.parley.internal.group.Group;
+import io.parley.internal.request.Messenger;
+import io.parley.internal.request.Send;
+
 import io.parley.internal.layout.ElementType;
 import io.parley.internal.layout.Layout;
 import io.parley.internal.link.Departure;
 import io.parley.internal.link.Link;
-import io.parley.internal.protocol.Contexts;
-import io.parley.internal.protocol.Failure;
-import io.parley.internal.protocol.Group;
-import io.parley.internal.protocol.Messenger;
-import io.parley.internal.protocol.Send;
 import io.parley.internal.wire.MalformedFrameException;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
@@ -113,7 +114,7 @@ public final class Lending implements Contexts.Owner {
 
   /** Why nothing can be fetched from this peer, or null. */
   @Nullable Failure obstacleTo(int owner) {
-    Departure departure = messenger.departureOf(owner);
+    Departure departure = messenger.peers().departureOf(owner);
     return departure == null ? stopped : ownerGone(departure);
   }
 
@@ -156,7 +157,7 @@ public final class Lending implements Contexts.Owner {
     String fate =
         departure.dead()
             ? departure.cause()
-            : "(" + messenger.nameOf(departure.peer()) + ") has shut down";
+            : "(" + messenger.transport().nameOf(departure.peer()) + ") has shut down";
     return new Failure(Failure.Kind.PEER_FAILED, -1, "its owner " + fate);
   }
 }

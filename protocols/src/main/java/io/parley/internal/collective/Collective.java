@@ -1,57 +1,61 @@
 package io.parley.internal.collective;
 
 import io.parley.internal.layout.ElementType;
+import io.parley.internal.group.Failure;
 import io.parley.internal.layout.Layout;
-import io.parley.internal.protocol.Failure;
-import io.parley.internal.protocol.Messenger;
-import io.parley.internal.protocol.Operation;
-import io.parley.internal.protocol.PeerOperation;
-import io.parley.internal.protocol.Receive;
-import io.parley.internal.protocol.Send;
-import io.parley.internal.reduce.Combiner;
-import io.parley.internal.reduce.Reduction;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+import io.parley.internal.request.Operation;
+import io.parley.internal.request.PeerOperation;
+import io.parley.internal.reduce.Reduction;
+import io.parley.internal.schedule.Schedule;
+import static java.util.Objects.requireNonNull;
 
-/** Runs a schedule. Its messages carry its number in the group as their tag. */
-public final class Collective extends Operation implements Operation.Listener, Receive.Judge {
+/** One call of a collective. Its messages carry its number in the group as their tag. */
+public final class Collective extends Operation {
+  /** Writes this rank's part in the call. */
+  @FunctionalInterface
+  interface Planner {
+    void plan(Schedule schedule, Layout data, Layout into);
+  }
+
+  /**
+   * All that a call reads and all that it writes, if its plan depends on nothing but their sizes
+   * and its signature.
+   */
+  record Operands(Layout data, Layout into) {}
+
   final Signature signature;
+  final ElementType type;
+  final @Nullable Reduction reduction;
+  final @Nullable Operands operands;
+  final Planner planner;
   long number;
   private final Collectives owner;
-  private final Messenger messenger;
-  private final Kind kind;
-  private final ElementType type;
-  private final Schedule schedule;
-  private final Consumer<Schedule> planner;
-  private final List<PeerOperation> round = new ArrayList<>(2);
-  private int pending;
-  private int idleTicks;
+  private @Nullable Runner runner;
   private @Nullable Failure firstFailure;
 
   Collective(
       Collectives owner,
-      Kind kind,
       Signature signature,
       ElementType type,
       @Nullable Reduction reduction,
-      Consumer<Schedule> planner) {
+      @Nullable Operands operands,
+      Planner planner) {
     this.owner = owner;
-    this.messenger = owner.messenger;
-    this.kind = kind;
     this.signature = signature;
     this.type = type;
+    this.reduction = reduction;
+    this.operands = operands;
     this.planner = planner;
-    this.schedule = new Schedule(owner.group, owner.table.segmentBytes(), owner.scratch, reduction);
   }
 
   @Override
   public void start() {
-    messenger.observer().startedCollective(this);
+    owner.messenger.observer().startedCollective(this);
     owner.enrol(this);
-    planner.accept(schedule);
-    advance();
+    runner = owner.plans.runnerFor(this);
+    runner.start(this);
   }
 
   /** The other ranks count on this one. */
@@ -69,155 +73,42 @@ public final class Collective extends Operation implements Operation.Listener, R
 
   @Override
   public String describe() {
-    return kind.label;
+    return signature.kind().label;
   }
 
   @Override
   public List<PeerOperation> awaited() {
-    return round.stream().filter(step -> !step.hasEnded()).toList();
-  }
-
-  @Override
-  public void settled(Operation step) {
-    Failure failure = step.failure();
-    if (failure != null) {
-      giveUp(failure);
-    } else if (step instanceof Receive receive) {
-      checkOperator(receive.into());
-    }
-    if (--pending == 0) {
-      messenger.defer(this::advance);
-    }
-  }
-
-  @Override
-  public @Nullable Failure judge(Receive step, int call, long callBytes) {
-    var expected = new Signature(step.call(), step.callBytes());
-    var sent = new Signature(call, callBytes);
-    return expected.agrees(sent)
-        ? null
-        : owner.mismatch(number, owner.group.rank(), expected, step.rank(), sent);
+    return runner == null || hasEnded() ? List.of() : runner.awaited();
   }
 
   /** Ends it as soon as its buffers are free. */
   void fail(Failure why) {
     if (firstFailure == null) {
       firstFailure = why;
-      messenger.defer(() -> List.copyOf(round).forEach(PeerOperation::cancel));
+      owner.messenger.defer(() -> awaited().forEach(PeerOperation::cancel));
     }
   }
 
-  /** A round that lasts from one tick to the next may be waiting for a rank in another call. */
-  void tick() {
-    if (awaitsTicks() && ++idleTicks == 2) {
-      awaited().stream()
-          .mapToInt(PeerOperation::peer)
-          .distinct()
-          .forEach(peer -> owner.tellCall(peer, this));
-    }
-  }
-
-  boolean awaitsTicks() {
-    return idleTicks < 2 && firstFailure == null;
-  }
-
-  private void giveUp(Failure why) {
+  /** Fails it for a reason that the other ranks must be told. */
+  void giveUp(Failure why) {
     if (firstFailure == null) {
       fail(why);
       owner.spreadFailure(this, why);
     }
   }
 
-  private void advance() {
-    round.clear();
-    idleTicks = 0;
-    // Held above zero while steps start, since one may end at once.
-    pending = 1;
-    for (Schedule.Step step; firstFailure == null && (step = schedule.next()) != null; ) {
-      if (step instanceof Schedule.SendTo send) {
-        send(send);
-      } else if (step instanceof Schedule.ReceiveFrom receive) {
-        receive(receive);
-      } else if (!(step instanceof Schedule.EndOfRound)) {
-        runLocally(step);
-      } else if (pending > 1) {
-        break;
-      } else {
-        round.clear();
-      }
-    }
-    if (--pending == 0) {
-      schedule.releaseScratch();
-      owner.retire(this, firstFailure);
-      end(firstFailure);
-    } else {
-      owner.noteWait();
-    }
+  boolean hasFailed() {
+    return firstFailure != null;
   }
 
-  private void send(Schedule.SendTo step) {
-    Send unfinished =
-        Send.startStep(
-            messenger,
-            owner.group,
-            step.data(),
-            type,
-            step.rank(),
-            tag(),
-            signature.call(),
-            sizeOf(step.pairBytes()));
-    if (unfinished != null) {
-      follow(unfinished);
-    }
+  /** Returns whether it wants another tick. */
+  boolean tick() {
+    return firstFailure == null && requireNonNull(runner).tick();
   }
 
-  private void receive(Schedule.ReceiveFrom step) {
-    var receive =
-        new Receive(messenger, owner.group, step.into(), ElementType.BYTE, step.rank(), tag());
-    receive.joinCollective(signature.call(), sizeOf(step.pairBytes()), this);
-    receive.start();
-    follow(receive);
-  }
-
-  private void follow(PeerOperation started) {
-    pending++;
-    if (started.hasEnded()) {
-      settled(started);
-    } else {
-      round.add(started);
-      started.listen(this);
-    }
-  }
-
-  private void runLocally(Schedule.Step step) {
-    try {
-      if (step instanceof Schedule.CopyTo(Layout from, Layout to)) {
-        from.copyTo(to);
-        checkOperator(to);
-      } else if (step instanceof Schedule.Continuation continuation) {
-        schedule.expand(continuation);
-      }
-    } catch (IllegalStateException _) {
-      giveUp(Failure.of(Layout.CLOSED_ARENA));
-    } catch (OutOfMemoryError exhausted) {
-      giveUp(Failure.of("there is not enough memory", exhausted));
-    }
-  }
-
-  private void checkOperator(Layout filled) {
-    Throwable thrown = filled instanceof Combiner combiner ? combiner.thrown() : null;
-    if (thrown != null) {
-      giveUp(Failure.of("the operator threw " + thrown, thrown));
-    }
-  }
-
-  private int tag() {
-    return Collectives.tagOf(number);
-  }
-
-  private long sizeOf(long pairBytes) {
-    return pairBytes == Schedule.WHOLE_CALL || kind.size != Kind.Size.BY_PAIR
-        ? signature.size()
-        : signature.withBytes(pairBytes).size();
+  /** No step is left running. */
+  void finish() {
+    owner.retire(this, firstFailure);
+    end(firstFailure);
   }
 }

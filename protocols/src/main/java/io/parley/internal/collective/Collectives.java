@@ -1,11 +1,14 @@
 package io.parley.internal.collective;
 
+import io.parley.internal.request.Contexts;
+import io.parley.internal.membership.Evictions;
+import io.parley.internal.group.Failure;
+import io.parley.internal.group.Group;
+import io.parley.internal.request.Messenger;
+import io.parley.internal.schedule.Scratch;
+
 import io.parley.internal.link.Departure;
 import io.parley.internal.link.Link;
-import io.parley.internal.protocol.Contexts;
-import io.parley.internal.protocol.Failure;
-import io.parley.internal.protocol.Group;
-import io.parley.internal.protocol.Messenger;
 import io.parley.internal.wire.MalformedFrameException;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
@@ -24,9 +27,10 @@ public final class Collectives implements Contexts.Owner {
 
   final Messenger messenger;
   final Group group;
-  final Scratch scratch;
+  final Plans plans;
   final AlgorithmTable table;
   private final long context;
+  private final Evictions evictions;
   private final CallLog log = new CallLog();
   private final Running running = new Running();
   private @Nullable Failure broken;
@@ -39,11 +43,11 @@ public final class Collectives implements Contexts.Owner {
   public Collectives(Messenger messenger, Group group, Scratch scratch) {
     this.messenger = messenger;
     this.group = group;
-    this.scratch = scratch;
+    this.plans = new Plans(this, scratch);
     this.table = new AlgorithmTable(messenger.tuning().collectives(), group.size());
     this.context = group.collectiveContext();
-    messenger.contexts().shareVerdicts(group);
-    messenger.verdictsOn(group).forEach(this::failIfDead);
+    this.evictions = Evictions.cover(messenger, group);
+    messenger.peers().verdictsOn(group).forEach(this::failIfDead);
     messenger.contexts().open(context, this);
   }
 
@@ -61,7 +65,7 @@ public final class Collectives implements Contexts.Owner {
     whenClosed = afterwards;
     if (running.isEmpty()) {
       messenger.contexts().close(context);
-      messenger.contexts().stopSharingVerdicts(group);
+      evictions.stopCovering(group);
       afterwards.run();
     }
   }
@@ -102,14 +106,14 @@ public final class Collectives implements Contexts.Owner {
   @Override
   public void onDeparture(Departure departure) {
     if (departure.dead() && group.rankOf(departure.peer()) >= 0) {
-      messenger.verdictsOn(group).forEach(this::failIfDead);
+      messenger.peers().verdictsOn(group).forEach(this::failIfDead);
     }
   }
 
   @Override
   public boolean tick() {
-    running.stream().forEach(Collective::tick);
-    ticking = running.stream().anyMatch(Collective::awaitsTicks);
+    ticking = false;
+    running.stream().forEach(collective -> ticking |= collective.tick());
     return ticking;
   }
 
@@ -165,7 +169,7 @@ public final class Collectives implements Contexts.Owner {
     }
     // A rank that is lost leads to a verdict, which fails the others' calls and names the right
     // one.
-    if (messenger.departuresFrom(group).stream().anyMatch(Departure::dead)) {
+    if (messenger.peers().departuresFrom(group).stream().anyMatch(Departure::dead)) {
       breakFrom(collective.number, forOthers);
     } else {
       breakEverywhere(collective.number, forOthers);

@@ -1,9 +1,10 @@
 package io.parley.internal.collective;
 
-import io.parley.internal.protocol.Contexts;
-import io.parley.internal.protocol.Group;
-import io.parley.internal.protocol.Operation;
-import io.parley.internal.protocol.PeerOperation;
+import io.parley.internal.request.Contexts;
+import io.parley.internal.group.Group;
+import io.parley.internal.request.Operation;
+import io.parley.internal.request.PeerOperation;
+
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;

@@ -41,6 +41,8 @@ public enum Kind {
     DIGEST
   }
 
+  private static final Kind[] BY_CODE = values();
+
   final int code;
   final String label;
   final Size size;
@@ -52,7 +54,7 @@ public enum Kind {
   }
 
   static @Nullable Kind ofCode(int code) {
-    return Arrays.stream(values()).filter(kind -> kind.code == code).findFirst().orElse(null);
+    return code >= 1 && code <= BY_CODE.length ? BY_CODE[code - 1] : null;
   }
 
   boolean hasRoot() {

@@ -1,5 +1,16 @@
 package io.parley.internal.collective;
 
+import io.parley.internal.algorithm.BinomialReduce;
+import io.parley.internal.schedule.Blocks;
+import io.parley.internal.algorithm.ChainScan;
+import io.parley.internal.algorithm.DoublingReduceScatter;
+import io.parley.internal.algorithm.HalvingAllReduce;
+import io.parley.internal.algorithm.HalvingReduce;
+import io.parley.internal.algorithm.PairwiseReduceScatter;
+import io.parley.internal.algorithm.RecursiveDoublingAllReduce;
+import io.parley.internal.algorithm.RecursiveDoublingScan;
+import io.parley.internal.schedule.Schedule;
+
 import io.parley.internal.layout.ElementType;
 import io.parley.internal.layout.Layout;
 import io.parley.internal.reduce.Reduction;
@@ -10,11 +21,6 @@ import java.util.function.Consumer;
  * Builds the collectives that combine data. None has been started. In place, both are one layout.
  */
 public final class Reductions {
-  @FunctionalInterface
-  private interface Algorithm {
-    void plan(Schedule schedule, Layout data, Layout into);
-  }
-
   private final Collectives owner;
   private final AlgorithmTable table;
 
@@ -26,7 +32,7 @@ public final class Reductions {
   /** {@code into} is empty except at the root. */
   public Collective reduce(Layout data, Layout into, Reduction reduction, int root) {
     boolean isLong = table.isLong(Kind.REDUCE, data.bytes());
-    Algorithm algorithm =
+    Collective.Planner algorithm =
         isLong
             ? (schedule, part, result) -> HalvingReduce.plan(schedule, part, result, root)
             : (schedule, part, result) -> BinomialReduce.plan(schedule, part, result, root);
@@ -35,7 +41,7 @@ public final class Reductions {
 
   public Collective allReduce(Layout data, Layout into, Reduction reduction) {
     boolean isLong = table.isLong(Kind.ALL_REDUCE, data.bytes());
-    Algorithm algorithm = isLong ? HalvingAllReduce::plan : RecursiveDoublingAllReduce::plan;
+    Collective.Planner algorithm = isLong ? HalvingAllReduce::plan : RecursiveDoublingAllReduce::plan;
     return segmented(Kind.ALL_REDUCE, isLong, 0, data, into, reduction, algorithm);
   }
 
@@ -43,18 +49,20 @@ public final class Reductions {
     Kind kind = exclusive ? Kind.EXCLUSIVE_SCAN : Kind.SCAN;
     boolean isLong = table.isLong(kind, data.bytes());
     int first = exclusive ? 1 : 0;
-    Algorithm inclusive =
+    Collective.Planner inclusive =
         isLong
-            ? (schedule, part, result) -> ChainScan.plan(schedule, part, result, first)
-            : (schedule, part, result) -> RecursiveDoublingScan.plan(schedule, part, result, first);
-    Algorithm shifted =
-        (schedule, part, result) -> {
-          shift(schedule, part, result);
+            ? (schedule, part, sums) -> ChainScan.plan(schedule, part, sums, first)
+            : (schedule, part, sums) -> RecursiveDoublingScan.plan(schedule, part, sums, first);
+    Collective.Planner shifted =
+        (schedule, part, sums) -> {
+          shift(schedule, part, sums);
           if (schedule.rank > 0) {
-            inclusive.plan(schedule, result, result);
+            inclusive.plan(schedule, sums, sums);
           }
         };
-    return segmented(kind, isLong, 0, data, into, reduction, exclusive ? shifted : inclusive);
+    // An exclusive scan leaves the first rank's result alone.
+    Layout result = exclusive && owner.group.rank() == 0 ? Layout.EMPTY : into;
+    return segmented(kind, isLong, 0, data, result, reduction, exclusive ? shifted : inclusive);
   }
 
   /** {@code into} may be this rank's own block. */
@@ -62,13 +70,14 @@ public final class Reductions {
       List<Layout> blocks, Layout into, Reduction reduction, boolean byList) {
     Kind kind = byList ? Kind.REDUCE_SCATTER_LIST : Kind.REDUCE_SCATTER;
     boolean isLong = table.isLong(kind, Blocks.bytes(blocks));
-    return collective(
-        kind,
-        isLong,
-        0,
-        byList ? Signature.digest(blocks) : into.bytes(),
+    long size = byList ? Signature.digest(blocks) : into.bytes();
+    return new Collective(
+        owner,
+        Signature.of(kind, isLong, 0, reduction.type(), size, reduction),
+        reduction.type(),
         reduction,
-        schedule -> {
+        null,
+        (schedule, _, _) -> {
           if (isLong) {
             PairwiseReduceScatter.plan(schedule, blocks, into);
           } else {
@@ -97,38 +106,23 @@ public final class Reductions {
       Layout data,
       Layout into,
       Reduction reduction,
-      Algorithm algorithm) {
-    return collective(
-        kind,
-        isLong,
-        root,
-        data.bytes(),
-        reduction,
-        schedule ->
-            schedule.inSegments(
-                data.bytes(),
-                schedule.segmentBytes,
-                (position, length) -> {
-                  Layout part = data.slice(position, length);
-                  algorithm.plan(
-                      schedule, part, data == into ? part : Blocks.part(into, position, length));
-                }));
-  }
-
-  private Collective collective(
-      Kind kind,
-      boolean isLong,
-      int root,
-      long bytes,
-      Reduction reduction,
-      Consumer<Schedule> planner) {
-    ElementType type = reduction.type();
+      Collective.Planner algorithm) {
     return new Collective(
         owner,
-        kind,
-        Signature.of(kind, isLong, root, type, bytes, reduction),
-        type,
+        Signature.of(kind, isLong, root, reduction.type(), data.bytes(), reduction),
+        reduction.type(),
         reduction,
-        planner);
+        new Collective.Operands(data, into),
+        (schedule, terms, results) ->
+            schedule.inSegments(
+                terms.bytes(),
+                schedule.segmentBytes,
+                (position, length) -> {
+                  Layout part = terms.slice(position, length);
+                  algorithm.plan(
+                      schedule,
+                      part,
+                      terms == results ? part : Blocks.part(results, position, length));
+                }));
   }
 }

@@ -1,8 +1,11 @@
 package io.parley.internal.collective;
 
+import io.parley.internal.group.Group;
+import io.parley.internal.schedule.Schedule;
+import static java.util.Objects.requireNonNull;
+
 import io.parley.internal.layout.ElementType;
 import io.parley.internal.layout.Layout;
-import io.parley.internal.protocol.Group;
 import io.parley.internal.reduce.Operator;
 import io.parley.internal.reduce.Reduction;
 import java.util.List;
@@ -65,8 +68,16 @@ record Signature(int call, long size) {
     return digest;
   }
 
-  Signature withBytes(long bytes) {
-    return new Signature(call, (size & ~BYTES) | bytes);
+  /** Of a signature that this rank made. */
+  Kind kind() {
+    return requireNonNull(Kind.ofCode(call & KIND));
+  }
+
+  /** The size in a step between two ranks that exchange so many bytes in all. */
+  long sizeFor(long pairBytes) {
+    return pairBytes == Schedule.WHOLE_CALL || kind().size != Kind.Size.BY_PAIR
+        ? size
+        : (size & ~BYTES) | pairBytes;
   }
 
   /** Whether both can belong to one collective, whichever pairs of ranks they are between. */

@@ -1,4 +1,4 @@
-/** Collectives: each algorithm writes a schedule of sends and receives, which one runner drives. */
+/** Numbers a group's collectives, checks that ranks call alike, and runs their schedules. */
 @NullMarked
 package io.parley.internal.collective;
 

@@ -76,19 +76,14 @@ public interface Link extends AutoCloseable {
     return pieceBytes(messageBytes);
   }
 
-  /** Whether it sends this payload from where it lies only if {@link Frame#mayBePadded}. */
-  default boolean copiesUnlessPadded(MemorySegment payload) {
-    return false;
-  }
-
   /**
-   * Writes what fits of a frame. The caller must finish one frame before it starts another.
+   * Takes a whole frame, or under back-pressure none of it. The payload's memory is free once this
+   * returns.
    *
-   * @param skip how many of its bytes earlier calls took
-   * @return how many bytes this call took; 0 under back-pressure
-   * @throws IllegalStateException if the payload's arena was closed; this call then took nothing
+   * @throws IllegalStateException if the payload's arena was closed. The frame is then not sent,
+   *     except that one which {@link Frame#isProvisional} may be, with zeros for what was lost.
    */
-  int write(Frame frame, int skip) throws LinkException;
+  boolean write(Frame frame) throws LinkException;
 
   /** Whether it has taken bytes that leave only at a {@link #push}. */
   default boolean holdsBytes() {

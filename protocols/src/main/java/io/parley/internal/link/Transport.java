@@ -1,6 +1,7 @@
 package io.parley.internal.link;
 
-import io.parley.internal.remote.Backend;
+import io.parley.internal.wire.Backend;
+
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,14 +34,6 @@ public interface Transport extends AutoCloseable {
   default long longestDetectionNs() {
     return 3_000_000_000L;
   }
-
-  /** Whether {@link #push} may have something to do. */
-  default boolean holdsBytes() {
-    return false;
-  }
-
-  /** Pushes every link. */
-  default void push() {}
 
   /** Whether data may pass between this endpoint and the peer by that back end. */
   default boolean allows(int peer, Backend backend) {

@@ -11,23 +11,23 @@ import org.jspecify.annotations.Nullable;
 final class KeyedQueues<T> {
   private static final int INITIAL_SLOTS = 2;
 
-  private @Nullable Line<T>[] slots = newSlots(INITIAL_SLOTS);
-  private int lines;
-  private @Nullable Line<T> spare;
+  private @Nullable Fifo<T>[] slots = newSlots(INITIAL_SLOTS);
+  private int fifos;
+  private @Nullable Fifo<T> spare;
 
-  /** The only entry, as under a blocking receive. It is in no line, which saves the hashing. */
+  /** The only entry, as under a blocking receive. It is in no fifo, which saves the hashing. */
   private @Nullable Place<T> sole;
 
-  static final class Line<T> {
+  static final class Fifo<T> {
     private int peer;
     private int tag;
     private @Nullable Place<T> head;
     private @Nullable Place<T> tail;
-    private @Nullable Line<T> nextInSlot;
+    private @Nullable Fifo<T> nextInSlot;
   }
 
   boolean isEmpty() {
-    return sole == null && lines == 0;
+    return sole == null && fifos == 0;
   }
 
   @Nullable Place<T> first(int peer, int tag) {
@@ -35,8 +35,8 @@ final class KeyedQueues<T> {
     if (only != null) {
       return only.tag == tag && only.peer == peer ? only : null;
     }
-    Line<T> line = lines == 0 ? null : find(peer, tag);
-    return line == null ? null : line.head;
+    Fifo<T> fifo = fifos == 0 ? null : find(peer, tag);
+    return fifo == null ? null : fifo.head;
   }
 
   /** Queues it last under its own key. */
@@ -64,13 +64,13 @@ final class KeyedQueues<T> {
 
   /** Everything queued, oldest first. */
   List<Place<T>> all() {
-    if (lines == 0) {
+    if (fifos == 0) {
       return sole == null ? List.of() : List.of(sole);
     }
     var places = new ArrayList<Place<T>>();
-    for (Line<T> first : slots) {
-      for (Line<T> line = first; line != null; line = line.nextInSlot) {
-        for (Place<T> place = line.head; place != null; place = place.next) {
+    for (Fifo<T> first : slots) {
+      for (Fifo<T> fifo = first; fifo != null; fifo = fifo.nextInSlot) {
+        for (Place<T> place = fifo.head; place != null; place = place.next) {
           places.add(place);
         }
       }
@@ -80,89 +80,89 @@ final class KeyedQueues<T> {
   }
 
   private void link(Place<T> place) {
-    Line<T> line = find(place.peer, place.tag);
-    if (line == null) {
-      line = open(place.peer, place.tag);
+    Fifo<T> fifo = find(place.peer, place.tag);
+    if (fifo == null) {
+      fifo = open(place.peer, place.tag);
     }
-    place.line = line;
-    place.previous = line.tail;
-    if (line.tail == null) {
-      line.head = place;
+    place.fifo = fifo;
+    place.previous = fifo.tail;
+    if (fifo.tail == null) {
+      fifo.head = place;
     } else {
-      line.tail.next = place;
+      fifo.tail.next = place;
     }
-    line.tail = place;
+    fifo.tail = place;
   }
 
   private void unlink(Place<T> place) {
-    Line<T> line = requireNonNull(place.line);
+    Fifo<T> fifo = requireNonNull(place.fifo);
     if (place.previous == null) {
-      line.head = place.next;
+      fifo.head = place.next;
     } else {
       place.previous.next = place.next;
     }
     if (place.next == null) {
-      line.tail = place.previous;
+      fifo.tail = place.previous;
     } else {
       place.next.previous = place.previous;
     }
-    place.line = null;
+    place.fifo = null;
     place.previous = null;
     place.next = null;
-    if (line.head == null) {
-      close(line);
+    if (fifo.head == null) {
+      close(fifo);
     }
   }
 
-  private @Nullable Line<T> find(int peer, int tag) {
-    Line<T> line = slots[slotOf(peer, tag)];
-    while (line != null && (line.tag != tag || line.peer != peer)) {
-      line = line.nextInSlot;
+  private @Nullable Fifo<T> find(int peer, int tag) {
+    Fifo<T> fifo = slots[slotOf(peer, tag)];
+    while (fifo != null && (fifo.tag != tag || fifo.peer != peer)) {
+      fifo = fifo.nextInSlot;
     }
-    return line;
+    return fifo;
   }
 
-  private Line<T> open(int peer, int tag) {
-    if (++lines > slots.length) {
+  private Fifo<T> open(int peer, int tag) {
+    if (++fifos > slots.length) {
       grow();
     }
-    Line<T> line = spare == null ? new Line<>() : spare;
+    Fifo<T> fifo = spare == null ? new Fifo<>() : spare;
     spare = null;
-    line.peer = peer;
-    line.tag = tag;
-    insert(line);
-    return line;
+    fifo.peer = peer;
+    fifo.tag = tag;
+    insert(fifo);
+    return fifo;
   }
 
-  private void close(Line<T> line) {
-    int slot = slotOf(line.peer, line.tag);
-    Line<T> before = requireNonNull(slots[slot]);
-    if (before == line) {
-      slots[slot] = line.nextInSlot;
+  private void close(Fifo<T> fifo) {
+    int slot = slotOf(fifo.peer, fifo.tag);
+    Fifo<T> before = requireNonNull(slots[slot]);
+    if (before == fifo) {
+      slots[slot] = fifo.nextInSlot;
     } else {
-      while (before.nextInSlot != line) {
+      while (before.nextInSlot != fifo) {
         before = requireNonNull(before.nextInSlot);
       }
-      before.nextInSlot = line.nextInSlot;
+      before.nextInSlot = fifo.nextInSlot;
     }
-    lines--;
-    spare = line;
+    fifos--;
+    spare = fifo;
   }
 
-  private void insert(Line<T> line) {
-    int slot = slotOf(line.peer, line.tag);
-    line.nextInSlot = slots[slot];
-    slots[slot] = line;
+  private void insert(Fifo<T> fifo) {
+    int slot = slotOf(fifo.peer, fifo.tag);
+    fifo.nextInSlot = slots[slot];
+    slots[slot] = fifo;
   }
 
   private void grow() {
-    @Nullable Line<T>[] old = slots;
+    @Nullable Fifo<T>[] old = slots;
     slots = newSlots(2 * old.length);
-    for (Line<T> first : old) {
-      for (Line<T> line = first; line != null; ) {
-        Line<T> next = line.nextInSlot;
-        insert(line);
-        line = next;
+    for (Fifo<T> first : old) {
+      for (Fifo<T> fifo = first; fifo != null; ) {
+        Fifo<T> next = fifo.nextInSlot;
+        insert(fifo);
+        fifo = next;
       }
     }
   }
@@ -173,7 +173,7 @@ final class KeyedQueues<T> {
   }
 
   @SuppressWarnings("unchecked") // Java has no generic arrays.
-  private static <T> @Nullable Line<T>[] newSlots(int count) {
-    return (Line<T>[]) new Line<?>[count];
+  private static <T> @Nullable Fifo<T>[] newSlots(int count) {
+    return (Fifo<T>[]) new Fifo<?>[count];
   }
 }

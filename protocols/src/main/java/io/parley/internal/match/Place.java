@@ -9,7 +9,7 @@ public final class Place<T> {
   int peer;
   int tag;
   boolean queued;
-  KeyedQueues.@Nullable Line<T> line;
+  KeyedQueues.@Nullable Fifo<T> fifo;
   @Nullable Place<T> previous;
   @Nullable Place<T> next;
 

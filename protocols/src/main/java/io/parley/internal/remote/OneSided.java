@@ -1,5 +1,7 @@
 package io.parley.internal.remote;
 
+import io.parley.internal.wire.Backend;
+
 import io.parley.internal.layout.Cursor;
 import io.parley.internal.layout.Layout;
 import java.lang.foreign.MemorySegment;

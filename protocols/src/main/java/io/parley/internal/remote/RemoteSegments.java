@@ -1,5 +1,7 @@
 package io.parley.internal.remote;
 
+import io.parley.internal.wire.Backend;
+
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
 import io.parley.internal.link.Link;

@@ -1,5 +1,7 @@
 package io.parley.internal.remote;
 
+import io.parley.internal.wire.Backend;
+
 import static java.util.Objects.requireNonNull;
 
 import io.parley.internal.layout.Layout;

@@ -1,10 +1,11 @@
 package io.parley.internal.window;
 
+import io.parley.internal.group.Failure;
+import io.parley.internal.request.Messenger;
+import io.parley.internal.request.Operation;
+import io.parley.internal.request.PeerOperation;
+
 import io.parley.internal.layout.Layout;
-import io.parley.internal.protocol.Failure;
-import io.parley.internal.protocol.Messenger;
-import io.parley.internal.protocol.Operation;
-import io.parley.internal.protocol.PeerOperation;
 import io.parley.internal.remote.RemoteSegments;
 import io.parley.internal.remote.Route;
 import io.parley.internal.remote.Walk;
@@ -75,7 +76,7 @@ public final class Errand extends Operation {
                     direction, route, getting ? result : data, segments, order.position()),
                 trouble -> {
                   walk = null;
-                  messenger.countMoved(direction, trouble == null ? order.length() : 0);
+                  messenger.counters().countMoved(direction, trouble == null ? order.length() : 0);
                   moved(trouble);
                 });
     return walk != null;

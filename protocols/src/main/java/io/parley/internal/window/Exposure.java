@@ -1,12 +1,13 @@
 package io.parley.internal.window;
 
+import io.parley.internal.request.Contexts;
+import io.parley.internal.group.Failure;
+import io.parley.internal.group.Group;
+import io.parley.internal.request.Messenger;
+
 import io.parley.internal.layout.ElementType;
 import io.parley.internal.layout.Layout;
 import io.parley.internal.link.Departure;
-import io.parley.internal.protocol.Contexts;
-import io.parley.internal.protocol.Failure;
-import io.parley.internal.protocol.Group;
-import io.parley.internal.protocol.Messenger;
 import io.parley.internal.reduce.Workbench;
 import io.parley.internal.wire.MalformedFrameException;
 import java.nio.ByteBuffer;
@@ -91,7 +92,7 @@ public final class Exposure implements Contexts.Owner {
     return Stream.of(
             origins.values().stream().flatMap(origin -> Stream.ofNullable(origin.lastFailure)),
             Stream.ofNullable(fences.lastFailure),
-            wire.messenger().departuresFrom(group).stream().map(group::failureOf))
+            wire.messenger().peers().departuresFrom(group).stream().map(group::failureOf))
         .flatMap(failures -> failures)
         .filter(failure -> failure.kind() == Failure.Kind.PEER_FAILED)
         .findFirst()
@@ -115,7 +116,7 @@ public final class Exposure implements Contexts.Owner {
       if (stopped != null) {
         origin.fail(stopped);
       }
-      wire.messenger().departuresFrom(wire.group()).forEach(this::onDeparture);
+      wire.messenger().peers().departuresFrom(wire.group()).forEach(this::onDeparture);
     }
     return origin;
   }

@@ -1,10 +1,11 @@
 package io.parley.internal.window;
 
+import io.parley.internal.group.Failure;
+import io.parley.internal.request.Operation;
+
 import io.parley.internal.collective.Collectives;
 import io.parley.internal.collective.Kind;
 import io.parley.internal.collective.Movements;
-import io.parley.internal.protocol.Failure;
-import io.parley.internal.protocol.Operation;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,8 +1,9 @@
 package io.parley.internal.window;
 
+import io.parley.internal.group.Failure;
+import io.parley.internal.request.Operation;
+
 import io.parley.internal.layout.Layout;
-import io.parley.internal.protocol.Failure;
-import io.parley.internal.protocol.Operation;
 import io.parley.internal.reduce.Operator;
 import io.parley.internal.remote.RemoteSegments;
 import io.parley.internal.remote.Route;
@@ -198,7 +199,7 @@ public final class Origin {
     if (segments == null || !isMove(errand) || errand.order.length() == 0) {
       return false;
     }
-    Route route = wire.messenger().routesTo(wire.group().peerOf(rank)).by(segments.backend());
+    Route route = wire.messenger().peers().routesTo(wire.group().peerOf(rank)).by(segments.backend());
     return route != null && errand.moveDirectly(route, segments);
   }
 

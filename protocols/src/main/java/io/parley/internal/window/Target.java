@@ -1,17 +1,18 @@
 package io.parley.internal.window;
 
+import io.parley.internal.wire.Backend;
+import io.parley.internal.group.Failure;
+import io.parley.internal.request.PeerOperation;
+
 import static java.util.Objects.requireNonNull;
 
 import io.parley.internal.layout.ElementType;
 import io.parley.internal.layout.Layout;
-import io.parley.internal.protocol.Failure;
-import io.parley.internal.protocol.PeerOperation;
 import io.parley.internal.reduce.Combiner;
 import io.parley.internal.reduce.Operator;
 import io.parley.internal.reduce.Reduction;
 import io.parley.internal.reduce.Workbench;
 import io.parley.internal.remote.Access;
-import io.parley.internal.remote.Backend;
 import io.parley.internal.remote.OneSided;
 import io.parley.internal.remote.RegisteredLayout;
 import io.parley.internal.remote.RemoteMemory;
@@ -199,7 +200,7 @@ final class Target {
     OneSided oneSided = wire.messenger().oneSided();
     Access access = memory.isReadOnly() ? Access.READ : Access.WRITE;
     RemoteMemory backend =
-        oneSided.choose(memory, access, wire.messenger().routesTo(wire.group().peerOf(rank)));
+        oneSided.choose(memory, access, wire.messenger().peers().routesTo(wire.group().peerOf(rank)));
     // A read by CMA counts only once its owner has confirmed it, which a message does.
     if (backend == null || backend.backend() == Backend.CMA || grants.containsKey(rank)) {
       return new byte[0];

@@ -1,19 +1,15 @@
 package io.parley.internal.wire;
 
-import io.parley.internal.layout.Copy;
 import io.parley.internal.layout.Layout;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** A frame on its way out: a header, and a range of a layout that is copied only into the link. */
 public final class Frame extends Header {
-  /**
-   * Whether a link may send the payload from memory that can be closed meanwhile. Its sender then
-   * finishes the frame with zeros, and fails the message before its receiver could believe them.
-   */
-  public boolean mayBePadded;
+  private static final int MAX_CAUSE_CHARS = 256;
 
-  private Layout payload = Layout.EMPTY;
+  private @Nullable Layout payload;
   private long payloadPosition;
   private int payloadBytes;
 
@@ -21,8 +17,20 @@ public final class Frame extends Header {
     this.kind = kind;
   }
 
+  /** A frame from one request to another. Either may be 0. */
+  public Frame(FrameKind kind, long target, long origin) {
+    this.kind = kind;
+    this.target = target;
+    this.origin = origin;
+  }
+
+  public static Frame abort(long target, long origin, String why) {
+    String cause = why.substring(0, Math.min(why.length(), MAX_CAUSE_CHARS));
+    return new Frame(FrameKind.ABORT, target, origin).carry(cause.getBytes(UTF_8));
+  }
+
   /** Sets the payload. */
-  public Frame carry(Layout layout, long position, int length) {
+  public Frame carry(@Nullable Layout layout, long position, int length) {
     payload = layout;
     payloadPosition = position;
     payloadBytes = length;
@@ -33,9 +41,12 @@ public final class Frame extends Header {
     return carry(Layout.of(bytes), 0, bytes.length);
   }
 
-  /** Replaces the payload by a private copy, so that its owner may have the memory back. */
-  public void detach() {
-    carry(payload.slice(payloadPosition, payloadBytes).toArray());
+  /**
+   * Whether its receiver believes the payload only once a later frame confirms it. A link may then
+   * begin to send it before it has read all of it.
+   */
+  public boolean isProvisional() {
+    return kind == FrameKind.DATA;
   }
 
   public int payloadBytes() {
@@ -44,7 +55,7 @@ public final class Frame extends Header {
 
   /** The payload, if it is one run of memory. */
   public @Nullable MemorySegment contiguousPayload() {
-    return payload.asSegment(payloadPosition, payloadBytes);
+    return payload == null ? null : payload.asSegment(payloadPosition, payloadBytes);
   }
 
   public int bytes() {
@@ -53,21 +64,12 @@ public final class Frame extends Header {
 
   /** Writes the whole frame. */
   public void copyTo(MemorySegment to, long at) {
-    payload.pack(payloadPosition, payloadBytes, to, encode(to, at, payloadBytes));
+    copyPayloadTo(to, encode(to, at, payloadBytes));
   }
 
-  /** Writes {@code length} bytes of the frame, after its first {@code skip}. */
-  public void copyPartTo(int skip, int length, MemorySegment to, long at) {
-    int headerBytes = headerBytes();
-    int fromHeader = Math.clamp(headerBytes - (long) skip, 0, length);
-    if (fromHeader > 0) {
-      MemorySegment header = MemorySegment.ofArray(new byte[headerBytes]);
-      encode(header, 0, payloadBytes);
-      Copy.bytes(header, skip, to, at, fromHeader);
-    }
-    if (length > fromHeader) {
-      long position = payloadPosition + skip + fromHeader - headerBytes;
-      payload.pack(position, length - fromHeader, to, at + fromHeader);
+  public void copyPayloadTo(MemorySegment to, long at) {
+    if (payload != null) {
+      payload.pack(payloadPosition, payloadBytes, to, at);
     }
   }
 }

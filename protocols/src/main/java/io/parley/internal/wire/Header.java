@@ -53,10 +53,15 @@ public class Header {
   public long context;
   public int tag;
 
-  /** With {@link #callBytes}, the signature of the collective that a message belongs to. */
+  /** The first part of the signature of the collective that a message belongs to. */
   public int call;
 
-  public long callBytes;
+  /**
+   * The second part, XOR the message's size. The two are mostly equal, so this word is mostly left
+   * out, and an 8-byte step fits one cache line.
+   */
+  private long callBytes;
+
   public long total;
   public long offset;
 
@@ -88,6 +93,24 @@ public class Header {
     context = callBytes = total = offset = target = origin = 0;
   }
 
+  /** Sets the envelope of a message of so many bytes. Outside collectives the signature is 0. */
+  public final void address(
+      ElementType newType, long newContext, int newTag, int newCall, long callSize, long bytes) {
+    // Storing the same reference again would still pay the collector's write barrier.
+    if (type != newType) {
+      type = newType;
+    }
+    context = newContext;
+    tag = newTag;
+    call = newCall;
+    callBytes = newCall == 0 ? 0 : callSize ^ bytes;
+  }
+
+  /** The second part of the signature, in the envelope of a message of so many bytes. */
+  public final long callBytes(long bytes) {
+    return call == 0 ? 0 : callBytes ^ bytes;
+  }
+
   public final int headerBytes() {
     return bytesOf(words());
   }
@@ -114,9 +137,13 @@ public class Header {
         || elements == null) {
       throw new MalformedFrameException("a frame of " + frameBytes + " bytes has no valid header");
     }
-    reset(FrameKind.ofCode((int) (prefix >>> 32) & 0xff));
+    FrameKind decoded = FrameKind.ofCode((int) (prefix >>> 32) & 0xff);
+    if (kind != decoded || type != elements) {
+      kind = decoded;
+      type = elements;
+    }
     flags = (int) (prefix >>> 40) & 0xff;
-    type = elements;
+    callBytes = total = offset = target = origin = 0;
     context = word(from, at, words, CONTEXT);
     long tagAndCall = word(from, at, words, TAG);
     tag = (int) tagAndCall;

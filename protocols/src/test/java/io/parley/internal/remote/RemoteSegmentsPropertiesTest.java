@@ -1,5 +1,7 @@
 package io.parley.internal.remote;
 
+import io.parley.internal.wire.Backend;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 

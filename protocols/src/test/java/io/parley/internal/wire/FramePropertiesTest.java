@@ -9,12 +9,13 @@ import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
+import net.jqwik.api.Example;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.PropertyDefaults;
 import net.jqwik.api.constraints.IntRange;
 
-/** Frames survive the wire, however they are cut. */
+/** Frames survive the wire. */
 @PropertyDefaults(tries = 500)
 class FramePropertiesTest {
   @Property
@@ -40,33 +41,20 @@ class FramePropertiesTest {
   }
 
   @Property
-  void eachPartIsThatRangeOfTheWholeAndNoMore(@ForAll long seed) {
-    var random = new SplittableRandom(seed);
-    Frame frame = frameWithPartOf(payload(random), random);
-    byte[] whole = encode(frame);
-    for (int skip = 0; skip < whole.length; ) {
-      int length = random.nextInt(Math.min(40, whole.length - skip) + 1);
-      var part = new byte[length + 2];
-      random.nextBytes(part);
-      byte[] expected = part.clone();
-      System.arraycopy(whole, skip, expected, 1, length);
-
-      frame.copyPartTo(skip, length, MemorySegment.ofArray(part), 1);
-
-      assertThat(part).as("%d bytes after %d", length, skip).isEqualTo(expected);
-      skip += length;
-    }
+  void theSizeInASignatureSurvivesWhateverTheMessagesSize(@ForAll long callBytes, @ForAll long bytes)
+      throws MalformedFrameException {
+    var frame = new Frame(FrameKind.ANNOUNCE);
+    frame.address(ElementType.BYTE, 1, 2, 3, callBytes, bytes);
+    var decoded = new Header();
+    decoded.decode(MemorySegment.ofArray(encode(frame)), 0, frame.bytes());
+    assertThat(decoded.callBytes(bytes)).isEqualTo(callBytes);
   }
 
-  @Property
-  void aDetachedFrameNoLongerNeedsItsPayload(@ForAll long seed) {
-    var random = new SplittableRandom(seed);
-    Layout payload = payload(random);
-    Frame frame = frameWithPartOf(payload, random);
-    byte[] before = encode(frame);
-    frame.detach();
-    Layout.of(new byte[(int) payload.bytes()]).copyTo(payload);
-    assertThat(encode(frame)).isEqualTo(before);
+  @Example
+  void anEightByteStepOfACollectiveFitsHalfACacheLine() {
+    var frame = new Frame(FrameKind.EAGER).carry(new byte[8]);
+    frame.address(ElementType.DOUBLE, Long.MAX_VALUE, 12_345, -1, 8, 8);
+    assertThat(frame.bytes()).isEqualTo(32);
   }
 
   @Property
@@ -94,12 +82,14 @@ class FramePropertiesTest {
 
   private static Frame frame(SplittableRandom random) {
     var frame = new Frame(oneOf(FrameKind.values(), random));
-    frame.type = oneOf(ElementType.values(), random);
+    frame.address(
+        oneOf(ElementType.values(), random),
+        word(random),
+        (int) word(random) & Integer.MAX_VALUE,
+        (int) word(random),
+        word(random),
+        0);
     frame.flags = random.nextInt(256);
-    frame.context = word(random);
-    frame.tag = (int) word(random) & Integer.MAX_VALUE;
-    frame.call = (int) word(random);
-    frame.callBytes = word(random);
     frame.total = word(random) & Long.MAX_VALUE;
     frame.offset = word(random) & Long.MAX_VALUE;
     frame.target = word(random);
@@ -142,7 +132,7 @@ class FramePropertiesTest {
         header.context,
         header.tag,
         header.call,
-        header.callBytes,
+        header.callBytes(0),
         header.total,
         header.offset,
         header.target,

@@ -1,10 +1,11 @@
 package io.parley.internal.rdma;
 
+import io.parley.internal.wire.Backend;
+
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import io.parley.internal.linux.Libc;
 import io.parley.internal.remote.Access;
-import io.parley.internal.remote.Backend;
 import io.parley.internal.remote.Registration;
 import io.parley.internal.remote.RemoteMemory;
 import io.parley.internal.remote.RemoteMemoryException;

@@ -1,7 +1,8 @@
 package io.parley.internal.rdma;
 
+import io.parley.internal.wire.Backend;
+
 import io.parley.internal.remote.Access;
-import io.parley.internal.remote.Backend;
 import io.parley.internal.remote.Registration;
 import io.parley.internal.remote.RemoteMemoryException;
 import io.parley.internal.remote.Transfer;

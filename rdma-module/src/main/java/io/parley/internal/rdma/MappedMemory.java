@@ -1,12 +1,13 @@
 package io.parley.internal.rdma;
 
+import io.parley.internal.wire.Backend;
+
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import io.parley.internal.layout.Layout;
 import io.parley.internal.linux.Libc;
 import io.parley.internal.linux.Processes;
 import io.parley.internal.remote.Access;
-import io.parley.internal.remote.Backend;
 import io.parley.internal.remote.Registration;
 import io.parley.internal.remote.RemoteMemoryException;
 import java.io.IOException;

@@ -1,5 +1,7 @@
 package io.parley.samples.contract;
 
+import io.parley.internal.collective.Kind;
+
 import static java.util.stream.Collectors.joining;
 
 import com.sun.source.tree.ClassTree;

@@ -1,9 +1,11 @@
 package io.parley.testkit.internal;
 
+import io.parley.internal.group.Failure;
+import io.parley.internal.request.Messenger;
+import io.parley.internal.request.Survey;
+
 import static java.util.Objects.requireNonNull;
 
-import io.parley.internal.protocol.Failure;
-import io.parley.internal.protocol.Messenger;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -31,21 +33,21 @@ final class Audit {
   /** The first thing that an engine with no open request still holds, if any. */
   static Optional<String> ofEngines(Map<Integer, Messenger> messengers, boolean withCredit) {
     for (var entry : messengers.entrySet()) {
-      Messenger messenger = entry.getValue();
+      var survey = new Survey(entry.getValue());
       String prefix = "Parley's engine broke a rule: rank " + entry.getKey();
       for (String level : List.of("requests.open", "registrations.open", "transfers.open")) {
-        long value = requireNonNull(messenger.counters().get(level));
+        long value = requireNonNull(survey.counters().get(level));
         if (value != 0) {
           return Optional.of(prefix + " is left with " + level + " = " + value);
         }
       }
-      if (messenger.slotsInUse() != 0) {
-        return Optional.of(prefix + " did not return " + messenger.slotsInUse() + " request slots");
+      if (survey.slotsInUse() != 0) {
+        return Optional.of(prefix + " did not return " + survey.slotsInUse() + " request slots");
       }
       for (var other :
           withCredit ? messengers.entrySet() : Map.<Integer, Messenger>of().entrySet()) {
         long lost =
-            messenger.creditSpentOn(other.getKey()) - other.getValue().creditOwedTo(entry.getKey());
+            survey.creditWith(other.getKey()).spent() - new Survey(other.getValue()).creditWith(entry.getKey()).owed();
         if (lost != 0) {
           return Optional.of(
               prefix + " lost " + lost + " bytes of credit with rank " + other.getKey());

@@ -1,18 +1,20 @@
 package io.parley.testkit.internal;
 
+import io.parley.internal.layout.ElementType;
+import io.parley.internal.request.Expectation;
+import io.parley.internal.group.Failure;
+import io.parley.internal.group.Group;
+import io.parley.internal.request.Observer;
+import io.parley.internal.request.PeerOperation;
+import io.parley.internal.request.Receive;
+import io.parley.internal.request.Send;
+
 import static java.util.Objects.requireNonNull;
 
 import io.parley.internal.engine.CallSite;
 import io.parley.internal.layout.Layout;
 import io.parley.internal.layout.Sink;
 import io.parley.internal.match.Wildcard;
-import io.parley.internal.protocol.Expectation;
-import io.parley.internal.protocol.Failure;
-import io.parley.internal.protocol.Group;
-import io.parley.internal.protocol.Observer;
-import io.parley.internal.protocol.PeerOperation;
-import io.parley.internal.protocol.Receive;
-import io.parley.internal.protocol.Send;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -67,6 +69,10 @@ final class Ledger {
   }
 
   private final Timeline timeline;
+
+  /** A program that is cut short by a lost peer cannot be blamed for what it leaves. */
+  private final boolean losesPeers;
+
   private final Consumer<String> complain;
   private final Map<PeerOperation, Open> open = new LinkedHashMap<>();
   private final Map<Lane, List<Sent>> unmatched = new HashMap<>();
@@ -80,7 +86,8 @@ final class Ledger {
   private final List<Sent> sent = new ArrayList<>();
   private final List<Sent> matches = new ArrayList<>();
 
-  Ledger(Timeline timeline, Consumer<String> complain) {
+  Ledger(Timeline timeline, boolean losesPeers, Consumer<String> complain) {
+    this.losesPeers = losesPeers;
     this.timeline = timeline;
     this.complain = complain;
   }
@@ -88,6 +95,17 @@ final class Ledger {
   Observer observerOf(int rank) {
     var busy = new BusyMemory();
     return new Observer() {
+      @Override
+      public void sentAtOnce(
+          Group group, long context, int to, int tag, Layout data, ElementType type) {
+        var message = new Sent(rank, group.peerOf(to), context, tag, type, data.bytes(), null);
+        timeline.record((long) rank << 48 ^ (long) message.to << 32 ^ tag);
+        post(message, data);
+        message.checksLeft--;
+        String where = message.site == null ? "" : " (" + message.site + ")";
+        checkOwner("rank " + rank + "'s send to rank " + to + " with tag " + tag + where, busy.ownerOf(data));
+      }
+
       @Override
       public void started(PeerOperation operation) {
         start(
@@ -156,7 +174,7 @@ final class Ledger {
             message ->
                 (!message.matched || claimed.containsValue(message))
                     && message.failure == null
-                    && !abandoned.contains(message.send.context()))
+                    && !abandoned.contains(message.context))
         .toList();
   }
 
@@ -172,21 +190,31 @@ final class Ledger {
         (long) entry.rank << 48 ^ (long) entry.operation.peer() << 32 ^ entry.operation.tag());
     Receive owner = null;
     if (entry.operation instanceof Send send) {
-      Sent message = new Sent(entry.rank, send, entry.site);
-      message.bytes = snapshot(send.data());
-      message.hops = hopsTo.getOrDefault(new Chain(send.context(), message.tag, entry.rank), 0) + 1;
-      entry.message = message;
-      sent.add(message);
-      unmatched.computeIfAbsent(laneOf(message), _ -> new ArrayList<>()).add(message);
+      entry.message =
+          new Sent(
+              entry.rank, send.peer(), send.context(), send.tag(), send.type(), send.bytes(), send);
+      post(entry.message, send.data());
       owner = busy.ownerOf(send.data());
     } else if (entry.operation instanceof Receive receive && entry.site != null) {
       owner = busy.ownerOf(receive.into());
       busy.add(receive);
     }
+    checkOwner(entry, owner);
+  }
+
+  private void post(Sent message, Layout data) {
+    message.bytes = snapshot(data);
+    message.hops = hopsTo.getOrDefault(new Chain(message.context, message.tag, message.from), 0) + 1;
+    sent.add(message);
+    unmatched.computeIfAbsent(laneOf(message), _ -> new ArrayList<>()).add(message);
+  }
+
+  /** {@code owner} is a pending receive whose memory the user of a buffer is about to touch. */
+  private void checkOwner(Object user, @Nullable Receive owner) {
     if (owner != null) {
       complain.accept(
           "overlapping buffers: "
-              + entry
+              + user
               + " uses memory that belongs to "
               + open.get(owner)
               + " until that has ended");
@@ -216,7 +244,7 @@ final class Ledger {
         queue.hasNext(); ) {
       Sent message = queue.next();
       boolean fits = consumer.askedTag == Wildcard.ANY || message.tag == consumer.askedTag;
-      if (message.tag == operation.tag() && message.send.announcedId() == sendId) {
+      if (message.tag == operation.tag() && message.announcedId() == sendId) {
         queue.remove();
         message.matched = true;
         matches.add(message);
@@ -238,6 +266,7 @@ final class Ledger {
     if (failure != null
         && failure.kind() == Failure.Kind.CANCELLED
         && !entry.cancelled
+        && !losesPeers
         && entry.site != null) {
       complain.accept(
           "a request was never completed: "
@@ -252,8 +281,8 @@ final class Ledger {
     } else if (entry.operation instanceof Receive receive) {
       hopsTo.merge(new Chain(receive.context(), message.tag, entry.rank), message.hops, Math::max);
       checkReceived(entry, receive, message);
-    } else {
-      checkUnchanged(message);
+    } else if (entry.operation instanceof Send send) {
+      checkUnchanged(message, send);
     }
     if (--message.checksLeft == 0) {
       message.bytes = null;
@@ -266,7 +295,7 @@ final class Ledger {
       if (!requireNonNull(unmatched.get(laneOf(message))).remove(message)) {
         complain.accept(ENGINE + entry + " was both received and cancelled");
       }
-    } else if (!message.matched && message.send.announcedId() == 0) {
+    } else if (!message.matched && message.announcedId() == 0) {
       unsure.add(laneOf(message));
     }
     int fault = failure.message().indexOf(SimMemory.FAULT);
@@ -279,13 +308,13 @@ final class Ledger {
   private void checkReceived(Open entry, Receive receive, Sent message) {
     byte[] expected = message.bytes;
     byte[] actual = snapshot(receive.into().slice(0, receive.bytes()));
-    if (receive.bytes() != Math.min(message.send.bytes(), receive.into().bytes())) {
+    if (receive.bytes() != Math.min(message.size, receive.into().bytes())) {
       complain.accept(ENGINE + entry + " reports " + receive.bytes() + " bytes of " + message);
     } else if (expected != null
         && actual != null
         && !Arrays.equals(expected, 0, actual.length, actual, 0, actual.length)) {
-      if (!message.send.hasEnded()) {
-        checkUnchanged(message);
+      if (message.send != null && !message.send.hasEnded()) {
+        checkUnchanged(message, message.send);
       }
       complain.accept(
           entry
@@ -298,8 +327,8 @@ final class Ledger {
     }
   }
 
-  private void checkUnchanged(Sent message) {
-    byte[] now = snapshot(message.send.data());
+  private void checkUnchanged(Sent message, Send send) {
+    byte[] now = snapshot(send.data());
     if (message.bytes != null && now != null && !Arrays.equals(message.bytes, now)) {
       complain.accept(
           "a send buffer was changed while in flight, at byte "
@@ -311,7 +340,7 @@ final class Ledger {
   }
 
   private static Lane laneOf(Sent message) {
-    return new Lane(message.send.context(), message.from, message.to);
+    return new Lane(message.context, message.from, message.to);
   }
 
   private static byte @Nullable [] snapshot(Layout layout) {

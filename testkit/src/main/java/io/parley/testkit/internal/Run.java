@@ -1,5 +1,11 @@
 package io.parley.testkit.internal;
 
+import io.parley.internal.wire.Backend;
+import io.parley.internal.group.Group;
+import io.parley.internal.request.Messenger;
+import io.parley.internal.request.Send;
+import io.parley.internal.request.Tuning;
+
 import io.parley.Communicator;
 import io.parley.PeerFailedException;
 import io.parley.Program;
@@ -8,12 +14,6 @@ import io.parley.internal.engine.Api;
 import io.parley.internal.engine.Blame;
 import io.parley.internal.engine.Driver;
 import io.parley.internal.engine.Endpoint;
-import io.parley.internal.protocol.Group;
-import io.parley.internal.protocol.Messenger;
-import io.parley.internal.protocol.Monitor;
-import io.parley.internal.protocol.Send;
-import io.parley.internal.protocol.Tuning;
-import io.parley.internal.remote.Backend;
 import io.parley.internal.remote.OneSided;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -61,7 +61,7 @@ public final class Run {
     this.scenario = scenario;
     this.timeline = new Timeline(seed);
     this.scheduler = new Scheduler(timeline, this::onStandstill);
-    this.ledger = new Ledger(timeline, this::fail);
+    this.ledger = new Ledger(timeline, scenario.losesPeers(), this::fail);
     this.network = new SimNetwork(timeline, scenario.ranks(), rank -> drivers.get(rank).wake());
     this.tuning = drawTuning();
   }
@@ -109,7 +109,7 @@ public final class Run {
 
   private Tuning drawTuning() {
     int eagerLimit = timeline.oneOf(64, 256, 1024, 4096, 32768);
-    long credit = (eagerLimit + 64L) * timeline.oneOf(4, 16, 1024);
+    long credit = (eagerLimit + 64L) * timeline.oneOf(1, 4, 16, 1024);
     List<Tuning.Rendezvous> modes = List.of(Tuning.Rendezvous.values());
     Tuning.Rendezvous rendezvous =
         timeline.oneIn(2) ? Tuning.Rendezvous.AUTO : modes.get(timeline.below(modes.size()));
@@ -120,10 +120,10 @@ public final class Run {
                 new Scenario.Algorithms(Tuning.Algorithms.AUTO, timeline.oneOf(16384, 1 << 20)));
     return new Tuning(
         scenario.has(new Scenario.NoBuffering()) ? -1 : eagerLimit,
-        eagerLimit,
+        eagerLimit / timeline.oneOf(1, 4),
         credit,
         !timeline.oneIn(3),
-        Integer.MAX_VALUE,
+        scenario.maxRequests(),
         scenario.rig().map(Scenario.Rig::rendezvous).orElse(rendezvous),
         timeline.oneIn(4),
         new Tuning.Collectives(
@@ -162,7 +162,6 @@ public final class Run {
                   oneSided,
                   driver,
                   ledger.observerOf(rank),
-                  Monitor.NONE,
                   Duration.ofSeconds(30)));
       endpoints.add(endpoint);
       Communicator world = Api.world(endpoint, Group.world(rank, scenario.ranks()));

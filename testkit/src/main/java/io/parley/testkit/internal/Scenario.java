@@ -1,6 +1,7 @@
 package io.parley.testkit.internal;
 
-import io.parley.internal.protocol.Tuning;
+import io.parley.internal.request.Tuning;
+
 import io.parley.internal.remote.OneSided;
 import io.parley.internal.remote.RemoteMemory;
 import java.util.List;
@@ -11,6 +12,9 @@ import java.util.stream.Stream;
 /** What the user asked to simulate. The seed decides the rest. */
 public record Scenario(int ranks, List<Twist> twists) {
   private static final int MAX_RANKS = 1024;
+
+  /** As {@code parley.max-requests} has it by default. */
+  private static final MaxRequests USUAL_LIMIT = new MaxRequests(4_000_000);
 
   /** A departure from an ordinary run. Each prints as the call that asks for it. */
   public sealed interface Twist {}
@@ -34,6 +38,9 @@ public record Scenario(int ranks, List<Twist> twists) {
       OneSided.Limits limits,
       BiFunction<Integer, RemoteMemory, RemoteMemory> wrap)
       implements Twist {}
+
+  /** For Parley's own tests: lowers {@code parley.max-requests}. */
+  public record MaxRequests(int limit) implements Twist {}
 
   public static Scenario of(int ranks) {
     if (ranks < 1 || ranks > MAX_RANKS) {
@@ -65,21 +72,26 @@ public record Scenario(int ranks, List<Twist> twists) {
             case BreakLink(int rank, int other) -> ".breakLink(" + rank + ", " + other + ")";
             case FailRegistrations _ -> ".failRegistrations()";
             case FailTransfers _ -> ".failTransfers()";
-            case Rig _, Algorithms _ -> "";
+            case Rig _, Algorithms _, MaxRequests _ -> "";
           });
     }
     return code + ".seed(" + seed + (seed == (int) seed ? ")" : "L)");
   }
 
   Optional<Rig> rig() {
-    return twists.stream().filter(Rig.class::isInstance).map(Rig.class::cast).findFirst();
+    return find(Rig.class);
   }
 
   Optional<Algorithms> algorithms() {
-    return twists.stream()
-        .filter(Algorithms.class::isInstance)
-        .map(Algorithms.class::cast)
-        .findFirst();
+    return find(Algorithms.class);
+  }
+
+  int maxRequests() {
+    return find(MaxRequests.class).orElse(USUAL_LIMIT).limit;
+  }
+
+  private <T extends Twist> Optional<T> find(Class<T> kind) {
+    return twists.stream().filter(kind::isInstance).map(kind::cast).findFirst();
   }
 
   boolean has(Twist twist) {

@@ -1,9 +1,10 @@
 package io.parley.testkit.internal;
 
+import io.parley.internal.request.Operation;
+
 import static java.util.Objects.requireNonNull;
 
 import io.parley.internal.engine.CallSite;
-import io.parley.internal.protocol.Operation;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;

@@ -1,8 +1,11 @@
 package io.parley.testkit.internal;
 
+import io.parley.internal.layout.ElementType;
+import io.parley.internal.group.Failure;
+import io.parley.internal.group.Group;
+import io.parley.internal.request.Send;
+
 import io.parley.internal.engine.CallSite;
-import io.parley.internal.protocol.Failure;
-import io.parley.internal.protocol.Send;
 import org.jspecify.annotations.Nullable;
 
 /** One message of a run, as the ledger knows it. */
@@ -11,7 +14,11 @@ public final class Sent {
   final int to;
   final int tag;
   final String contents;
-  final Send send;
+  final long context;
+  final long size;
+
+  /** Null if it was written at once, and so needed no object. */
+  final @Nullable Send send;
 
   /** Null for a step of a collective. */
   final @Nullable CallSite site;
@@ -26,13 +33,19 @@ public final class Sent {
   @Nullable CallSite receivedAt;
   @Nullable Failure failure;
 
-  Sent(int from, Send send, @Nullable CallSite site) {
+  Sent(int from, int to, long context, int tag, ElementType type, long size, @Nullable Send send) {
     this.from = from;
-    this.to = send.peer();
-    this.tag = send.tag();
-    this.contents = send.type().describe(send.bytes());
+    this.to = to;
+    this.context = context;
+    this.tag = tag;
+    this.size = size;
+    this.contents = type.describe(size);
     this.send = send;
-    this.site = site;
+    this.site = Group.isInternal(context) ? null : CallSite.here();
+  }
+
+  long announcedId() {
+    return send == null ? 0 : send.announcedId();
   }
 
   public int from() {
@@ -49,7 +62,7 @@ public final class Sent {
 
   /** In bytes. */
   public long size() {
-    return send.bytes();
+    return size;
   }
 
   /** The longest chain of its tag that ends with it, each received before the next was sent. */

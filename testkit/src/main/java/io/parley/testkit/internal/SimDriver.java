@@ -1,9 +1,10 @@
 package io.parley.testkit.internal;
 
+import io.parley.internal.request.Messenger;
+import io.parley.internal.request.Operation;
+
 import io.parley.internal.engine.Driver;
 import io.parley.internal.engine.Mailboxes;
-import io.parley.internal.protocol.Messenger;
-import io.parley.internal.protocol.Operation;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -89,6 +90,10 @@ final class SimDriver implements Driver {
   public boolean awaitCondition(BooleanSupplier condition, long timeoutNs) {
     return scheduler.block(condition, null, timeoutNs);
   }
+
+  /** Every step looks for work. */
+  @Override
+  public void noteWork() {}
 
   @Override
   public boolean isAttended() {
@@ -187,7 +192,7 @@ final class SimDriver implements Driver {
       idle = false;
       run.noteActivity();
     }
-    Throwable bug = messenger.crashCause();
+    Throwable bug = messenger.supervisor().crashCause();
     if (bug != null) {
       scheduler.fail(new Problem("Parley's engine failed on rank " + rank + ": " + bug, bug));
     }

@@ -1,5 +1,9 @@
 package io.parley.testkit.internal;
 
+import io.parley.internal.layout.Copy;
+import org.jspecify.annotations.Nullable;
+import java.io.Reader;
+
 import io.parley.internal.link.Link;
 import io.parley.internal.link.LinkException;
 import io.parley.internal.wire.Frame;
@@ -9,8 +13,9 @@ import java.util.Arrays;
 import java.util.List;
 
 /**
- * A simulated link: a bounded byte stream each way, with delays, short writes and refusals. Frames
- * are found again only by their lengths, so bytes out of order cannot go unnoticed.
+ * A simulated link: a bounded byte stream each way, with delays and refusals, that is delivered in
+ * any pieces. As on a socket, frames are found again only by their lengths, and a reader may take
+ * one as it comes.
  */
 public final class SimLink implements Link {
   /**
@@ -26,7 +31,7 @@ public final class SimLink implements Link {
     private final Runnable wakeWriter;
     private final Runnable wakeReader;
     private final long latencyNs;
-    private final boolean shortWrites;
+    private final boolean refuses;
     private int payloadBytes;
     private int capacity;
     private byte[] bytes = new byte[256];
@@ -38,13 +43,14 @@ public final class SimLink implements Link {
     private boolean closed;
     private long breaksAtWrite = Long.MAX_VALUE;
     private boolean readerSeesBreak;
+    private @Nullable Remainder remainder;
 
     Pipe(Timeline timeline, Runnable wakeWriter, Runnable wakeReader) {
       this.timeline = timeline;
       this.wakeWriter = wakeWriter;
       this.wakeReader = wakeReader;
       this.latencyNs = timeline.oneOf(100, 1_000, 20_000);
-      this.shortWrites = !timeline.oneIn(3);
+      this.refuses = !timeline.oneIn(3);
       this.payloadBytes = timeline.oneOf(13, 100, 1000, 16384);
       this.capacity = timeline.oneOf(64, 1000, 100_000);
     }
@@ -61,47 +67,79 @@ public final class SimLink implements Link {
       return writes >= breaksAtWrite;
     }
 
-    private int write(Frame frame, int skip) throws LinkException {
+    private boolean write(Frame frame) throws LinkException {
       if (isBroken()) {
         if (readerSeesBreak) {
-          return frame.bytes() - skip;
+          return true;
         }
         throw new LinkException("the simulation broke the link");
       }
-      int length = frame.bytes() - skip;
+      int length = frame.bytes();
       if (written - delivered >= capacity
           || delivered - read >= capacity + Header.MAX_BYTES + LARGEST_PAYLOAD) {
-        return 0;
+        return false;
       }
-      if (shortWrites && timeline.oneIn(4)) {
-        length = timeline.below(length);
+      if (refuses && timeline.oneIn(4)) {
         wakeWriter.run();
+        return false;
       }
       makeRoom(length);
-      frame.copyPartTo(skip, length, MemorySegment.ofArray(bytes), written);
+      frame.copyTo(MemorySegment.ofArray(bytes), written);
       written += length;
       if (++writes % WRITES_PER_SIZE == 0 && payloadBytes < LARGEST_PAYLOAD / 2) {
         payloadBytes *= 2;
         capacity = Math.min(2 * capacity, 1 << 20);
       }
       deliverSoon();
-      return length;
+      return true;
     }
 
     private int read(Reader reader) throws LinkException {
-      int frames = 0;
-      for (int limit = 1 + timeline.below(4); frames < limit && hasWholeFrame(); frames++) {
-        // A copy, since the reader may write to this very pipe.
-        byte[] frame = Arrays.copyOfRange(bytes, read, read + nextFrameBytes());
-        read += frame.length;
-        reader.onFrame(MemorySegment.ofArray(frame), 0, frame.length);
-      }
-      if (frames > 0) {
+      int before = read;
+      int frames = remainder == null ? readFrames(reader) : readRemainder(remainder);
+      if (frames > 0 || read != before) {
         wakeWriter.run();
       } else if (delivered == written && (closed || (isBroken() && readerSeesBreak))) {
         throw new LinkException(closed ? "it closed the link" : "the simulation broke the link");
       }
       return frames;
+    }
+
+    private int readFrames(Reader reader) throws LinkException {
+      int frames = 0;
+      for (int limit = 1 + timeline.below(4); frames < limit && hasWholeFrame(); ) {
+        MemorySegment frame = take(nextFrameBytes());
+        reader.onFrame(frame, 0, (int) frame.byteSize());
+        frames++;
+        limit = reader.wantsPause() ? frames : limit;
+      }
+      int arrived = delivered - read;
+      if (frames == 0 && arrived >= Header.MAX_BYTES) {
+        MemorySegment start = MemorySegment.ofArray(bytes).asSlice(read, arrived);
+        remainder = reader.onFrameStart(start, 0, arrived, nextFrameBytes());
+        read += remainder == null ? 0 : arrived;
+      }
+      return frames;
+    }
+
+    private int readRemainder(Remainder rest) {
+      MemorySegment piece = take(Math.min(delivered - read, rest.missingBytes()));
+      int length = (int) piece.byteSize();
+      MemorySegment place = rest.place();
+      if (place != null && place.scope().isAlive()) {
+        Copy.bytes(piece, 0, place, 0, length);
+        rest.placed(length);
+      } else {
+        rest.take(piece, 0, length);
+      }
+      remainder = rest.missingBytes() == 0 ? null : rest;
+      return remainder == null ? 1 : 0;
+    }
+
+    /** A copy, since the reader may write to this very pipe. */
+    private MemorySegment take(int length) {
+      read += length;
+      return MemorySegment.ofArray(Arrays.copyOfRange(bytes, read - length, read));
     }
 
     private boolean hasWholeFrame() throws LinkException {
@@ -181,11 +219,11 @@ public final class SimLink implements Link {
   }
 
   @Override
-  public int write(Frame frame, int skip) throws LinkException {
+  public boolean write(Frame frame) throws LinkException {
     if (!connected || out.closed) {
       throw new AssertionError("a frame was written to a link that is not connected");
     }
-    return out.write(frame, skip);
+    return out.write(frame);
   }
 
   @Override

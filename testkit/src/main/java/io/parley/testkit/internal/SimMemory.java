@@ -1,10 +1,11 @@
 package io.parley.testkit.internal;
 
+import io.parley.internal.wire.Backend;
+
 import io.parley.internal.layout.Copy;
 import io.parley.internal.layout.Layout;
 import io.parley.internal.rdma.KeyCheck;
 import io.parley.internal.remote.Access;
-import io.parley.internal.remote.Backend;
 import io.parley.internal.remote.Registration;
 import io.parley.internal.remote.RemoteMemory;
 import io.parley.internal.remote.RemoteMemoryException;

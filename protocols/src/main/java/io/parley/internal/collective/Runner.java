@@ -1,0 +1,219 @@
+package io.parley.internal.collective;
+
+import java.util.ArrayList;
+import io.parley.internal.reduce.Combiner;
+import io.parley.internal.layout.ElementType;
+import io.parley.internal.group.Failure;
+import io.parley.internal.layout.Layout;
+import java.util.List;
+import io.parley.internal.request.Messenger;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import io.parley.internal.request.Operation;
+import io.parley.internal.request.PeerOperation;
+import io.parley.internal.request.Receive;
+import io.parley.internal.reduce.Reduction;
+import io.parley.internal.schedule.Schedule;
+import io.parley.internal.request.Send;
+import static java.util.Objects.requireNonNull;
+
+/** Runs a schedule for one call at a time. {@link Plans} may keep it for further calls. */
+final class Runner implements Runnable, Operation.Listener, Receive.Judge {
+  /** A round that lasts from one tick to the next may be waiting for a rank in another call. */
+  private static final int PATIENCE_TICKS = 2;
+
+  private final Collectives owner;
+  private final Messenger messenger;
+  private final Signature signature;
+  private final @Nullable Reduction reduction;
+  private final Schedule schedule;
+
+  /** The buffers that a kept schedule works in. Null if it works in those of its only call. */
+  private final Collective.@Nullable Operands own;
+
+  /** A kept schedule's receives from the last call, by step. */
+  private final @Nullable Receive[] receives;
+
+  private final List<PeerOperation> round = new ArrayList<>(2);
+  private @Nullable Collective call;
+  private int pending;
+  private int idleTicks;
+
+  Runner(
+      Collectives owner, Collective first, Schedule schedule, Collective.@Nullable Operands own) {
+    this.owner = owner;
+    this.messenger = owner.messenger;
+    this.signature = first.signature;
+    this.reduction = first.reduction;
+    this.schedule = schedule;
+    this.own = own;
+    this.receives = new Receive[own != null && schedule.isRepeatable() ? schedule.length() : 0];
+  }
+
+  boolean suits(Collective other) {
+    return signature.equals(other.signature) && Objects.equals(reduction, other.reduction);
+  }
+
+  boolean isIdle() {
+    return call == null;
+  }
+
+  void start(Collective started) {
+    call = started;
+    if (own != null && !started.hasFailed()) {
+      copy(started, requireNonNull(started.operands).data(), own.data());
+    }
+    run();
+  }
+
+  List<PeerOperation> awaited() {
+    return round.stream().filter(step -> !step.hasEnded()).toList();
+  }
+
+  /** Returns whether it wants another tick. */
+  boolean tick() {
+    if (++idleTicks == PATIENCE_TICKS) {
+      awaited().stream()
+          .mapToInt(PeerOperation::peer)
+          .distinct()
+          .forEach(peer -> owner.tellCall(peer, requireNonNull(call)));
+    }
+    return idleTicks < PATIENCE_TICKS;
+  }
+
+  /** Starts steps until a round has to be waited for, or none is left. */
+  @Override
+  public void run() {
+    Collective running = requireNonNull(call);
+    round.clear();
+    idleTicks = 0;
+    // Held above zero while steps start, since one may end at once.
+    pending = 1;
+    boolean waits = false;
+    for (Schedule.Step step; !waits && !running.hasFailed() && (step = schedule.next()) != null; ) {
+      if (step instanceof Schedule.SendTo send) {
+        send(running, send);
+      } else if (step instanceof Schedule.ReceiveFrom receive) {
+        receive(running, receive);
+      } else if (step instanceof Schedule.CopyTo(Layout from, Layout to)) {
+        copy(running, from, to);
+      } else if (step instanceof Schedule.Continuation continuation) {
+        expand(running, continuation);
+      } else {
+        waits = pending > 1;
+      }
+    }
+    if (--pending == 0) {
+      finish(running);
+    } else {
+      owner.noteWait();
+    }
+  }
+
+  @Override
+  public void settled(Operation step) {
+    Collective running = requireNonNull(call);
+    Failure failure = step.failure();
+    if (failure != null) {
+      running.giveUp(failure);
+    } else if (step instanceof Receive receive) {
+      checkOperator(running, receive.into());
+    }
+    if (--pending == 0) {
+      messenger.defer(this);
+    }
+  }
+
+  @Override
+  public @Nullable Failure judge(Receive step, int sentCall, long sentCallBytes) {
+    var expected = new Signature(step.call(), step.callBytes());
+    var sent = new Signature(sentCall, sentCallBytes);
+    long number = requireNonNull(call).number;
+    return expected.agrees(sent)
+        ? null
+        : owner.mismatch(number, owner.group.rank(), expected, step.rank(), sent);
+  }
+
+  private void finish(Collective running) {
+    if (own != null && !running.hasFailed()) {
+      copy(running, own.into(), requireNonNull(running.operands).into());
+    }
+    call = null;
+    if (own == null) {
+      schedule.releaseScratch();
+    } else if (running.hasFailed() || !schedule.isRepeatable()) {
+      owner.plans.discard(this);
+    } else {
+      schedule.rewind();
+    }
+    running.finish();
+  }
+
+  private void send(Collective running, Schedule.SendTo step) {
+    Send unfinished =
+        Send.startStandard(
+            messenger,
+            owner.group,
+            step.data(),
+            running.type,
+            step.rank(),
+            Collectives.tagOf(running.number),
+            signature.call(),
+            signature.sizeFor(step.pairBytes()));
+    if (unfinished != null) {
+      pending++;
+      if (unfinished.hasEnded()) {
+        settled(unfinished);
+      } else {
+        unfinished.listen(this);
+        round.add(unfinished);
+      }
+    }
+  }
+
+  private void receive(Collective running, Schedule.ReceiveFrom step) {
+    int tag = Collectives.tagOf(running.number);
+    int index = schedule.position() - 1;
+    Receive receive = index < receives.length ? receives[index] : null;
+    if (receive != null && receive.isReusable()) {
+      receive.reuse(step.into(), ElementType.BYTE, step.rank(), tag);
+    } else {
+      receive =
+          new Receive(messenger, owner.group, step.into(), ElementType.BYTE, step.rank(), tag);
+      receive.joinCollective(signature.call(), signature.sizeFor(step.pairBytes()), this);
+      receive.listen(this);
+      if (index < receives.length) {
+        receives[index] = receive;
+      }
+    }
+    pending++;
+    receive.start();
+    if (!receive.hasEnded()) {
+      round.add(receive);
+    }
+  }
+
+  private static void copy(Collective running, Layout from, Layout to) {
+    try {
+      from.copyTo(to);
+      checkOperator(running, to);
+    } catch (IllegalStateException _) {
+      running.giveUp(Failure.of(Layout.CLOSED_ARENA));
+    }
+  }
+
+  private void expand(Collective running, Schedule.Continuation continuation) {
+    try {
+      schedule.expand(continuation);
+    } catch (OutOfMemoryError exhausted) {
+      running.giveUp(Failure.of("there is not enough memory", exhausted));
+    }
+  }
+
+  private static void checkOperator(Collective running, Layout filled) {
+    Throwable thrown = filled instanceof Combiner combiner ? combiner.thrown() : null;
+    if (thrown != null) {
+      running.giveUp(Failure.of("the operator threw " + thrown, thrown));
+    }
+  }
+}
