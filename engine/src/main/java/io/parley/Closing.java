@@ -1,11 +1,10 @@
 package io.parley;
 
-import io.parley.internal.group.Failure;
-import io.parley.internal.membership.Membership;
-
 import io.parley.internal.agreement.Agreements;
 import io.parley.internal.collective.Collectives;
-import io.parley.internal.engine.Endpoint;
+import io.parley.internal.group.Failure;
+import io.parley.internal.membership.Membership;
+import io.parley.internal.runtime.Endpoint;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 

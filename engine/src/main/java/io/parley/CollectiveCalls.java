@@ -1,18 +1,17 @@
 package io.parley;
 
-import io.parley.internal.schedule.Blocks;
-import io.parley.internal.group.Group;
-import io.parley.internal.request.Operation;
-
 import static java.util.Objects.requireNonNull;
 
 import io.parley.internal.collective.Collectives;
 import io.parley.internal.collective.Kind;
 import io.parley.internal.collective.Movements;
 import io.parley.internal.collective.Reductions;
+import io.parley.internal.group.Group;
 import io.parley.internal.layout.ElementType;
 import io.parley.internal.layout.Layout;
 import io.parley.internal.reduce.Reduction;
+import io.parley.internal.request.Operation;
+import io.parley.internal.schedule.Blocks;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;

@@ -1,19 +1,18 @@
 package io.parley;
 
-import io.parley.internal.group.Group;
-import io.parley.internal.membership.Membership;
-import io.parley.internal.request.Operation;
-import io.parley.internal.request.Survey;
-
 import static java.util.Objects.requireNonNull;
 
 import io.parley.internal.agreement.Agreement;
 import io.parley.internal.agreement.Agreements;
 import io.parley.internal.collective.Collectives;
 import io.parley.internal.collective.Founding;
-import io.parley.internal.engine.Driver;
-import io.parley.internal.engine.Endpoint;
+import io.parley.internal.group.Group;
+import io.parley.internal.membership.Membership;
 import io.parley.internal.rdma.SharedArena;
+import io.parley.internal.request.Operation;
+import io.parley.internal.request.Survey;
+import io.parley.internal.runtime.Driver;
+import io.parley.internal.runtime.Endpoint;
 import java.lang.foreign.Arena;
 import java.util.Collections;
 import java.util.List;
@@ -216,7 +215,7 @@ public final class Communicator implements AutoCloseable {
             endpoint,
             () -> start(messages.probe(from, tag, true)),
             (message, failure) -> actor.tell(adapter.apply(message, failure)));
-    subscription.takeNext();
+    subscription.start(actor);
     return subscription;
   }
 

@@ -1,11 +1,10 @@
 package io.parley;
 
-import io.parley.internal.group.Group;
-
 import io.parley.internal.collective.Collectives;
 import io.parley.internal.collective.Founding;
 import io.parley.internal.collective.Kind;
-import io.parley.internal.engine.Endpoint;
+import io.parley.internal.group.Group;
+import io.parley.internal.runtime.Endpoint;
 
 /**
  * Checks the arguments of calls that make a communicator or window, and builds their operations.

@@ -1,10 +1,9 @@
 package io.parley;
 
+import io.parley.internal.layout.Layout;
 import io.parley.internal.request.Operation;
 import io.parley.internal.request.Probe;
-
-import io.parley.internal.engine.Endpoint;
-import io.parley.internal.layout.Layout;
+import io.parley.internal.runtime.Endpoint;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /**

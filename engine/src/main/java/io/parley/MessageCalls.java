@@ -1,17 +1,15 @@
 package io.parley;
 
-import io.parley.internal.engine.Driver;
 import io.parley.internal.group.Group;
+import io.parley.internal.layout.Layout;
+import io.parley.internal.match.Wildcard;
 import io.parley.internal.request.Messenger;
 import io.parley.internal.request.Operation;
 import io.parley.internal.request.Probe;
 import io.parley.internal.request.Receive;
 import io.parley.internal.request.Send;
-
-import io.parley.internal.engine.Endpoint;
-import io.parley.internal.layout.Layout;
-import io.parley.internal.match.Wildcard;
-import java.util.concurrent.atomic.AtomicReference;
+import io.parley.internal.runtime.Driver;
+import io.parley.internal.runtime.Endpoint;
 import org.jspecify.annotations.Nullable;
 
 /** Checks the arguments of point-to-point calls, and builds or runs their operations. */

@@ -2,7 +2,6 @@ package io.parley;
 
 import io.parley.internal.request.Operation;
 
-
 /** What a call with {@link Communicator#NO_PEER} starts. */
 final class NoOperation extends Operation {
   @Override

@@ -1,14 +1,13 @@
 package io.parley;
 
+import io.parley.internal.diagnostics.HangWatch;
 import io.parley.internal.group.Failure;
 import io.parley.internal.request.Operation;
 import io.parley.internal.request.Probe;
 import io.parley.internal.request.Receive;
 import io.parley.internal.request.Send;
-
-import io.parley.internal.engine.Driver;
-import io.parley.internal.engine.Endpoint;
-import io.parley.internal.hang.HangWatch;
+import io.parley.internal.runtime.Driver;
+import io.parley.internal.runtime.Endpoint;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;

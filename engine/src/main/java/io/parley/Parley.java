@@ -3,10 +3,10 @@ package io.parley;
 import static java.util.Objects.requireNonNull;
 
 import io.parley.internal.cluster.ClusterNode;
-import io.parley.internal.engine.LocalJob;
-import io.parley.internal.engine.ProcessRank;
-import io.parley.internal.engine.Settings;
 import io.parley.internal.rdma.SharedArena;
+import io.parley.internal.runtime.LocalJob;
+import io.parley.internal.runtime.ProcessRank;
+import io.parley.internal.settings.Settings;
 import java.lang.foreign.Arena;
 import java.time.Duration;
 import java.util.Map;

@@ -1,9 +1,8 @@
 package io.parley;
 
-import io.parley.internal.group.Group;
-
 import io.parley.internal.agreement.Agreement;
 import io.parley.internal.agreement.Agreements;
+import io.parley.internal.group.Group;
 
 /** Checks that a communicator can agree or shrink, and builds those operations. */
 final class RecoveryCalls {

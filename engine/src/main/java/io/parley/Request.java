@@ -1,13 +1,12 @@
 package io.parley;
 
-import io.parley.internal.request.Operation;
-
 import static java.util.Objects.requireNonNull;
 
-import io.parley.internal.engine.AnyOf;
-import io.parley.internal.engine.Driver;
-import io.parley.internal.engine.Endpoint;
-import io.parley.internal.hang.HangWatch;
+import io.parley.internal.diagnostics.HangWatch;
+import io.parley.internal.request.Operation;
+import io.parley.internal.runtime.AnyOf;
+import io.parley.internal.runtime.Driver;
+import io.parley.internal.runtime.Endpoint;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;

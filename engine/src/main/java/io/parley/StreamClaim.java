@@ -1,7 +1,6 @@
 package io.parley;
 
 import io.parley.internal.request.Operation;
-
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;

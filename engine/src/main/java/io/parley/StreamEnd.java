@@ -3,8 +3,7 @@ package io.parley;
 import io.parley.internal.group.Failure;
 import io.parley.internal.request.Operation;
 import io.parley.internal.request.Probe;
-
-import io.parley.internal.engine.Endpoint;
+import io.parley.internal.runtime.Endpoint;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Map;

@@ -1,9 +1,8 @@
 package io.parley;
 
+import io.parley.internal.layout.ElementType;
 import io.parley.internal.request.Operation;
 import io.parley.internal.request.Probe;
-
-import io.parley.internal.layout.ElementType;
 import org.apache.pekko.util.ByteString;
 import org.jspecify.annotations.Nullable;
 

@@ -1,7 +1,6 @@
 package io.parley;
 
 import io.parley.internal.request.Probe;
-
 import java.time.Duration;
 import org.apache.pekko.util.ByteString;
 import org.jspecify.annotations.Nullable;

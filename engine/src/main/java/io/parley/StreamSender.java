@@ -1,7 +1,6 @@
 package io.parley;
 
 import io.parley.internal.request.Operation;
-
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.concurrent.CompletableFuture;

@@ -1,11 +1,11 @@
 package io.parley;
 
 import io.parley.internal.request.Operation;
-
-import io.parley.internal.engine.Endpoint;
+import io.parley.internal.runtime.Endpoint;
 import java.util.concurrent.CompletionStage;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
+import org.apache.pekko.actor.typed.ActorRef;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,6 +17,7 @@ public final class Subscription implements AutoCloseable {
   private final BiConsumer<@Nullable Message, @Nullable Throwable> deliver;
   private @Nullable Operation probe;
   private boolean closed;
+  private @Nullable Runnable stopWatching;
 
   /** {@code probes} starts a claiming probe. */
   Subscription(
@@ -33,9 +34,35 @@ public final class Subscription implements AutoCloseable {
   public synchronized void close() {
     closed = true;
     boolean _ = probe != null && endpoint.cancel(probe);
+    if (stopWatching != null) {
+      endpoint.run(stopWatching);
+      stopWatching = null;
+    }
   }
 
-  synchronized void takeNext() {
+  /** Takes messages until it is closed, or the actor stops and so could receive none. */
+  synchronized void start(ActorRef<?> actor) {
+    takeNext();
+    if (closed) {
+      return;
+    }
+    Runnable onStop =
+        () -> {
+          synchronized (this) {
+            stopWatching = null;
+            close();
+          }
+        };
+    stopWatching =
+        endpoint.locked(
+            () ->
+                endpoint
+                    .messenger()
+                    .supervisor()
+                    .watch(actor, () -> endpoint.driver().callBack(onStop)));
+  }
+
+  private synchronized void takeNext() {
     if (closed) {
       return;
     }
@@ -49,6 +76,9 @@ public final class Subscription implements AutoCloseable {
   private synchronized void taken(@Nullable Message message, @Nullable Throwable failure) {
     if (message != null || !closed) {
       deliver.accept(message, failure);
+    }
+    if (failure != null) {
+      close();
     }
   }
 

@@ -1,20 +1,19 @@
 package io.parley;
 
-import io.parley.internal.group.Failure;
-import io.parley.internal.group.Group;
-import io.parley.internal.request.Operation;
-
 import static java.util.Objects.requireNonNull;
 
 import io.parley.internal.collective.Collectives;
 import io.parley.internal.collective.Founding;
 import io.parley.internal.collective.Kind;
-import io.parley.internal.engine.CallStack;
-import io.parley.internal.engine.Driver;
-import io.parley.internal.engine.Endpoint;
+import io.parley.internal.group.Failure;
+import io.parley.internal.group.Group;
 import io.parley.internal.layout.ElementType;
 import io.parley.internal.layout.Layout;
 import io.parley.internal.reduce.Operator;
+import io.parley.internal.request.Operation;
+import io.parley.internal.runtime.CallStack;
+import io.parley.internal.runtime.Driver;
+import io.parley.internal.runtime.Endpoint;
 import io.parley.internal.window.Exposure;
 import io.parley.internal.window.Fences;
 import io.parley.internal.window.Origin;

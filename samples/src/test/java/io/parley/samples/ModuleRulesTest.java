@@ -43,11 +43,17 @@ class ModuleRulesTest {
               "link",
               "remote",
               "match",
-              "protocol",
+              "actor",
+              "group",
+              "channel",
+              "request",
+              "membership",
+              "schedule",
+              "algorithm",
               "reduce",
               "collective",
               "window",
-              "bulk",
+              "lending",
               "agreement"),
           "aeron-transport",
           internal("aeron"),
@@ -56,9 +62,10 @@ class ModuleRulesTest {
           "engine",
           List.of(
               "io.parley",
-              "io.parley.internal.engine..",
-              "io.parley.internal.job..",
-              "io.parley.internal.hang..",
+              "io.parley.internal.settings..",
+              "io.parley.internal.runtime..",
+              "io.parley.internal.host..",
+              "io.parley.internal.diagnostics..",
               "io.parley.internal.net..",
               "io.parley.internal.cluster..",
               "io.parley.internal.cli..",
@@ -134,7 +141,8 @@ class ModuleRulesTest {
       assertNeverUses(
           module,
           resideInAnyPackage(
-              internal("match", "protocol", "collective", "window").toArray(String[]::new)));
+              internal("match", "group", "channel", "request", "collective", "window")
+                  .toArray(String[]::new)));
       assertNeverUses(
           module,
           describe(

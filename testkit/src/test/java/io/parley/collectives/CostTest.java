@@ -1,6 +1,5 @@
 package io.parley.collectives;
 
-import io.parley.internal.request.Tuning.Algorithms;
 import static io.parley.internal.request.Tuning.Algorithms.LONG;
 import static io.parley.internal.request.Tuning.Algorithms.SHORT;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -9,6 +8,7 @@ import io.parley.Buffer;
 import io.parley.Communicator;
 import io.parley.Op;
 import io.parley.Program;
+import io.parley.internal.request.Tuning.Algorithms;
 import io.parley.testkit.internal.Sent;
 import java.util.Arrays;
 import java.util.List;

@@ -1,6 +1,5 @@
 package io.parley.collectives;
 
-import io.parley.internal.request.Tuning.Algorithms;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -13,6 +12,7 @@ import io.parley.Op;
 import io.parley.ParleyException;
 import io.parley.PeerFailedException;
 import io.parley.Program;
+import io.parley.internal.request.Tuning.Algorithms;
 import io.parley.testkit.internal.Run;
 import io.parley.testkit.internal.Scenario;
 import java.io.IOException;

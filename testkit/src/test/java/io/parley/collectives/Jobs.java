@@ -1,9 +1,9 @@
 package io.parley.collectives;
 
-import io.parley.internal.request.Tuning.Algorithms;
 import io.parley.Program;
-import io.parley.internal.engine.LocalJob;
-import io.parley.internal.engine.Settings;
+import io.parley.internal.request.Tuning.Algorithms;
+import io.parley.internal.runtime.LocalJob;
+import io.parley.internal.settings.Settings;
 import io.parley.testkit.internal.Run;
 import io.parley.testkit.internal.Scenario;
 import java.util.List;

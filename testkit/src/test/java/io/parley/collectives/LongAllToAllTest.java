@@ -1,10 +1,10 @@
 package io.parley.collectives;
 
-import io.parley.internal.request.Tuning.Algorithms;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.parley.Buffer;
 import io.parley.CollectiveMismatchException;
+import io.parley.internal.request.Tuning.Algorithms;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;

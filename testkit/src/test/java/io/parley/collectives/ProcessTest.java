@@ -1,8 +1,8 @@
 package io.parley.collectives;
 
-import io.parley.internal.request.Tuning.Algorithms;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.parley.internal.request.Tuning.Algorithms;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;

@@ -1,12 +1,12 @@
 package io.parley.collectives;
 
-import io.parley.internal.request.Tuning.Algorithms;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.parley.Buffer;
 import io.parley.Communicator;
 import io.parley.Op;
 import io.parley.Request;
+import io.parley.internal.request.Tuning.Algorithms;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;

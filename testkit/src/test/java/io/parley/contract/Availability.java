@@ -2,9 +2,9 @@ package io.parley.contract;
 
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import io.parley.internal.engine.RemoteMemories;
-import io.parley.internal.engine.Settings;
 import io.parley.internal.remote.RemoteMemory;
+import io.parley.internal.runtime.RemoteMemories;
+import io.parley.internal.settings.Settings;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 

@@ -2,7 +2,7 @@ package io.parley.contract;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.parley.internal.job.InJvmHub;
+import io.parley.internal.host.InJvmHub;
 import io.parley.internal.link.Doorbell;
 import io.parley.internal.link.Link;
 import io.parley.internal.link.LinkException;
@@ -35,8 +35,8 @@ class CrowdedRingLinkTest extends LinkContract {
     for (int from = 0; from < RANKS; from++) {
       for (int to = 0; to < RANKS; to++) {
         links.add(job.transportOf(from).connect(to));
-        for (int taken; (taken = links.getLast().write(frame, 0)) > 0; ) {
-          held += taken;
+        while (links.getLast().write(frame)) {
+          held += frame.bytes();
         }
       }
     }
@@ -48,8 +48,8 @@ class CrowdedRingLinkTest extends LinkContract {
   @Test
   void aSenderThatOthersCrowdedOutIsWokenWhenTheirLinksClose() throws Exception {
     Link crowding = hub.transportOf(2).connect(1);
-    for (int taken = 1; taken > 0; ) {
-      taken = crowding.write(frame(crowding.maxPayloadBytes()), 0);
+    for (boolean taken = true; taken; ) {
+      taken = crowding.write(frame(crowding.maxPayloadBytes()));
     }
     near.enqueue(frame(8));
     Doorbell doorbell = hub.transportOf(0).doorbell();
@@ -59,7 +59,7 @@ class CrowdedRingLinkTest extends LinkContract {
     hub.transportOf(1).connect(2).close();
     assertThat(doorbell.sleep(0)).as("rung").isTrue();
     for (int i = 0; i < 100; i++) {
-      assertThat(crowding.write(frame(crowding.maxPayloadBytes()), 0)).isPositive();
+      assertThat(crowding.write(frame(crowding.maxPayloadBytes()))).isPositive();
     }
     exchange();
     assertThat(far.received).hasSize(1);

@@ -1,12 +1,10 @@
 package io.parley.contract;
 
-import io.parley.internal.layout.ElementType;
-import org.junit.jupiter.params.provider.EnumSource;
-
 import static io.parley.contract.Eventually.until;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.parley.internal.layout.ElementType;
 import io.parley.internal.layout.Layout;
 import io.parley.internal.link.Link;
 import io.parley.internal.link.LinkException;
@@ -21,6 +19,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What every {@link Link}, real or simulated, must do. */

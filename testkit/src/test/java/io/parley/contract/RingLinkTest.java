@@ -1,6 +1,6 @@
 package io.parley.contract;
 
-import io.parley.internal.job.InJvmHub;
+import io.parley.internal.host.InJvmHub;
 import io.parley.internal.link.Link;
 import io.parley.internal.link.LinkException;
 import java.util.List;

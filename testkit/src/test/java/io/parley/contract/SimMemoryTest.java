@@ -1,7 +1,6 @@
 package io.parley.contract;
 
 import io.parley.internal.wire.Backend;
-
 import io.parley.testkit.internal.SimMemory;
 import io.parley.testkit.internal.Timeline;
 import org.junit.jupiter.params.Parameter;

@@ -24,7 +24,10 @@ import java.util.concurrent.CompletionStage;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
+import org.apache.pekko.actor.typed.ActorRef;
 import org.apache.pekko.actor.typed.ActorSystem;
+import org.apache.pekko.actor.typed.Props;
+import org.apache.pekko.actor.typed.javadsl.Behaviors;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -174,6 +177,24 @@ class GroupTest {
     pair.get(0).send(Buffer.empty(), 1, 99);
     assertThat(get(pair.get(1).nextMessage(0, 99)).status().tag()).isEqualTo(99);
     assertThat(mailbox).isEmpty();
+  }
+
+  @Test
+  void aSubscriptionWhoseActorHasStoppedTakesNoMoreMessages() throws Exception {
+    List<Communicator> pair = nodes.group(2);
+    ActorRef<Object> actor =
+        nodes
+            .at(1)
+            .systemActorOf(
+                Behaviors.receiveMessage(_ -> Behaviors.stopped()), "brief", Props.empty());
+    Subscription _ = pair.get(1).subscribe(0, 5, actor, (message, _) -> message);
+    long open = pair.get(1).counters().get("requests.open");
+    actor.tell("stop");
+    while (pair.get(1).counters().get("requests.open") == open) {
+      Thread.sleep(5);
+    }
+    pair.get(0).send(Buffer.empty(), 1, 5);
+    assertThat(get(pair.get(1).nextMessage(0, 5)).status().tag()).isEqualTo(5);
   }
 
   @Test

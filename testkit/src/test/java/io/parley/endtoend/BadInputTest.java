@@ -13,7 +13,7 @@ import io.parley.Communicator;
 import io.parley.Op;
 import io.parley.Parley;
 import io.parley.Program;
-import io.parley.internal.engine.Settings;
+import io.parley.internal.settings.Settings;
 import java.lang.foreign.Arena;
 import java.util.List;
 import java.util.Map;

@@ -1,7 +1,5 @@
 package io.parley.endtoend;
 
-import io.parley.internal.group.Group;
-
 import static io.parley.endtoend.Talk.awaitSignal;
 import static io.parley.endtoend.Talk.counter;
 import static io.parley.endtoend.Talk.receiveInt;
@@ -16,11 +14,12 @@ import io.parley.Communicator;
 import io.parley.Op;
 import io.parley.ParleyException;
 import io.parley.Request;
-import io.parley.internal.engine.Api;
-import io.parley.internal.engine.Endpoint;
-import io.parley.internal.engine.Endpoints;
-import io.parley.internal.engine.Settings;
-import io.parley.internal.job.InJvmHub;
+import io.parley.internal.group.Group;
+import io.parley.internal.host.InJvmHub;
+import io.parley.internal.runtime.Api;
+import io.parley.internal.runtime.Endpoint;
+import io.parley.internal.runtime.Endpoints;
+import io.parley.internal.settings.Settings;
 import java.lang.foreign.Arena;
 import java.time.Duration;
 import java.util.ArrayList;

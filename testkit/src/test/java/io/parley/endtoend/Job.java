@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.parley.Communicator;
 import io.parley.Program;
-import io.parley.internal.engine.LocalJob;
-import io.parley.internal.engine.Settings;
+import io.parley.internal.runtime.LocalJob;
+import io.parley.internal.settings.Settings;
 import java.lang.foreign.Arena;
 import java.util.HashMap;
 import java.util.Map;

@@ -3,7 +3,7 @@ package io.parley.endtoend;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.parley.internal.engine.CallStack;
+import io.parley.internal.runtime.CallStack;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;

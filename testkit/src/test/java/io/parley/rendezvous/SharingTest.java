@@ -1,15 +1,14 @@
 package io.parley.rendezvous;
 
-import io.parley.internal.request.Operation;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.parley.Buffer;
 import io.parley.Communicator;
 import io.parley.Request;
 import io.parley.contract.Availability;
-import io.parley.internal.engine.LocalJob;
-import io.parley.internal.engine.Settings;
+import io.parley.internal.request.Operation;
+import io.parley.internal.runtime.LocalJob;
+import io.parley.internal.settings.Settings;
 import java.lang.foreign.Arena;
 import java.util.Map;
 import java.util.Optional;

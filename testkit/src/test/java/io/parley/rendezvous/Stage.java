@@ -1,15 +1,14 @@
 package io.parley.rendezvous;
 
-import io.parley.internal.request.Tuning;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.parley.Program;
 import io.parley.contract.Availability;
-import io.parley.internal.engine.LocalJob;
-import io.parley.internal.engine.RemoteMemories;
-import io.parley.internal.engine.Settings;
 import io.parley.internal.remote.OneSided;
+import io.parley.internal.request.Tuning;
+import io.parley.internal.runtime.LocalJob;
+import io.parley.internal.runtime.RemoteMemories;
+import io.parley.internal.settings.Settings;
 import io.parley.testkit.internal.Run;
 import io.parley.testkit.internal.Scenario;
 import java.util.List;

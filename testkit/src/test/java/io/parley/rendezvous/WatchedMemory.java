@@ -1,13 +1,12 @@
 package io.parley.rendezvous;
 
-import io.parley.internal.wire.Backend;
-
 import io.parley.internal.remote.Access;
 import io.parley.internal.remote.Registration;
 import io.parley.internal.remote.RemoteMemory;
 import io.parley.internal.remote.RemoteMemoryException;
 import io.parley.internal.remote.RemotePeer;
 import io.parley.internal.remote.Transfer;
+import io.parley.internal.wire.Backend;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;

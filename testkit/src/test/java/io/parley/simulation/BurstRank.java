@@ -1,23 +1,24 @@
 package io.parley.simulation;
 
-import java.lang.foreign.Arena;
-import java.util.ArrayList;
-import io.parley.Buffer;
-import io.parley.CancelledException;
-import io.parley.Communicator;
-import java.util.stream.IntStream;
-import java.util.List;
-import io.parley.ParleyException;
-import io.parley.PeerFailedException;
-import io.parley.Request;
-import io.parley.RevokedException;
-import java.util.SplittableRandom;
-import java.util.stream.Stream;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import io.parley.Buffer;
+import io.parley.CancelledException;
+import io.parley.Communicator;
+import io.parley.ParleyException;
+import io.parley.PeerFailedException;
+import io.parley.Request;
+import io.parley.RevokedException;
+import io.parley.TypeMismatchException;
 import io.parley.simulation.Workload.Letter;
+import java.lang.foreign.Arena;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * Plays one rank's part in bursts around a ring: more messages than the credit holds, blocking
@@ -69,7 +70,8 @@ final class BurstRank {
     Request.awaitAll(sends);
     WorkloadBuffer into = buffer(incoming.getFirst().bytes(), null);
     Letter own = outgoing.getFirst();
-    world.sendReceive(buffer(own.bytes(), null).fill(own).buffer, next, 0, into.buffer, previous, 0);
+    world.sendReceive(
+        buffer(own.bytes(), null).fill(own).buffer, next, 0, into.buffer, previous, 0);
     into.assertHolds(incoming.getFirst());
   }
 
@@ -158,7 +160,8 @@ final class BurstRank {
     for (Request send : sends) {
       Throwable failure = catchThrowable(send::await);
       if (failure != null) {
-        assertThat(failure).isInstanceOf(closes ? PeerFailedException.class : RevokedException.class);
+        assertThat(failure)
+            .isInstanceOf(closes ? PeerFailedException.class : RevokedException.class);
       }
     }
   }

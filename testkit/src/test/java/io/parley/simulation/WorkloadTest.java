@@ -1,12 +1,11 @@
 package io.parley.simulation;
 
-import io.parley.testkit.internal.Run;
-import io.parley.testkit.internal.Scenario;
-
 import static org.junit.jupiter.api.Assertions.assertTimeoutPreemptively;
 
 import io.parley.simulation.WorkloadRank.Trouble;
 import io.parley.testkit.Simulation;
+import io.parley.testkit.internal.Run;
+import io.parley.testkit.internal.Scenario;
 import java.time.Duration;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;

@@ -1,7 +1,5 @@
 package io.parley.internal.aeron;
 
-import java.io.Reader;
-
 import io.aeron.ExclusivePublication;
 import io.aeron.Image;
 import io.aeron.Publication;

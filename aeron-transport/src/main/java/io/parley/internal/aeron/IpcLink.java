@@ -1,7 +1,5 @@
 package io.parley.internal.aeron;
 
-import java.io.Reader;
-
 import static io.aeron.protocol.DataHeaderFlyweight.HEADER_LENGTH;
 import static java.util.Objects.requireNonNull;
 

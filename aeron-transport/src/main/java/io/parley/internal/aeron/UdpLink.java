@@ -1,7 +1,5 @@
 package io.parley.internal.aeron;
 
-import java.io.Reader;
-
 import static java.util.Objects.requireNonNull;
 
 import io.aeron.ExclusivePublication;

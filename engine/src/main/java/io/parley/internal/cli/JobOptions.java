@@ -1,7 +1,7 @@
 package io.parley.internal.cli;
 
 import io.parley.internal.cluster.ClusterNode;
-import io.parley.internal.engine.Settings;
+import io.parley.internal.settings.Settings;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;

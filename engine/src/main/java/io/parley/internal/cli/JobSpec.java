@@ -1,6 +1,6 @@
 package io.parley.internal.cli;
 
-import io.parley.internal.engine.Settings;
+import io.parley.internal.settings.Settings;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;

@@ -47,18 +47,12 @@ final class LinePump {
   private void pump() {
     byte[] buffer = new byte[8192];
     int held = 0;
-    boolean first = true;
     for (int count; (count = read(buffer, held)) >= 0; ) {
       int filled = held + count;
       int ready = filled == MAX_LINE_BYTES ? filled : endOfLastLine(buffer, held, filled);
       held = filled - ready;
       if (ready > 0) {
-        int skipped = first ? CompilerDirectives.noticeBytes(buffer, ready) : 0;
-        first = false;
-        console.write(
-            rank,
-            skipped == 0 ? buffer : Arrays.copyOfRange(buffer, skipped, ready),
-            ready - skipped);
+        console.write(rank, buffer, ready);
         System.arraycopy(buffer, ready, buffer, 0, held);
       } else if (held == buffer.length) {
         buffer = Arrays.copyOf(buffer, 2 * held);

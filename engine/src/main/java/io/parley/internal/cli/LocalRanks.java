@@ -1,10 +1,10 @@
 package io.parley.internal.cli;
 
 import io.parley.internal.aeron.CacheBypass;
-import io.parley.internal.hang.Noticeboard;
-import io.parley.internal.job.JobBoard;
-import io.parley.internal.job.JobDirectory;
-import io.parley.internal.job.PauseBoard;
+import io.parley.internal.diagnostics.Noticeboard;
+import io.parley.internal.host.JobBoard;
+import io.parley.internal.host.JobDirectory;
+import io.parley.internal.host.PauseBoard;
 import io.parley.internal.linux.Linux;
 import java.io.IOException;
 import java.io.OutputStream;

@@ -1,6 +1,6 @@
 package io.parley.internal.cli;
 
-import io.parley.internal.job.JobDirectory;
+import io.parley.internal.host.JobDirectory;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;

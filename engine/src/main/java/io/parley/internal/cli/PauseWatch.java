@@ -1,7 +1,7 @@
 package io.parley.internal.cli;
 
-import io.parley.internal.job.PauseBoard;
-import io.parley.internal.job.Pulse;
+import io.parley.internal.host.PauseBoard;
+import io.parley.internal.host.Pulse;
 import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
 

@@ -19,7 +19,6 @@ final class RankCommand {
   private final List<String> meetingPlace;
   private final Path launcherFiles;
   private final ClassPath classPath;
-  private final List<String> compilerFlags;
   private final List<String> cacheFlags;
   private final List<String> heapFlags;
 
@@ -50,7 +49,6 @@ final class RankCommand {
       this.classPath = program.followedBy(ClassPath.ofParley());
     }
     this.heapFlags = HeapDefaults.jvmFlags(ranksOnHost, spec.jvmOptions());
-    this.compilerFlags = CompilerDirectives.installIn(launcherFiles);
   }
 
   List<String> forRank(int rank) {
@@ -61,7 +59,6 @@ final class RankCommand {
     if (hugePagesNeedAsking() && !userSets("UseZGC")) { // It would print a warning.
       command.add("-XX:+UseTransparentHugePages"); // Large arrays then copy with few TLB misses.
     }
-    command.addAll(compilerFlags);
     command.addAll(spec.jvmOptions());
     command.add("-Dparley.rank=" + rank);
     command.add("-Dparley.size=" + spec.ranks());

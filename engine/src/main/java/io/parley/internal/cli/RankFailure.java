@@ -2,7 +2,7 @@ package io.parley.internal.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.parley.internal.engine.Blame;
+import io.parley.internal.runtime.Blame;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;

@@ -1,6 +1,6 @@
 package io.parley.internal.cli;
 
-import io.parley.internal.engine.FailedExit;
+import io.parley.internal.runtime.FailedExit;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;

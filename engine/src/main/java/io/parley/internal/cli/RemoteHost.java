@@ -3,8 +3,8 @@ package io.parley.internal.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import io.parley.internal.engine.Settings;
-import io.parley.internal.engine.Threads;
+import io.parley.internal.runtime.Threads;
+import io.parley.internal.settings.Settings;
 import io.parley.internal.wire.Header;
 import java.io.BufferedInputStream;
 import java.io.DataInput;

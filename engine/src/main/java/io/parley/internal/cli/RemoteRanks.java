@@ -1,6 +1,6 @@
 package io.parley.internal.cli;
 
-import io.parley.internal.job.Hmac;
+import io.parley.internal.host.Hmac;
 import io.parley.internal.net.Addresses;
 import java.io.DataOutput;
 import java.io.IOException;

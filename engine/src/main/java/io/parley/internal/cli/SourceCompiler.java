@@ -1,7 +1,5 @@
 package io.parley.internal.cli;
 
-import io.parley.internal.collective.Kind;
-
 import com.sun.source.tree.ClassTree;
 import com.sun.source.tree.CompilationUnitTree;
 import com.sun.source.tree.MethodTree;

@@ -1,9 +1,9 @@
 package io.parley.internal.cli;
 
-import io.parley.internal.hang.Noticeboard;
-import io.parley.internal.hang.Stall;
-import io.parley.internal.hang.WaitGraph;
-import io.parley.internal.job.JobDirectory;
+import io.parley.internal.diagnostics.Noticeboard;
+import io.parley.internal.diagnostics.Stall;
+import io.parley.internal.diagnostics.WaitGraph;
+import io.parley.internal.host.JobDirectory;
 import io.parley.internal.linux.Processes;
 import java.io.IOException;
 import java.util.OptionalInt;

@@ -1,8 +1,8 @@
 package io.parley.internal.cluster;
 
 import com.typesafe.config.Config;
-import io.parley.internal.engine.NetworkSettings;
 import io.parley.internal.net.Network;
+import io.parley.internal.settings.NetworkSettings;
 import java.util.Optional;
 import org.apache.pekko.actor.ExtendedActorSystem;
 import org.apache.pekko.actor.typed.ActorSystem;

@@ -1,19 +1,18 @@
 package io.parley.internal.cluster;
 
-import io.parley.internal.request.Contexts;
-import io.parley.internal.engine.Endpoints;
+import io.parley.internal.diagnostics.Noticeboard;
 import io.parley.internal.group.Failure;
 import io.parley.internal.group.Group;
-import io.parley.internal.request.Operation;
-
-import io.parley.internal.engine.ActorHost;
-import io.parley.internal.engine.Endpoint;
-import io.parley.internal.engine.Settings;
-import io.parley.internal.engine.Teardown;
-import io.parley.internal.hang.Noticeboard;
 import io.parley.internal.layout.Layout;
 import io.parley.internal.net.Network;
 import io.parley.internal.rdma.Secrets;
+import io.parley.internal.request.Contexts;
+import io.parley.internal.request.Operation;
+import io.parley.internal.runtime.ActorHost;
+import io.parley.internal.runtime.Endpoint;
+import io.parley.internal.runtime.Endpoints;
+import io.parley.internal.runtime.Teardown;
+import io.parley.internal.settings.Settings;
 import java.time.Duration;
 import java.util.Base64;
 import java.util.Optional;

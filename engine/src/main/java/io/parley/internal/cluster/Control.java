@@ -1,6 +1,6 @@
 package io.parley.internal.cluster;
 
-import io.parley.internal.job.Contact;
+import io.parley.internal.host.Contact;
 import java.util.List;
 import org.apache.pekko.actor.DeadLetterSuppression;
 

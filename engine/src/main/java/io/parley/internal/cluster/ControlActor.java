@@ -1,6 +1,6 @@
 package io.parley.internal.cluster;
 
-import io.parley.internal.job.ThisHost;
+import io.parley.internal.host.ThisHost;
 import io.parley.internal.linux.Processes;
 import io.parley.internal.net.Countdown;
 import io.parley.internal.rdma.Secrets;

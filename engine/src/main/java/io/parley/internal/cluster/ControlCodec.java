@@ -1,6 +1,6 @@
 package io.parley.internal.cluster;
 
-import io.parley.internal.job.Contact;
+import io.parley.internal.host.Contact;
 import io.parley.internal.wire.Header;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;

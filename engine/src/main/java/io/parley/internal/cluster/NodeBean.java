@@ -1,7 +1,6 @@
 package io.parley.internal.cluster;
 
 import io.parley.internal.request.Survey;
-
 import java.lang.management.ManagementFactory;
 import java.util.Map;
 import java.util.TreeMap;
@@ -27,7 +26,9 @@ final class NodeBean implements NodeMXBean {
     var counters = new TreeMap<>(Map.of("offers.open", (long) node.offers.count()));
     node.running()
         .map(station -> station.endpoint)
-        .ifPresent(endpoint -> counters.putAll(endpoint.locked(new Survey(endpoint.messenger())::counters)));
+        .ifPresent(
+            endpoint ->
+                counters.putAll(endpoint.locked(new Survey(endpoint.messenger())::counters)));
     return counters;
   }
 

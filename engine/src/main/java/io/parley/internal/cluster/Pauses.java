@@ -1,6 +1,6 @@
 package io.parley.internal.cluster;
 
-import io.parley.internal.job.PauseBoard;
+import io.parley.internal.host.PauseBoard;
 import java.io.IOException;
 import java.nio.file.Path;
 import org.apache.pekko.actor.typed.ActorSystem;

@@ -1,7 +1,6 @@
 package io.parley.internal.cluster;
 
 import io.parley.internal.group.Failure;
-
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;

@@ -1,19 +1,19 @@
 package io.parley.internal.cluster;
 
-import io.parley.internal.bulk.Lending;
-import io.parley.internal.engine.ActorHost;
-import io.parley.internal.engine.Endpoint;
-import io.parley.internal.engine.Endpoints;
-import io.parley.internal.engine.Settings;
-import io.parley.internal.job.Contact;
-import io.parley.internal.job.OpenTransport;
+import io.parley.internal.group.Failure;
+import io.parley.internal.group.Group;
+import io.parley.internal.host.Contact;
+import io.parley.internal.host.OpenTransport;
 import io.parley.internal.layout.Layout;
+import io.parley.internal.lending.Lending;
+import io.parley.internal.membership.Membership;
 import io.parley.internal.net.Network;
-import io.parley.internal.protocol.Failure;
-import io.parley.internal.protocol.Group;
-import io.parley.internal.protocol.Membership;
-import io.parley.internal.protocol.Observer;
-import io.parley.internal.protocol.Operation;
+import io.parley.internal.request.Operation;
+import io.parley.internal.request.Survey;
+import io.parley.internal.runtime.ActorHost;
+import io.parley.internal.runtime.Endpoint;
+import io.parley.internal.runtime.Endpoints;
+import io.parley.internal.settings.Settings;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -144,7 +144,8 @@ public final class Station {
     return endpoint.locked(
         () -> {
           var named = new TreeMap<String, String>();
-          new Survey(endpoint.messenger()).channelStates()
+          new Survey(endpoint.messenger())
+              .channelStates()
               .forEach((peer, state) -> named.put(transport.nameOf(peer), state));
           return named;
         });

@@ -1,16 +1,15 @@
 package io.parley.internal.doctor;
 
-import io.parley.internal.wire.Backend;
-import io.parley.internal.request.ProtocolTable;
-
 import io.parley.Communicator;
-import io.parley.internal.engine.LocalJob;
-import io.parley.internal.engine.RemoteMemories;
-import io.parley.internal.engine.Settings;
 import io.parley.internal.rdma.fabric.LibfabricMemory;
 import io.parley.internal.remote.RemoteMemory;
 import io.parley.internal.remote.RemoteMemoryException;
 import io.parley.internal.remote.RemoteSegments;
+import io.parley.internal.request.ProtocolTable;
+import io.parley.internal.runtime.LocalJob;
+import io.parley.internal.runtime.RemoteMemories;
+import io.parley.internal.settings.Settings;
+import io.parley.internal.wire.Backend;
 import java.io.IOException;
 import java.util.EnumMap;
 import java.util.HashMap;

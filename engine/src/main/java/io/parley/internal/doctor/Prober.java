@@ -1,19 +1,18 @@
 package io.parley.internal.doctor;
 
-import io.parley.internal.wire.Backend;
-
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.parley.internal.engine.RemoteMemories;
-import io.parley.internal.engine.Settings;
 import io.parley.internal.rdma.SharedArena;
 import io.parley.internal.remote.Access;
 import io.parley.internal.remote.Registration;
 import io.parley.internal.remote.RemoteMemory;
 import io.parley.internal.remote.RemoteMemoryException;
 import io.parley.internal.remote.Transfer;
+import io.parley.internal.runtime.RemoteMemories;
+import io.parley.internal.settings.Settings;
+import io.parley.internal.wire.Backend;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.lang.foreign.Arena;

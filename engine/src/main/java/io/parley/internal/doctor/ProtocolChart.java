@@ -1,11 +1,10 @@
 package io.parley.internal.doctor;
 
-import io.parley.internal.wire.Backend;
-import io.parley.internal.request.ProtocolTable;
-
 import io.parley.internal.rdma.SharedArena;
 import io.parley.internal.remote.Access;
 import io.parley.internal.remote.RemoteMemory;
+import io.parley.internal.request.ProtocolTable;
+import io.parley.internal.wire.Backend;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;

@@ -2,7 +2,7 @@ package io.parley.internal.net;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.parley.internal.job.Hmac;
+import io.parley.internal.host.Hmac;
 import io.parley.internal.layout.Layout;
 import io.parley.internal.wire.Header;
 import java.io.EOFException;

@@ -1,8 +1,8 @@
 package io.parley.internal.net;
 
 import io.parley.internal.aeron.UdpNode;
-import io.parley.internal.job.Hmac;
-import io.parley.internal.job.MemoryBudget;
+import io.parley.internal.host.Hmac;
+import io.parley.internal.host.MemoryBudget;
 import io.parley.internal.link.Doorbell;
 import io.parley.internal.link.Link;
 import io.parley.internal.link.LinkException;

@@ -1,7 +1,5 @@
 package io.parley.internal.net;
 
-import java.io.Reader;
-
 import static java.util.Objects.requireNonNull;
 
 import io.parley.internal.aeron.UdpNode;
@@ -9,7 +7,6 @@ import io.parley.internal.link.Link;
 import io.parley.internal.link.LinkException;
 import io.parley.internal.wire.Frame;
 import java.io.IOException;
-import java.lang.foreign.MemorySegment;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.channels.SelectableChannel;

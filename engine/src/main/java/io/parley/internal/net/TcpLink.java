@@ -1,14 +1,11 @@
 package io.parley.internal.net;
 
 import io.parley.internal.layout.Layout;
-import java.io.Reader;
-
 import io.parley.internal.link.Link;
 import io.parley.internal.link.LinkException;
 import io.parley.internal.wire.Frame;
 import io.parley.internal.wire.Header;
 import java.io.IOException;
-import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;

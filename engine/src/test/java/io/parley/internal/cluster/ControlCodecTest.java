@@ -3,7 +3,7 @@ package io.parley.internal.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.parley.internal.job.Contact;
+import io.parley.internal.host.Contact;
 import io.parley.internal.net.Door;
 import io.parley.internal.wire.Header;
 import java.io.IOException;

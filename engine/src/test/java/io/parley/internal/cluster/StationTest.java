@@ -2,12 +2,12 @@ package io.parley.internal.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.parley.internal.engine.ActorHost;
-import io.parley.internal.engine.Settings;
-import io.parley.internal.job.Contact;
-import io.parley.internal.job.OpenTransport;
-import io.parley.internal.protocol.Group;
-import io.parley.internal.protocol.Observer;
+import io.parley.internal.group.Group;
+import io.parley.internal.host.Contact;
+import io.parley.internal.host.OpenTransport;
+import io.parley.internal.runtime.ActorHost;
+import io.parley.internal.runtime.Endpoints;
+import io.parley.internal.settings.Settings;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -30,14 +30,14 @@ class StationTest {
             ActorHost.standalone(),
             settings,
             settings.network.options("127.0.0.1", "127.0.0.1", "", null),
-            Observer.NONE,
+            Endpoints.NO_RANK,
             new OpenOffers(node(0)),
             Pauses.UNKNOWN);
     try {
       int staying = meet(station, 1);
       for (int i = 2; i < NODES; i++) {
         int peer = meet(station, i);
-        station.endpoint.run(() -> station.endpoint.messenger().arrived(peer));
+        station.endpoint.run(() -> station.endpoint.messenger().peers().arrived(peer));
         station.departed(new Verdicts.Verdict(node(i), true, "was removed from the cluster"));
       }
       int lastForgotten = NODES - 1 - OpenTransport.REMEMBERED;
@@ -57,7 +57,7 @@ class StationTest {
       Group late = Group.named(1, new int[] {OpenTransport.SELF, meet(station, 2)}, 0);
       while (station
           .endpoint
-          .locked(() -> station.endpoint.messenger().departuresFrom(late))
+          .locked(() -> station.endpoint.messenger().peers().departuresFrom(late))
           .isEmpty()) {
         Thread.sleep(10);
       }

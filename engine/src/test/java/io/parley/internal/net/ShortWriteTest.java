@@ -1,22 +1,23 @@
 package io.parley.internal.net;
 
-import java.lang.foreign.Arena;
-import java.util.Arrays;
-import java.io.ByteArrayOutputStream;
-import java.nio.ByteBuffer;
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.parley.internal.layout.Layout;
+import io.parley.internal.link.LinkException;
 import io.parley.internal.wire.Frame;
 import io.parley.internal.wire.FrameKind;
 import io.parley.internal.wire.Header;
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
-import io.parley.internal.layout.Layout;
-import io.parley.internal.link.LinkException;
-import java.util.List;
+import java.io.ByteArrayOutputStream;
+import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
+import java.util.Arrays;
+import java.util.List;
 import java.util.SplittableRandom;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 /** A socket may take any part of a write. The link still sends each frame whole, once, in order. */
 class ShortWriteTest {
@@ -70,7 +71,8 @@ class ShortWriteTest {
   @Test
   void aFrameSentFromNativeMemoryNeedsThatMemoryNoMoreOnceItIsTaken() throws LinkException {
     int before = Header.PREFIX_BYTES + 20;
-    for (int room : new int[] {0, 5, before, before + 1, before + 8, before + 9, LARGE, 2 * LARGE}) {
+    for (int room :
+        new int[] {0, 5, before, before + 1, before + 8, before + 9, LARGE, 2 * LARGE}) {
       offer(new Frame(FrameKind.EAGER).carry(noise(20)));
       pipe.room = room;
       MemorySegment memory = Arena.ofAuto().allocateFrom(JAVA_BYTE, noise(LARGE));

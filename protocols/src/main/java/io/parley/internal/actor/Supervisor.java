@@ -1,10 +1,10 @@
 package io.parley.internal.actor;
 
+import java.util.function.Consumer;
+import java.util.function.Function;
 import org.apache.pekko.actor.typed.ActorRef;
 import org.apache.pekko.actor.typed.Behavior;
 import org.apache.pekko.actor.typed.javadsl.Behaviors;
-import java.util.function.Consumer;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,6 +23,28 @@ public final class Supervisor {
 
   public <T> LazyActor<T> spawn(Behavior<T> behavior) {
     return new LazyActor<>(root, behavior);
+  }
+
+  /**
+   * Runs the action, under the endpoint's lock, when an actor of the application has stopped.
+   *
+   * @return what ends the watch
+   */
+  public Runnable watch(ActorRef<?> watched, Runnable action) {
+    LazyActor<Boolean> watcher =
+        spawn(
+            Behaviors.setup(
+                context -> {
+                  context.watchWith(watched, true);
+                  return behavior(
+                      hasStopped -> {
+                        if (hasStopped) {
+                          action.run();
+                        }
+                        return Behaviors.stopped();
+                      });
+                }));
+    return () -> watcher.tell(false);
   }
 
   /** A behaviour that is supervised. */

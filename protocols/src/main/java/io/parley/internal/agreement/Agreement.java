@@ -1,12 +1,11 @@
 package io.parley.internal.agreement;
 
-import io.parley.internal.group.Failure;
-import io.parley.internal.group.Group;
-import io.parley.internal.request.Operation;
-
 import static java.util.Objects.requireNonNull;
 
+import io.parley.internal.group.Failure;
+import io.parley.internal.group.Group;
 import io.parley.internal.link.Departure;
+import io.parley.internal.request.Operation;
 import java.util.BitSet;
 import java.util.Comparator;
 import java.util.List;

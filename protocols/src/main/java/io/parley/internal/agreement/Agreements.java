@@ -1,14 +1,13 @@
 package io.parley.internal.agreement;
 
-import io.parley.internal.request.Contexts;
-import io.parley.internal.group.Failure;
-import io.parley.internal.group.Group;
-import io.parley.internal.request.Messenger;
-import io.parley.internal.request.Survey;
-
 import static java.util.Objects.requireNonNull;
 
+import io.parley.internal.group.Failure;
+import io.parley.internal.group.Group;
 import io.parley.internal.link.Departure;
+import io.parley.internal.request.Contexts;
+import io.parley.internal.request.Messenger;
+import io.parley.internal.request.Survey;
 import io.parley.internal.wire.MalformedFrameException;
 import java.nio.ByteBuffer;
 import java.util.BitSet;
@@ -104,7 +103,10 @@ public final class Agreements implements Contexts.Owner, Survey.Listening {
       return;
     }
     var gone = new BitSet();
-    messenger.peers().verdictsOn(group).forEach(departure -> gone.set(group.rankOf(departure.peer())));
+    messenger
+        .peers()
+        .verdictsOn(group)
+        .forEach(departure -> gone.set(group.rankOf(departure.peer())));
     gone.clear(group.rank());
     for (int number : List.copyOf(running.keySet())) {
       Agreement<?> agreement = requireNonNull(running.get(number));

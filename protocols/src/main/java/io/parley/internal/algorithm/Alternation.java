@@ -1,8 +1,7 @@
 package io.parley.internal.algorithm;
 
-import io.parley.internal.schedule.Schedule;
-
 import io.parley.internal.layout.Layout;
+import io.parley.internal.schedule.Schedule;
 
 /**
  * A running result that is being sent while the next is written. It alternates between the result

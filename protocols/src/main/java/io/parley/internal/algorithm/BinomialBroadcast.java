@@ -1,8 +1,7 @@
 package io.parley.internal.algorithm;
 
-import io.parley.internal.schedule.Schedule;
-
 import io.parley.internal.layout.Layout;
+import io.parley.internal.schedule.Schedule;
 
 /** A binomial tree: ⌊log₂ p⌋ hops of n bytes, and the root sends ⌈log₂ p⌉ messages. */
 public final class BinomialBroadcast {

@@ -1,9 +1,8 @@
 package io.parley.internal.algorithm;
 
+import io.parley.internal.layout.Layout;
 import io.parley.internal.schedule.Blocks;
 import io.parley.internal.schedule.Schedule;
-
-import io.parley.internal.layout.Layout;
 import java.util.List;
 
 /** A binomial tree: ⌊log₂ p⌋ hops, and the root takes ⌈log₂ p⌉ messages. Blocks are of one size. */

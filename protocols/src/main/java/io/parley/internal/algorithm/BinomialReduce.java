@@ -1,8 +1,7 @@
 package io.parley.internal.algorithm;
 
-import io.parley.internal.schedule.Schedule;
-
 import io.parley.internal.layout.Layout;
+import io.parley.internal.schedule.Schedule;
 
 /** A binomial tree that leans towards the root and keeps rank order: ⌈log₂ p⌉ hops of n bytes. */
 public final class BinomialReduce {

@@ -1,8 +1,7 @@
 package io.parley.internal.algorithm;
 
-import io.parley.internal.schedule.Schedule;
-
 import io.parley.internal.layout.Layout;
+import io.parley.internal.schedule.Schedule;
 
 /** Each rank passes its result to the next: p − 1 hops, n bytes a rank. Segments fill the pipe. */
 public final class ChainScan {

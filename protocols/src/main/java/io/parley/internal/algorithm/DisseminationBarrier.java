@@ -1,8 +1,7 @@
 package io.parley.internal.algorithm;
 
-import io.parley.internal.schedule.Schedule;
-
 import io.parley.internal.layout.Layout;
+import io.parley.internal.schedule.Schedule;
 
 /** Hensgen, Finkel and Manber's barrier: ⌈log₂ p⌉ rounds of one empty message. */
 public final class DisseminationBarrier {

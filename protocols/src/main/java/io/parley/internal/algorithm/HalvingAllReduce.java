@@ -1,8 +1,7 @@
 package io.parley.internal.algorithm;
 
-import io.parley.internal.schedule.Schedule;
-
 import io.parley.internal.layout.Layout;
+import io.parley.internal.schedule.Schedule;
 
 /**
  * Rabenseifner's allreduce: 2 log₂ p rounds in which each rank sends 2n(p − 1)/p bytes, and two

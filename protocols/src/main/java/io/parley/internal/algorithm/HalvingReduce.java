@@ -1,8 +1,7 @@
 package io.parley.internal.algorithm;
 
-import io.parley.internal.schedule.Schedule;
-
 import io.parley.internal.layout.Layout;
+import io.parley.internal.schedule.Schedule;
 
 /**
  * Rabenseifner's reduce: 2 log₂ p rounds in which the root takes 2n(p − 1)/p bytes, and one more

@@ -1,8 +1,7 @@
 package io.parley.internal.algorithm;
 
-import io.parley.internal.schedule.Schedule;
-
 import io.parley.internal.layout.Layout;
+import io.parley.internal.schedule.Schedule;
 import java.util.List;
 
 /** Every rank sends to the root: one round, in which the root takes p − 1 messages. */

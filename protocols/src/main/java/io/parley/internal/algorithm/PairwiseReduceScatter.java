@@ -1,9 +1,8 @@
 package io.parley.internal.algorithm;
 
+import io.parley.internal.layout.Layout;
 import io.parley.internal.schedule.Blocks;
 import io.parley.internal.schedule.Schedule;
-
-import io.parley.internal.layout.Layout;
 import java.util.List;
 
 /**

@@ -1,8 +1,7 @@
 package io.parley.internal.algorithm;
 
-import io.parley.internal.schedule.Schedule;
-
 import io.parley.internal.layout.Layout;
+import io.parley.internal.schedule.Schedule;
 
 /** ⌊log₂ p⌋ exchanges of n bytes, and two more hops if p is no power of two. */
 public final class RecursiveDoublingAllReduce {

@@ -1,8 +1,7 @@
 package io.parley.internal.algorithm;
 
-import io.parley.internal.schedule.Schedule;
-
 import io.parley.internal.layout.Layout;
+import io.parley.internal.schedule.Schedule;
 
 /** Hillis and Steele's scan: ⌈log₂ p⌉ rounds of n bytes. */
 public final class RecursiveDoublingScan {

@@ -1,8 +1,7 @@
 package io.parley.internal.algorithm;
 
-import io.parley.internal.schedule.Schedule;
-
 import io.parley.internal.layout.Layout;
+import io.parley.internal.schedule.Schedule;
 import java.util.List;
 
 /** p − 1 rounds of one block to the next rank. Each rank's own block is in place beforehand. */

@@ -1,18 +1,18 @@
 package io.parley.internal.channel;
 
+import io.parley.internal.actor.LazyActor;
+import io.parley.internal.layout.Layout;
 import io.parley.internal.link.Departure;
+import io.parley.internal.link.Link;
+import io.parley.internal.link.LinkException;
+import io.parley.internal.remote.Routes;
 import io.parley.internal.wire.Frame;
 import io.parley.internal.wire.FrameKind;
 import io.parley.internal.wire.Header;
-import io.parley.internal.layout.Layout;
-import io.parley.internal.actor.LazyActor;
-import io.parley.internal.link.Link;
-import io.parley.internal.link.LinkException;
-import java.util.Locale;
 import io.parley.internal.wire.MalformedFrameException;
 import java.lang.foreign.MemorySegment;
+import java.util.Locale;
 import org.jspecify.annotations.Nullable;
-import io.parley.internal.remote.Routes;
 
 /**
  * The way to one peer, and the way in to that peer's {@link ChannelActor}, whose behaviours hold
@@ -115,7 +115,9 @@ public final class Channel {
     }
   }
 
-  /** Whether an eager message has credit. A rank that only sends must look for what has returned. */
+  /**
+   * Whether an eager message has credit. A rank that only sends must look for what has returned.
+   */
   public boolean findsCreditFor(long bytes) {
     return credit.covers(bytes) || (read() > 0 && credit.covers(bytes));
   }

@@ -1,18 +1,17 @@
 package io.parley.internal.channel;
 
+import io.parley.internal.link.Departure;
+import io.parley.internal.link.Link;
+import io.parley.internal.link.LinkException;
+import io.parley.internal.wire.Frame;
+import io.parley.internal.wire.FrameKind;
+import io.parley.internal.wire.Header;
+import java.util.function.Function;
+import org.apache.pekko.actor.typed.Behavior;
 import org.apache.pekko.actor.typed.ExtensibleBehavior;
 import org.apache.pekko.actor.typed.Signal;
 import org.apache.pekko.actor.typed.TypedActorContext;
-
-import org.apache.pekko.actor.typed.Behavior;
 import org.apache.pekko.actor.typed.javadsl.Behaviors;
-import io.parley.internal.link.Departure;
-import io.parley.internal.wire.Frame;
-import io.parley.internal.wire.FrameKind;
-import java.util.function.Function;
-import io.parley.internal.wire.Header;
-import io.parley.internal.link.Link;
-import io.parley.internal.link.LinkException;
 
 /**
  * A channel's behaviours: unconnected, connecting, connected, backlogged, closing, closed and

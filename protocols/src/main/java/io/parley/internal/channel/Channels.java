@@ -1,11 +1,11 @@
 package io.parley.internal.channel;
 
-import java.util.Arrays;
+import io.parley.internal.actor.Supervisor;
 import io.parley.internal.link.Link;
 import io.parley.internal.link.LinkException;
-import io.parley.internal.remote.OneSided;
-import io.parley.internal.actor.Supervisor;
 import io.parley.internal.link.Transport;
+import io.parley.internal.remote.OneSided;
+import java.util.Arrays;
 
 /** What an endpoint's channels share, and those of them that have a link to poll. */
 public final class Channels {

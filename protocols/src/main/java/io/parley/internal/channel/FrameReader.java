@@ -1,9 +1,10 @@
 package io.parley.internal.channel;
 
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+
+import io.parley.internal.link.Link;
 import io.parley.internal.wire.FrameKind;
 import io.parley.internal.wire.Header;
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
-import io.parley.internal.link.Link;
 import io.parley.internal.wire.MalformedFrameException;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;

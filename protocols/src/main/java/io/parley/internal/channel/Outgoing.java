@@ -1,9 +1,9 @@
 package io.parley.internal.channel;
 
-import io.parley.internal.wire.Frame;
-import io.parley.internal.wire.FrameKind;
 import io.parley.internal.layout.Layout;
 import io.parley.internal.link.Link;
+import io.parley.internal.wire.Frame;
+import io.parley.internal.wire.FrameKind;
 import org.jspecify.annotations.Nullable;
 
 /** An entry of a send queue: one frame, or a range of a message's data that is cut into frames. */

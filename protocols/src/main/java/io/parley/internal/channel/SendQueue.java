@@ -1,12 +1,13 @@
 package io.parley.internal.channel;
 
-import java.util.ArrayDeque;
-import io.parley.internal.wire.Frame;
+import static java.util.Objects.requireNonNull;
+
 import io.parley.internal.layout.Layout;
 import io.parley.internal.link.Link;
 import io.parley.internal.link.LinkException;
+import io.parley.internal.wire.Frame;
+import java.util.ArrayDeque;
 import java.util.List;
-import static java.util.Objects.requireNonNull;
 
 /**
  * What waits to be written to one link. Between frames, control passes envelopes, and envelopes

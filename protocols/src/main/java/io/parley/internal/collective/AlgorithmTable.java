@@ -1,9 +1,8 @@
 package io.parley.internal.collective;
 
-import io.parley.internal.schedule.Blocks;
-import io.parley.internal.request.Tuning;
-
 import io.parley.internal.layout.Layout;
+import io.parley.internal.request.Tuning;
+import io.parley.internal.schedule.Blocks;
 import java.util.List;
 
 /**

@@ -1,15 +1,16 @@
 package io.parley.internal.collective;
 
-import io.parley.internal.layout.ElementType;
+import static java.util.Objects.requireNonNull;
+
 import io.parley.internal.group.Failure;
+import io.parley.internal.layout.ElementType;
 import io.parley.internal.layout.Layout;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
+import io.parley.internal.reduce.Reduction;
 import io.parley.internal.request.Operation;
 import io.parley.internal.request.PeerOperation;
-import io.parley.internal.reduce.Reduction;
 import io.parley.internal.schedule.Schedule;
-import static java.util.Objects.requireNonNull;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** One call of a collective. Its messages carry its number in the group as their tag. */
 public final class Collective extends Operation {

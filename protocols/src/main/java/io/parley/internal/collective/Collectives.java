@@ -1,14 +1,13 @@
 package io.parley.internal.collective;
 
-import io.parley.internal.request.Contexts;
-import io.parley.internal.membership.Evictions;
 import io.parley.internal.group.Failure;
 import io.parley.internal.group.Group;
-import io.parley.internal.request.Messenger;
-import io.parley.internal.schedule.Scratch;
-
 import io.parley.internal.link.Departure;
 import io.parley.internal.link.Link;
+import io.parley.internal.membership.Evictions;
+import io.parley.internal.request.Contexts;
+import io.parley.internal.request.Messenger;
+import io.parley.internal.schedule.Scratch;
 import io.parley.internal.wire.MalformedFrameException;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;

@@ -1,10 +1,9 @@
 package io.parley.internal.collective;
 
-import io.parley.internal.request.Contexts;
 import io.parley.internal.group.Group;
+import io.parley.internal.request.Contexts;
 import io.parley.internal.request.Operation;
 import io.parley.internal.request.PeerOperation;
-
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;

@@ -1,6 +1,5 @@
 package io.parley.internal.collective;
 
-import java.util.Arrays;
 import java.util.EnumSet;
 import org.jspecify.annotations.Nullable;
 

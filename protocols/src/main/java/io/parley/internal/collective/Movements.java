@@ -3,22 +3,22 @@ package io.parley.internal.collective;
 import io.parley.internal.algorithm.BinomialBroadcast;
 import io.parley.internal.algorithm.BinomialGather;
 import io.parley.internal.algorithm.BinomialScatter;
-import io.parley.internal.schedule.Blocks;
 import io.parley.internal.algorithm.BruckAllGather;
 import io.parley.internal.algorithm.BruckAllToAll;
-import java.util.function.Consumer;
 import io.parley.internal.algorithm.DisseminationBarrier;
-import io.parley.internal.layout.ElementType;
-import io.parley.internal.layout.Layout;
 import io.parley.internal.algorithm.LinearGather;
 import io.parley.internal.algorithm.LinearScatter;
-import java.util.List;
-import java.lang.foreign.MemorySegment;
 import io.parley.internal.algorithm.PairwiseAllToAll;
 import io.parley.internal.algorithm.RingAllGather;
 import io.parley.internal.algorithm.ScatterRingBroadcast;
 import io.parley.internal.algorithm.ScatteredAllToAll;
+import io.parley.internal.layout.ElementType;
+import io.parley.internal.layout.Layout;
+import io.parley.internal.schedule.Blocks;
 import io.parley.internal.schedule.Schedule;
+import java.lang.foreign.MemorySegment;
+import java.util.List;
+import java.util.function.Consumer;
 
 /**
  * Builds the collectives that only move data. None has been started. A layout that a rank does not

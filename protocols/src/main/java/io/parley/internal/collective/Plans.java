@@ -1,10 +1,10 @@
 package io.parley.internal.collective;
 
-import java.util.ArrayList;
 import io.parley.internal.layout.Layout;
-import java.util.List;
 import io.parley.internal.schedule.Schedule;
 import io.parley.internal.schedule.Scratch;
+import java.util.ArrayList;
+import java.util.List;
 
 /**
  * A group's plans for its latest small collectives, by the shape of the call. A kept plan works in

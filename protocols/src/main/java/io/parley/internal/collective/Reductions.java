@@ -1,7 +1,6 @@
 package io.parley.internal.collective;
 
 import io.parley.internal.algorithm.BinomialReduce;
-import io.parley.internal.schedule.Blocks;
 import io.parley.internal.algorithm.ChainScan;
 import io.parley.internal.algorithm.DoublingReduceScatter;
 import io.parley.internal.algorithm.HalvingAllReduce;
@@ -9,13 +8,11 @@ import io.parley.internal.algorithm.HalvingReduce;
 import io.parley.internal.algorithm.PairwiseReduceScatter;
 import io.parley.internal.algorithm.RecursiveDoublingAllReduce;
 import io.parley.internal.algorithm.RecursiveDoublingScan;
-import io.parley.internal.schedule.Schedule;
-
-import io.parley.internal.layout.ElementType;
 import io.parley.internal.layout.Layout;
 import io.parley.internal.reduce.Reduction;
+import io.parley.internal.schedule.Blocks;
+import io.parley.internal.schedule.Schedule;
 import java.util.List;
-import java.util.function.Consumer;
 
 /**
  * Builds the collectives that combine data. None has been started. In place, both are one layout.
@@ -41,7 +38,8 @@ public final class Reductions {
 
   public Collective allReduce(Layout data, Layout into, Reduction reduction) {
     boolean isLong = table.isLong(Kind.ALL_REDUCE, data.bytes());
-    Collective.Planner algorithm = isLong ? HalvingAllReduce::plan : RecursiveDoublingAllReduce::plan;
+    Collective.Planner algorithm =
+        isLong ? HalvingAllReduce::plan : RecursiveDoublingAllReduce::plan;
     return segmented(Kind.ALL_REDUCE, isLong, 0, data, into, reduction, algorithm);
   }
 

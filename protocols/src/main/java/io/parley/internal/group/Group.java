@@ -1,17 +1,16 @@
 package io.parley.internal.group;
 
-import java.util.HashSet;
-import java.util.Map;
-import java.util.Set;
-import java.util.stream.Stream;
-
 import io.parley.internal.link.Departure;
 import io.parley.internal.match.Wildcard;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A communicator as the protocols see it: ranks mapped to peers, and a context of its own. */

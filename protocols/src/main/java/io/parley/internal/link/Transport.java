@@ -1,7 +1,6 @@
 package io.parley.internal.link;
 
 import io.parley.internal.wire.Backend;
-
 import org.jspecify.annotations.Nullable;
 
 /**

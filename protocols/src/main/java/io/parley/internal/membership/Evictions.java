@@ -1,15 +1,14 @@
 package io.parley.internal.membership;
 
-import io.parley.internal.request.Contexts;
-import io.parley.internal.group.Group;
-import io.parley.internal.request.Messenger;
-import static java.util.Objects.requireNonNull;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import io.parley.internal.group.Group;
 import io.parley.internal.link.Departure;
 import io.parley.internal.link.Link;
+import io.parley.internal.request.Contexts;
+import io.parley.internal.request.Messenger;
 import io.parley.internal.wire.MalformedFrameException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;

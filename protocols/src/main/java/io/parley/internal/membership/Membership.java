@@ -1,11 +1,10 @@
 package io.parley.internal.membership;
 
-import io.parley.internal.request.Contexts;
 import io.parley.internal.group.Failure;
 import io.parley.internal.group.Group;
-import io.parley.internal.request.Messenger;
-
 import io.parley.internal.link.Departure;
+import io.parley.internal.request.Contexts;
+import io.parley.internal.request.Messenger;
 import io.parley.internal.wire.MalformedFrameException;
 import java.nio.ByteBuffer;
 import java.util.Set;

@@ -1,9 +1,8 @@
 package io.parley.internal.remote;
 
-import io.parley.internal.wire.Backend;
-
 import io.parley.internal.layout.Cursor;
 import io.parley.internal.layout.Layout;
+import io.parley.internal.wire.Backend;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,7 +1,6 @@
 package io.parley.internal.remote;
 
 import io.parley.internal.wire.Backend;
-
 import java.lang.foreign.MemorySegment;
 
 /** One endpoint's end of a one-sided back end. No method blocks; one thread at a time calls. */

@@ -1,10 +1,9 @@
 package io.parley.internal.remote;
 
-import io.parley.internal.wire.Backend;
-
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
 import io.parley.internal.link.Link;
+import io.parley.internal.wire.Backend;
 import io.parley.internal.wire.MalformedFrameException;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;

@@ -1,8 +1,7 @@
 package io.parley.internal.remote;
 
-import io.parley.internal.wire.Backend;
-
 import io.parley.internal.link.Link;
+import io.parley.internal.wire.Backend;
 import io.parley.internal.wire.MalformedFrameException;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;

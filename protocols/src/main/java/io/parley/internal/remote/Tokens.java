@@ -1,10 +1,9 @@
 package io.parley.internal.remote;
 
-import io.parley.internal.wire.Backend;
-
 import static java.util.Objects.requireNonNull;
 
 import io.parley.internal.layout.Layout;
+import io.parley.internal.wire.Backend;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
 import java.util.EnumMap;

@@ -1,11 +1,8 @@
 package io.parley.internal.request;
 
+import io.parley.internal.channel.Outgoing;
 import io.parley.internal.group.Failure;
 import io.parley.internal.group.Group;
-import io.parley.internal.channel.Outgoing;
-
-import static java.util.Objects.requireNonNull;
-
 import io.parley.internal.layout.Layout;
 import io.parley.internal.link.Departure;
 import io.parley.internal.link.Link;
@@ -256,8 +253,7 @@ public final class Contexts {
     all().stream().flatMap(context -> Stream.ofNullable(context.owner)).toList().forEach(news);
   }
 
-  private void keepEarly(Peer peer, long id, ByteBuffer notice)
-      throws MalformedFrameException {
+  private void keepEarly(Peer peer, long id, ByteBuffer notice) throws MalformedFrameException {
     if (expected == 0) {
       return;
     }

@@ -1,9 +1,8 @@
 package io.parley.internal.request;
 
 import io.parley.internal.group.Failure;
-import io.parley.internal.wire.Frame;
-
 import io.parley.internal.layout.Copy;
+import io.parley.internal.wire.Frame;
 import io.parley.internal.wire.FrameKind;
 import io.parley.internal.wire.Header;
 import io.parley.internal.wire.MalformedFrameException;

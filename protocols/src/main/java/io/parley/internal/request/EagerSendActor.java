@@ -1,14 +1,9 @@
 package io.parley.internal.request;
 
-import org.apache.pekko.actor.typed.Behavior;
-import org.apache.pekko.actor.typed.javadsl.Behaviors;
-import io.parley.internal.group.Failure;
-import io.parley.internal.wire.Frame;
-import io.parley.internal.wire.FrameKind;
-import io.parley.internal.wire.Header;
-import io.parley.internal.channel.Outgoing;
 import static java.util.Objects.requireNonNull;
 
+import io.parley.internal.channel.Outgoing;
+import io.parley.internal.group.Failure;
 import io.parley.internal.request.RequestEvent.Accepted;
 import io.parley.internal.request.RequestEvent.Demanded;
 import io.parley.internal.request.RequestEvent.Failed;
@@ -18,6 +13,11 @@ import io.parley.internal.request.RequestEvent.Moved;
 import io.parley.internal.request.RequestEvent.Refused;
 import io.parley.internal.request.RequestEvent.Withdraw;
 import io.parley.internal.request.RequestEvent.Written;
+import io.parley.internal.wire.Frame;
+import io.parley.internal.wire.FrameKind;
+import io.parley.internal.wire.Header;
+import org.apache.pekko.actor.typed.Behavior;
+import org.apache.pekko.actor.typed.javadsl.Behaviors;
 
 /**
  * The behaviours of an eager send that could not be written at once: deferred while it has no

@@ -2,7 +2,6 @@ package io.parley.internal.request;
 
 import io.parley.internal.group.Failure;
 import io.parley.internal.group.Group;
-
 import io.parley.internal.match.Place;
 
 /** A receive or a probe: an operation that waits for a message to fit its envelope. */

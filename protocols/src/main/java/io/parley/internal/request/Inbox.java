@@ -1,22 +1,23 @@
 package io.parley.internal.request;
 
-import java.nio.ByteBuffer;
-import io.parley.internal.channel.Channel;
-import io.parley.internal.link.Departure;
-import io.parley.internal.group.Failure;
-import io.parley.internal.wire.Frame;
-import io.parley.internal.wire.FrameKind;
-import java.util.HashMap;
-import io.parley.internal.wire.Header;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
-import io.parley.internal.link.Link;
-import io.parley.internal.wire.MalformedFrameException;
-import java.util.Map;
-import java.lang.foreign.MemorySegment;
-import org.jspecify.annotations.Nullable;
-import io.parley.internal.remote.RemoteSegments;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+
+import io.parley.internal.channel.Channel;
+import io.parley.internal.group.Failure;
+import io.parley.internal.link.Departure;
+import io.parley.internal.link.Link;
+import io.parley.internal.remote.RemoteSegments;
+import io.parley.internal.wire.Frame;
+import io.parley.internal.wire.FrameKind;
+import io.parley.internal.wire.Header;
+import io.parley.internal.wire.MalformedFrameException;
+import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Takes one peer's frames: checks each, copies its payload, and tells the request concerned. */
 final class Inbox implements Channel.Listener {

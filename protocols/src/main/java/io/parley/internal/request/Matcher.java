@@ -1,16 +1,15 @@
 package io.parley.internal.request;
 
-import io.parley.internal.group.Failure;
-import io.parley.internal.group.Group;
-import java.util.function.Predicate;
-
 import static java.util.Objects.requireNonNull;
 
+import io.parley.internal.group.Failure;
+import io.parley.internal.group.Group;
 import io.parley.internal.link.Departure;
 import io.parley.internal.match.PostedQueue;
 import io.parley.internal.match.Wildcard;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -162,9 +161,7 @@ public final class Matcher {
     List<Departure> gone = messenger.peers.departuresFrom(group);
     Departure reason =
         gone.stream()
-            .filter(
-                departure ->
-                    departure.dead() && !group.isAcknowledged(departure.peer()))
+            .filter(departure -> departure.dead() && !group.isAcknowledged(departure.peer()))
             .findFirst()
             .orElse(null);
     if (reason != null) {

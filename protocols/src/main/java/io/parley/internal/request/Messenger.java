@@ -1,12 +1,12 @@
 package io.parley.internal.request;
 
-import org.apache.pekko.actor.typed.ActorRef;
-import java.util.ArrayDeque;
-import io.parley.internal.channel.Channels;
-import io.parley.internal.remote.OneSided;
 import io.parley.internal.actor.RootActor;
 import io.parley.internal.actor.Supervisor;
+import io.parley.internal.channel.Channels;
 import io.parley.internal.link.Transport;
+import io.parley.internal.remote.OneSided;
+import java.util.ArrayDeque;
+import org.apache.pekko.actor.typed.ActorRef;
 
 /**
  * The protocol side of one endpoint: it holds the parts together, and makes them progress. It has

@@ -1,10 +1,10 @@
 package io.parley.internal.request;
 
-import io.parley.internal.link.Departure;
-import io.parley.internal.layout.ElementType;
 import io.parley.internal.group.Failure;
 import io.parley.internal.group.Group;
+import io.parley.internal.layout.ElementType;
 import io.parley.internal.layout.Layout;
+import io.parley.internal.link.Departure;
 import org.jspecify.annotations.Nullable;
 
 /**

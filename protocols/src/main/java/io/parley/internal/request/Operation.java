@@ -1,7 +1,6 @@
 package io.parley.internal.request;
 
 import io.parley.internal.group.Failure;
-
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.ArrayList;

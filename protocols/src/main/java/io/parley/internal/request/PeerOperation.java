@@ -1,11 +1,10 @@
 package io.parley.internal.request;
 
-import io.parley.internal.group.Failure;
-import io.parley.internal.group.Group;
-import io.parley.internal.actor.LazyActor;
-
 import static java.util.Objects.requireNonNullElse;
 
+import io.parley.internal.actor.LazyActor;
+import io.parley.internal.group.Failure;
+import io.parley.internal.group.Group;
 import io.parley.internal.match.Wildcard;
 import java.util.List;
 import org.apache.pekko.actor.typed.Behavior;

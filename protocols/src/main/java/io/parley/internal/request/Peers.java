@@ -1,17 +1,17 @@
 package io.parley.internal.request;
 
 import io.parley.internal.channel.Channel;
-import io.parley.internal.link.Departure;
 import io.parley.internal.group.Group;
+import io.parley.internal.link.Departure;
+import io.parley.internal.link.Transport;
+import io.parley.internal.match.LongMap;
+import io.parley.internal.remote.Routes;
 import java.util.LinkedHashMap;
 import java.util.List;
-import io.parley.internal.match.LongMap;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.function.Predicate;
-import io.parley.internal.remote.Routes;
 import java.util.stream.Stream;
-import io.parley.internal.link.Transport;
+import org.jspecify.annotations.Nullable;
 
 /** An endpoint's peers, each made at first mention, and which of them have gone. */
 public final class Peers implements Transport.Listener {

@@ -1,9 +1,8 @@
 package io.parley.internal.request;
 
-import io.parley.internal.group.Group;
-
 import static java.util.Objects.requireNonNull;
 
+import io.parley.internal.group.Group;
 import io.parley.internal.layout.ElementType;
 import io.parley.internal.layout.Layout;
 import org.apache.pekko.actor.typed.Behavior;

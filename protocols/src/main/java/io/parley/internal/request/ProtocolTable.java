@@ -1,7 +1,6 @@
 package io.parley.internal.request;
 
 import io.parley.internal.wire.Backend;
-
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;

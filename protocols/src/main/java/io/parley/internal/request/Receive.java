@@ -2,7 +2,6 @@ package io.parley.internal.request;
 
 import io.parley.internal.group.Failure;
 import io.parley.internal.group.Group;
-
 import io.parley.internal.layout.ElementType;
 import io.parley.internal.layout.Layout;
 import java.lang.foreign.MemorySegment;

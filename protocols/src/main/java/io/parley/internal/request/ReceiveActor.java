@@ -1,4 +1,15 @@
 package io.parley.internal.request;
+
+import static java.util.Objects.requireNonNull;
+
+import io.parley.internal.group.Failure;
+import io.parley.internal.layout.Layout;
+import io.parley.internal.remote.Access;
+import io.parley.internal.remote.RegisteredLayout;
+import io.parley.internal.remote.RemoteMemory;
+import io.parley.internal.remote.RemoteSegments;
+import io.parley.internal.remote.Route;
+import io.parley.internal.remote.Walk;
 import io.parley.internal.request.RequestEvent.Announced;
 import io.parley.internal.request.RequestEvent.Arrived;
 import io.parley.internal.request.RequestEvent.Confirmed;
@@ -7,29 +18,17 @@ import io.parley.internal.request.RequestEvent.Failed;
 import io.parley.internal.request.RequestEvent.Faulted;
 import io.parley.internal.request.RequestEvent.ForReceive;
 import io.parley.internal.request.RequestEvent.Moved;
-
 import io.parley.internal.wire.Backend;
-import io.parley.internal.group.Failure;
-
-import static java.util.Objects.requireNonNull;
-
-import io.parley.internal.layout.Layout;
-import io.parley.internal.remote.Access;
-import io.parley.internal.remote.RegisteredLayout;
-import io.parley.internal.remote.RemoteMemory;
-import io.parley.internal.remote.RemoteSegments;
-import io.parley.internal.remote.Route;
-import io.parley.internal.remote.Walk;
 import io.parley.internal.wire.Frame;
 import io.parley.internal.wire.FrameKind;
 import io.parley.internal.wire.Header;
 import java.util.function.Function;
 import org.apache.pekko.actor.typed.Behavior;
-import org.apache.pekko.actor.typed.javadsl.Behaviors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A receive's behaviours: matched, getting (its own share), awaiting confirmation (of all that has moved), done.
+ * A receive's behaviours: matched, getting (its own share), awaiting confirmation (of all that has
+ * moved), done.
  */
 final class ReceiveActor extends RequestActor {
   /** Shares are cut at a page, so that the two copiers share no cache line. */

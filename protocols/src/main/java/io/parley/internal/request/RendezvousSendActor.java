@@ -1,17 +1,12 @@
 package io.parley.internal.request;
 
-import io.parley.internal.remote.Access;
-import org.apache.pekko.actor.typed.Behavior;
-import org.apache.pekko.actor.typed.javadsl.Behaviors;
-import io.parley.internal.wire.Frame;
-import io.parley.internal.wire.FrameKind;
-import io.parley.internal.layout.Layout;
 import io.parley.internal.channel.Outgoing;
+import io.parley.internal.layout.Layout;
+import io.parley.internal.remote.Access;
 import io.parley.internal.remote.RemoteMemory;
 import io.parley.internal.remote.RemoteSegments;
 import io.parley.internal.remote.Route;
 import io.parley.internal.remote.Walk;
-
 import io.parley.internal.request.RequestEvent.Accepted;
 import io.parley.internal.request.RequestEvent.Demanded;
 import io.parley.internal.request.RequestEvent.Failed;
@@ -21,6 +16,10 @@ import io.parley.internal.request.RequestEvent.Moved;
 import io.parley.internal.request.RequestEvent.Refused;
 import io.parley.internal.request.RequestEvent.Withdraw;
 import io.parley.internal.request.RequestEvent.Written;
+import io.parley.internal.wire.Frame;
+import io.parley.internal.wire.FrameKind;
+import org.apache.pekko.actor.typed.Behavior;
+import org.apache.pekko.actor.typed.javadsl.Behaviors;
 
 /**
  * The behaviours of a send that waits for its receive: announced, moving its share (by put or

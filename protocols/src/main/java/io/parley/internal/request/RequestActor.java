@@ -1,13 +1,12 @@
 package io.parley.internal.request;
 
-import io.parley.internal.channel.Channel;
-import io.parley.internal.group.Failure;
-import io.parley.internal.wire.Frame;
-
 import static java.util.Objects.requireNonNull;
 
+import io.parley.internal.channel.Channel;
+import io.parley.internal.group.Failure;
 import io.parley.internal.remote.RegisteredLayout;
 import io.parley.internal.remote.Walk;
+import io.parley.internal.wire.Frame;
 import java.util.function.Supplier;
 import org.apache.pekko.actor.typed.Behavior;
 import org.apache.pekko.actor.typed.javadsl.Behaviors;
@@ -104,6 +103,7 @@ abstract sealed class RequestActor permits SendActor, ReceiveActor {
 
   private Behavior<RequestEvent> endingAfter(
       Class<? extends RequestEvent> awaited, @Nullable Failure outcome) {
-    return messenger.supervisor.behavior(event -> awaited.isInstance(event) ? end(outcome) : Behaviors.same());
+    return messenger.supervisor.behavior(
+        event -> awaited.isInstance(event) ? end(outcome) : Behaviors.same());
   }
 }

@@ -2,7 +2,6 @@ package io.parley.internal.request;
 
 import io.parley.internal.actor.LazyActor;
 import io.parley.internal.actor.Supervisor;
-
 import java.util.ArrayDeque;
 import org.apache.pekko.actor.typed.Behavior;
 import org.apache.pekko.actor.typed.javadsl.Behaviors;

@@ -1,7 +1,6 @@
 package io.parley.internal.request;
 
 import io.parley.internal.group.Failure;
-
 import io.parley.internal.remote.RemoteSegments;
 import io.parley.internal.wire.FrameKind;
 import org.jspecify.annotations.Nullable;

@@ -1,18 +1,19 @@
 package io.parley.internal.request;
 
-import io.parley.internal.remote.Access;
-import org.apache.pekko.actor.typed.Behavior;
-import io.parley.internal.link.Departure;
-import io.parley.internal.layout.ElementType;
+import static java.util.Objects.requireNonNull;
+
+import io.parley.internal.channel.Outgoing;
 import io.parley.internal.group.Failure;
+import io.parley.internal.group.Group;
+import io.parley.internal.layout.ElementType;
+import io.parley.internal.layout.Layout;
+import io.parley.internal.link.Departure;
+import io.parley.internal.remote.Access;
+import io.parley.internal.remote.RemoteMemory;
 import io.parley.internal.wire.Frame;
 import io.parley.internal.wire.FrameKind;
-import io.parley.internal.group.Group;
-import io.parley.internal.layout.Layout;
+import org.apache.pekko.actor.typed.Behavior;
 import org.jspecify.annotations.Nullable;
-import io.parley.internal.channel.Outgoing;
-import io.parley.internal.remote.RemoteMemory;
-import static java.util.Objects.requireNonNull;
 
 /** A send. Its place in the channel's order is fixed when it starts. */
 public final class Send extends PeerOperation implements Outgoing.Sender {

@@ -1,13 +1,14 @@
 package io.parley.internal.request;
 
-import org.apache.pekko.actor.typed.Behavior;
-import org.apache.pekko.actor.typed.javadsl.Behaviors;
+import static java.util.Objects.requireNonNull;
+
+import io.parley.internal.channel.Outgoing;
 import io.parley.internal.wire.Frame;
 import io.parley.internal.wire.FrameKind;
 import java.util.function.Function;
+import org.apache.pekko.actor.typed.Behavior;
+import org.apache.pekko.actor.typed.javadsl.Behaviors;
 import org.jspecify.annotations.Nullable;
-import io.parley.internal.channel.Outgoing;
-import static java.util.Objects.requireNonNull;
 
 /** What the behaviours of eager and of rendezvous sends share. */
 abstract sealed class SendActor extends RequestActor permits EagerSendActor, RendezvousSendActor {

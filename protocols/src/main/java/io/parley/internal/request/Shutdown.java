@@ -1,8 +1,8 @@
 package io.parley.internal.request;
 
 import io.parley.internal.channel.Channel;
-import io.parley.internal.link.Departure;
 import io.parley.internal.group.Failure;
+import io.parley.internal.link.Departure;
 import org.jspecify.annotations.Nullable;
 
 /** The steps by which an endpoint's protocols end: in good order, at once, or after a crash. */

@@ -1,21 +1,22 @@
 package io.parley.internal.request;
 
 import io.parley.internal.channel.Channel;
-import java.util.Collections;
 import io.parley.internal.channel.Credit;
-import java.util.function.Function;
 import io.parley.internal.group.Group;
-import java.util.LinkedHashMap;
-
 import io.parley.internal.match.Wildcard;
 import java.util.BitSet;
+import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** What an endpoint has open, for its counters and for explaining a long wait. Used under the lock. */
+/**
+ * What an endpoint has open, for its counters and for explaining a long wait. Used under the lock.
+ */
 public final class Survey {
   private static final int MAX_NEAR_MISSES = 3;
 
@@ -121,7 +122,10 @@ public final class Survey {
   }
 
   private <T> Map<Integer, T> ofChannels(Function<Channel, T> property) {
-    return messenger.peers.usedChannels().collect(Collectors.toMap(channel -> channel.peer, property));
+    return messenger
+        .peers
+        .usedChannels()
+        .collect(Collectors.toMap(channel -> channel.peer, property));
   }
 
   private static int differences(PeerOperation request, Arrival arrival) {

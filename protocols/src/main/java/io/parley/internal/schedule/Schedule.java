@@ -1,13 +1,11 @@
 package io.parley.internal.schedule;
 
-import io.parley.internal.group.Group;
-
 import static java.util.Objects.requireNonNull;
 
+import io.parley.internal.group.Group;
 import io.parley.internal.layout.Layout;
 import io.parley.internal.reduce.Combiner;
 import io.parley.internal.reduce.Reduction;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

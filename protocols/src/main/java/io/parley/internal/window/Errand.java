@@ -1,14 +1,13 @@
 package io.parley.internal.window;
 
 import io.parley.internal.group.Failure;
-import io.parley.internal.request.Messenger;
-import io.parley.internal.request.Operation;
-import io.parley.internal.request.PeerOperation;
-
 import io.parley.internal.layout.Layout;
 import io.parley.internal.remote.RemoteSegments;
 import io.parley.internal.remote.Route;
 import io.parley.internal.remote.Walk;
+import io.parley.internal.request.Messenger;
+import io.parley.internal.request.Operation;
+import io.parley.internal.request.PeerOperation;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 

@@ -1,14 +1,13 @@
 package io.parley.internal.window;
 
-import io.parley.internal.request.Contexts;
 import io.parley.internal.group.Failure;
 import io.parley.internal.group.Group;
-import io.parley.internal.request.Messenger;
-
 import io.parley.internal.layout.ElementType;
 import io.parley.internal.layout.Layout;
 import io.parley.internal.link.Departure;
 import io.parley.internal.reduce.Workbench;
+import io.parley.internal.request.Contexts;
+import io.parley.internal.request.Messenger;
 import io.parley.internal.wire.MalformedFrameException;
 import java.nio.ByteBuffer;
 import java.util.List;

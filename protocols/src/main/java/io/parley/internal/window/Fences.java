@@ -1,11 +1,10 @@
 package io.parley.internal.window;
 
-import io.parley.internal.group.Failure;
-import io.parley.internal.request.Operation;
-
 import io.parley.internal.collective.Collectives;
 import io.parley.internal.collective.Kind;
 import io.parley.internal.collective.Movements;
+import io.parley.internal.group.Failure;
+import io.parley.internal.request.Operation;
 import org.jspecify.annotations.Nullable;
 
 /**

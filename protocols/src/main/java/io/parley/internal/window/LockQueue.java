@@ -1,7 +1,6 @@
 package io.parley.internal.window;
 
 import io.parley.internal.group.Failure;
-
 import java.util.ArrayDeque;
 import java.util.BitSet;
 import java.util.function.Consumer;

@@ -1,12 +1,11 @@
 package io.parley.internal.window;
 
 import io.parley.internal.group.Failure;
-import io.parley.internal.request.Operation;
-
 import io.parley.internal.layout.Layout;
 import io.parley.internal.reduce.Operator;
 import io.parley.internal.remote.RemoteSegments;
 import io.parley.internal.remote.Route;
+import io.parley.internal.request.Operation;
 import io.parley.internal.wire.MalformedFrameException;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
@@ -199,7 +198,8 @@ public final class Origin {
     if (segments == null || !isMove(errand) || errand.order.length() == 0) {
       return false;
     }
-    Route route = wire.messenger().peers().routesTo(wire.group().peerOf(rank)).by(segments.backend());
+    Route route =
+        wire.messenger().peers().routesTo(wire.group().peerOf(rank)).by(segments.backend());
     return route != null && errand.moveDirectly(route, segments);
   }
 

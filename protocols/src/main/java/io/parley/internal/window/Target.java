@@ -1,11 +1,8 @@
 package io.parley.internal.window;
 
-import io.parley.internal.wire.Backend;
-import io.parley.internal.group.Failure;
-import io.parley.internal.request.PeerOperation;
-
 import static java.util.Objects.requireNonNull;
 
+import io.parley.internal.group.Failure;
 import io.parley.internal.layout.ElementType;
 import io.parley.internal.layout.Layout;
 import io.parley.internal.reduce.Combiner;
@@ -16,6 +13,8 @@ import io.parley.internal.remote.Access;
 import io.parley.internal.remote.OneSided;
 import io.parley.internal.remote.RegisteredLayout;
 import io.parley.internal.remote.RemoteMemory;
+import io.parley.internal.request.PeerOperation;
+import io.parley.internal.wire.Backend;
 import io.parley.internal.wire.MalformedFrameException;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -200,7 +199,8 @@ final class Target {
     OneSided oneSided = wire.messenger().oneSided();
     Access access = memory.isReadOnly() ? Access.READ : Access.WRITE;
     RemoteMemory backend =
-        oneSided.choose(memory, access, wire.messenger().peers().routesTo(wire.group().peerOf(rank)));
+        oneSided.choose(
+            memory, access, wire.messenger().peers().routesTo(wire.group().peerOf(rank)));
     // A read by CMA counts only once its owner has confirmed it, which a message does.
     if (backend == null || backend.backend() == Backend.CMA || grants.containsKey(rank)) {
       return new byte[0];

@@ -2,13 +2,12 @@ package io.parley.internal.window;
 
 import io.parley.internal.group.Failure;
 import io.parley.internal.group.Group;
+import io.parley.internal.layout.ElementType;
+import io.parley.internal.layout.Layout;
 import io.parley.internal.request.Messenger;
 import io.parley.internal.request.PeerOperation;
 import io.parley.internal.request.Receive;
 import io.parley.internal.request.Send;
-
-import io.parley.internal.layout.ElementType;
-import io.parley.internal.layout.Layout;
 import java.nio.ByteBuffer;
 
 /** How the two sides of a window reach their peers. Everything is in the window's ranks. */

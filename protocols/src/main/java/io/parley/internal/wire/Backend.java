@@ -1,6 +1,5 @@
 package io.parley.internal.wire;
 
-
 /** The kinds of remote memory, with their codes on the wire. */
 public enum Backend {
   IN_JVM(0, "in-jvm"),

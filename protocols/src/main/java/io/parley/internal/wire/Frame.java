@@ -1,9 +1,10 @@
 package io.parley.internal.wire;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.parley.internal.layout.Layout;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** A frame on its way out: a header, and a range of a layout that is copied only into the link. */
 public final class Frame extends Header {

@@ -20,7 +20,9 @@ public enum FrameKind {
   ACCEPT(4),
   /** The sender's thread is busy, so the receiver should get everything. target: the receive. */
   DECLINE(5),
-  /** Streamed data, believed only at {@link #CONFIRM}. target: the receive; offset: its position. */
+  /**
+   * Streamed data, believed only at {@link #CONFIRM}. target: the receive; offset: its position.
+   */
   DATA(6),
   /** The receiver has got the first total bytes. target: the send; origin: the receive. */
   FETCHED(7),

@@ -1,12 +1,11 @@
 package io.parley.internal.remote;
 
-import io.parley.internal.wire.Backend;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.parley.internal.link.Link;
 import io.parley.internal.remote.RemoteSegments.Segment;
+import io.parley.internal.wire.Backend;
 import io.parley.internal.wire.MalformedFrameException;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;

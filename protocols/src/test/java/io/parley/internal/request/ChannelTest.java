@@ -1,10 +1,5 @@
 package io.parley.internal.request;
 
-import io.parley.internal.channel.Channel;
-import io.parley.internal.link.Departure;
-
-import io.parley.internal.group.Failure;
-
 import static io.parley.internal.request.Pair.E;
 import static io.parley.internal.request.Pair.assertFailed;
 import static io.parley.internal.request.Pair.assertSucceeded;
@@ -13,12 +8,13 @@ import static io.parley.internal.request.Tuning.Rendezvous.GET;
 import static io.parley.internal.request.Tuning.Rendezvous.STREAM;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.parley.internal.channel.Channel;
+import io.parley.internal.group.Failure;
 import io.parley.internal.layout.Layout;
+import io.parley.internal.link.Departure;
 import io.parley.internal.link.LinkException;
 import io.parley.internal.match.Wildcard;
 import io.parley.internal.wire.FrameKind;
-import io.parley.internal.wire.Header;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -27,7 +23,6 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** A channel's states and its send queue. */
 class ChannelTest extends ScriptedTest {
@@ -94,7 +89,8 @@ class ChannelTest extends ScriptedTest {
       pair.sender.peersDeparture = Departure.died(1, "has gone silent");
       settle.run();
       assertThat(states)
-          .containsExactly("unconnected", "connecting", "backlogged", "connected", "closing", "failed");
+          .containsExactly(
+              "unconnected", "connecting", "backlogged", "connected", "closing", "failed");
     }
   }
 
@@ -122,7 +118,8 @@ class ChannelTest extends ScriptedTest {
     try (Pair pair = pair(STREAM).connect()) {
       pair.sender.link.script = frame -> frame.kind != FrameKind.MORE;
       byte[] data = pattern(2 * ScriptedLink.P, 0);
-      List<Send> sends = List.of(pair.sender.send(Layout.of(data), 0), pair.sender.send(Layout.EMPTY, 1));
+      List<Send> sends =
+          List.of(pair.sender.send(Layout.of(data), 0), pair.sender.send(Layout.EMPTY, 1));
       pair.settle();
       assertThat(sends).extracting(Send::cancel).containsExactly(false, true);
 
@@ -142,8 +139,7 @@ class ChannelTest extends ScriptedTest {
     for (int seed = 0; seed < 20; seed++) {
       var random = new SplittableRandom(seed);
       try (Pair pair = pair(rendezvous)) {
-        ScriptedLink.Script erratic =
-            _ -> random.nextInt(3) == 0;
+        ScriptedLink.Script erratic = _ -> random.nextInt(3) == 0;
         pair.sender.link.script = erratic;
         pair.receiver.link.script = erratic;
         var sent = new ArrayList<byte[]>();

@@ -1,12 +1,11 @@
 package io.parley.internal.request;
 
-import io.parley.internal.wire.Backend;
-
 import io.parley.internal.remote.Access;
 import io.parley.internal.remote.Registration;
 import io.parley.internal.remote.RemoteMemory;
 import io.parley.internal.remote.RemotePeer;
 import io.parley.internal.remote.Transfer;
+import io.parley.internal.wire.Backend;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
 import java.util.ArrayList;

@@ -1,7 +1,5 @@
 package io.parley.internal.request;
 
-import io.parley.internal.group.Failure;
-
 import static io.parley.internal.request.Pair.assertFailed;
 import static io.parley.internal.request.Pair.assertSucceeded;
 import static io.parley.internal.request.Pair.pattern;
@@ -9,6 +7,7 @@ import static io.parley.internal.request.ScriptedLink.P;
 import static io.parley.internal.request.Tuning.Rendezvous.STREAM;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.parley.internal.group.Failure;
 import io.parley.internal.layout.Layout;
 import io.parley.internal.link.Departure;
 import io.parley.internal.link.LinkException;

@@ -1,10 +1,9 @@
 package io.parley.internal.request;
 
-import io.parley.internal.channel.Credit;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import io.parley.internal.channel.Credit;
 import io.parley.internal.wire.Frame;
 import io.parley.internal.wire.FrameKind;
 import io.parley.internal.wire.Header;

@@ -1,9 +1,8 @@
 package io.parley.internal.request;
 
-import io.parley.internal.group.Failure;
-
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
+import io.parley.internal.group.Failure;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 

@@ -1,7 +1,6 @@
 package io.parley.internal.request;
 
 import io.parley.internal.group.Group;
-
 import io.parley.internal.layout.ElementType;
 import io.parley.internal.layout.Layout;
 import io.parley.internal.link.Departure;
@@ -41,7 +40,8 @@ final class GuardedRank implements Transport {
             this,
             oneSided,
             actors.spawnRoot(),
-            new Attendance(rank == 0), new Observer() {});
+            new Attendance(rank == 0),
+            new Observer() {});
     messenger.peers().arrived(peer);
   }
 
@@ -77,7 +77,8 @@ final class GuardedRank implements Transport {
   void checkAlive() {
     if (messenger.supervisor().crashCause() != null) {
       throw new AssertionError(
-          "the engine crashed: " + messenger.supervisor().crashCause(), messenger.supervisor().crashCause());
+          "the engine crashed: " + messenger.supervisor().crashCause(),
+          messenger.supervisor().crashCause());
     }
   }
 

@@ -1,7 +1,5 @@
 package io.parley.internal.request;
 
-import io.parley.internal.group.Failure;
-
 import static io.parley.internal.request.Pair.assertFailed;
 import static io.parley.internal.request.Pair.assertSucceeded;
 import static io.parley.internal.request.Pair.pattern;
@@ -9,8 +7,8 @@ import static io.parley.internal.request.Tuning.Rendezvous.STREAM;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.parley.internal.group.Failure;
 import io.parley.internal.layout.Layout;
-import io.parley.internal.wire.FrameKind;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;

@@ -1,9 +1,8 @@
 package io.parley.internal.request;
 
-import io.parley.internal.actor.RootActor;
-
 import com.typesafe.config.Config;
 import com.typesafe.config.ConfigFactory;
+import io.parley.internal.actor.RootActor;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;

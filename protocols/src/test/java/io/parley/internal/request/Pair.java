@@ -1,9 +1,8 @@
 package io.parley.internal.request;
 
-import io.parley.internal.group.Failure;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.parley.internal.group.Failure;
 import io.parley.internal.layout.Layout;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;

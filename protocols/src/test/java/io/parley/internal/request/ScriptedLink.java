@@ -1,7 +1,5 @@
 package io.parley.internal.request;
 
-import java.io.Reader;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.parley.internal.link.Link;
@@ -9,7 +7,6 @@ import io.parley.internal.link.LinkException;
 import io.parley.internal.wire.Frame;
 import io.parley.internal.wire.FrameKind;
 import io.parley.internal.wire.Header;
-import java.io.ByteArrayOutputStream;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;

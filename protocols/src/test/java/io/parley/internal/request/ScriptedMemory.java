@@ -1,7 +1,5 @@
 package io.parley.internal.request;
 
-import io.parley.internal.wire.Backend;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.parley.internal.remote.Access;
@@ -10,6 +8,7 @@ import io.parley.internal.remote.RemoteMemory;
 import io.parley.internal.remote.RemoteMemoryException;
 import io.parley.internal.remote.RemotePeer;
 import io.parley.internal.remote.Transfer;
+import io.parley.internal.wire.Backend;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
 import java.util.List;

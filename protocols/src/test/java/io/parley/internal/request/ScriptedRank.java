@@ -1,10 +1,8 @@
 package io.parley.internal.request;
 
-import io.parley.internal.channel.Credit;
-import io.parley.internal.group.Failure;
-import io.parley.internal.group.Group;
 import io.parley.internal.actor.RootActor;
-
+import io.parley.internal.channel.Credit;
+import io.parley.internal.group.Group;
 import io.parley.internal.layout.ElementType;
 import io.parley.internal.layout.Layout;
 import io.parley.internal.link.Departure;
@@ -47,7 +45,8 @@ final class ScriptedRank implements Transport {
     var limits =
         new OneSided.Limits(/* tokens= */ 2, /* stagingBytes= */ 1024, /* minSegmentBytes= */ 256);
     var oneSided = new OneSided(List.of(memory), limits, (_, _) -> {});
-    messenger = new Messenger(tuning, this, oneSided, root, new Attendance(true), new Observer() {});
+    messenger =
+        new Messenger(tuning, this, oneSided, root, new Attendance(true), new Observer() {});
   }
 
   Send send(Layout data, int tag) {

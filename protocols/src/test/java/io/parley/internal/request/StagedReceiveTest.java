@@ -1,7 +1,5 @@
 package io.parley.internal.request;
 
-import io.parley.internal.group.Failure;
-
 import static io.parley.internal.request.Pair.E;
 import static io.parley.internal.request.Pair.assertFailed;
 import static io.parley.internal.request.Pair.assertSucceeded;
@@ -10,6 +8,7 @@ import static io.parley.internal.request.Tuning.Rendezvous.GET;
 import static io.parley.internal.request.Tuning.Rendezvous.STREAM;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.parley.internal.group.Failure;
 import io.parley.internal.layout.Layout;
 import io.parley.internal.wire.FrameKind;
 import java.util.ArrayList;

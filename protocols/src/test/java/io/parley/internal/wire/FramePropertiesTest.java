@@ -41,8 +41,8 @@ class FramePropertiesTest {
   }
 
   @Property
-  void theSizeInASignatureSurvivesWhateverTheMessagesSize(@ForAll long callBytes, @ForAll long bytes)
-      throws MalformedFrameException {
+  void theSizeInASignatureSurvivesWhateverTheMessagesSize(
+      @ForAll long callBytes, @ForAll long bytes) throws MalformedFrameException {
     var frame = new Frame(FrameKind.ANNOUNCE);
     frame.address(ElementType.BYTE, 1, 2, 3, callBytes, bytes);
     var decoded = new Header();

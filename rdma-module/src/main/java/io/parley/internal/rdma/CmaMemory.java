@@ -1,7 +1,5 @@
 package io.parley.internal.rdma;
 
-import io.parley.internal.wire.Backend;
-
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import io.parley.internal.linux.Libc;
@@ -10,6 +8,7 @@ import io.parley.internal.remote.Registration;
 import io.parley.internal.remote.RemoteMemory;
 import io.parley.internal.remote.RemoteMemoryException;
 import io.parley.internal.remote.RemotePeer;
+import io.parley.internal.wire.Backend;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;

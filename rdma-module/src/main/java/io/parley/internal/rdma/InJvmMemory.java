@@ -1,11 +1,10 @@
 package io.parley.internal.rdma;
 
-import io.parley.internal.wire.Backend;
-
 import io.parley.internal.remote.Access;
 import io.parley.internal.remote.Registration;
 import io.parley.internal.remote.RemoteMemoryException;
 import io.parley.internal.remote.Transfer;
+import io.parley.internal.wire.Backend;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.util.Map;

@@ -1,7 +1,5 @@
 package io.parley.internal.rdma;
 
-import io.parley.internal.wire.Backend;
-
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import io.parley.internal.layout.Layout;
@@ -10,6 +8,7 @@ import io.parley.internal.linux.Processes;
 import io.parley.internal.remote.Access;
 import io.parley.internal.remote.Registration;
 import io.parley.internal.remote.RemoteMemoryException;
+import io.parley.internal.wire.Backend;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;

@@ -39,8 +39,6 @@ public final class Jvms implements AutoCloseable {
     var command = new ArrayList<String>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.addAll(ManagementFactory.getRuntimeMXBean().getInputArguments());
-    // The launcher's, which a JVM would announce on its output.
-    command.removeIf(flag -> flag.startsWith("-XX:CompilerDirectivesFile="));
     command.addAll(List.of("-cp", System.getProperty("java.class.path"), main.getName()));
     command.addAll(List.of(arguments));
     try {

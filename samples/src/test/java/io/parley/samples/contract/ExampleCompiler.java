@@ -1,7 +1,5 @@
 package io.parley.samples.contract;
 
-import io.parley.internal.collective.Kind;
-
 import static java.util.stream.Collectors.joining;
 
 import com.sun.source.tree.ClassTree;

@@ -1,11 +1,10 @@
 package io.parley.testkit.internal;
 
+import static java.util.Objects.requireNonNull;
+
 import io.parley.internal.group.Failure;
 import io.parley.internal.request.Messenger;
 import io.parley.internal.request.Survey;
-
-import static java.util.Objects.requireNonNull;
-
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -47,7 +46,8 @@ final class Audit {
       for (var other :
           withCredit ? messengers.entrySet() : Map.<Integer, Messenger>of().entrySet()) {
         long lost =
-            survey.creditWith(other.getKey()).spent() - new Survey(other.getValue()).creditWith(entry.getKey()).owed();
+            survey.creditWith(other.getKey()).spent()
+                - new Survey(other.getValue()).creditWith(entry.getKey()).owed();
         if (lost != 0) {
           return Optional.of(
               prefix + " lost " + lost + " bytes of credit with rank " + other.getKey());

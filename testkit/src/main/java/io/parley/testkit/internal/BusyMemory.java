@@ -1,9 +1,8 @@
 package io.parley.testkit.internal;
 
-import io.parley.internal.request.Receive;
-
 import io.parley.internal.layout.Cursor;
 import io.parley.internal.layout.Layout;
+import io.parley.internal.request.Receive;
 import java.lang.foreign.MemorySegment;
 import java.util.IdentityHashMap;
 import java.util.Map;

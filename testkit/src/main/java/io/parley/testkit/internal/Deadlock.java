@@ -3,8 +3,7 @@ package io.parley.testkit.internal;
 import io.parley.internal.request.Expectation;
 import io.parley.internal.request.PeerOperation;
 import io.parley.internal.request.Send;
-
-import io.parley.internal.engine.CallSite;
+import io.parley.internal.runtime.CallSite;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;

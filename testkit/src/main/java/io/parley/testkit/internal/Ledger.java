@@ -1,20 +1,19 @@
 package io.parley.testkit.internal;
 
-import io.parley.internal.layout.ElementType;
-import io.parley.internal.request.Expectation;
+import static java.util.Objects.requireNonNull;
+
 import io.parley.internal.group.Failure;
 import io.parley.internal.group.Group;
+import io.parley.internal.layout.ElementType;
+import io.parley.internal.layout.Layout;
+import io.parley.internal.layout.Sink;
+import io.parley.internal.match.Wildcard;
+import io.parley.internal.request.Expectation;
 import io.parley.internal.request.Observer;
 import io.parley.internal.request.PeerOperation;
 import io.parley.internal.request.Receive;
 import io.parley.internal.request.Send;
-
-import static java.util.Objects.requireNonNull;
-
-import io.parley.internal.engine.CallSite;
-import io.parley.internal.layout.Layout;
-import io.parley.internal.layout.Sink;
-import io.parley.internal.match.Wildcard;
+import io.parley.internal.runtime.CallSite;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -103,7 +102,9 @@ final class Ledger {
         post(message, data);
         message.checksLeft--;
         String where = message.site == null ? "" : " (" + message.site + ")";
-        checkOwner("rank " + rank + "'s send to rank " + to + " with tag " + tag + where, busy.ownerOf(data));
+        checkOwner(
+            "rank " + rank + "'s send to rank " + to + " with tag " + tag + where,
+            busy.ownerOf(data));
       }
 
       @Override
@@ -204,7 +205,8 @@ final class Ledger {
 
   private void post(Sent message, Layout data) {
     message.bytes = snapshot(data);
-    message.hops = hopsTo.getOrDefault(new Chain(message.context, message.tag, message.from), 0) + 1;
+    message.hops =
+        hopsTo.getOrDefault(new Chain(message.context, message.tag, message.from), 0) + 1;
     sent.add(message);
     unmatched.computeIfAbsent(laneOf(message), _ -> new ArrayList<>()).add(message);
   }

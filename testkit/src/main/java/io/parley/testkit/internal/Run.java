@@ -1,20 +1,19 @@
 package io.parley.testkit.internal;
 
-import io.parley.internal.wire.Backend;
-import io.parley.internal.group.Group;
-import io.parley.internal.request.Messenger;
-import io.parley.internal.request.Send;
-import io.parley.internal.request.Tuning;
-
 import io.parley.Communicator;
 import io.parley.PeerFailedException;
 import io.parley.Program;
-import io.parley.internal.engine.ActorHost;
-import io.parley.internal.engine.Api;
-import io.parley.internal.engine.Blame;
-import io.parley.internal.engine.Driver;
-import io.parley.internal.engine.Endpoint;
+import io.parley.internal.group.Group;
 import io.parley.internal.remote.OneSided;
+import io.parley.internal.request.Messenger;
+import io.parley.internal.request.Send;
+import io.parley.internal.request.Tuning;
+import io.parley.internal.runtime.ActorHost;
+import io.parley.internal.runtime.Api;
+import io.parley.internal.runtime.Blame;
+import io.parley.internal.runtime.Driver;
+import io.parley.internal.runtime.Endpoint;
+import io.parley.internal.wire.Backend;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.BitSet;

@@ -1,9 +1,8 @@
 package io.parley.testkit.internal;
 
-import io.parley.internal.request.Tuning;
-
 import io.parley.internal.remote.OneSided;
 import io.parley.internal.remote.RemoteMemory;
+import io.parley.internal.request.Tuning;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiFunction;

@@ -1,10 +1,9 @@
 package io.parley.testkit.internal;
 
-import io.parley.internal.request.Operation;
-
 import static java.util.Objects.requireNonNull;
 
-import io.parley.internal.engine.CallSite;
+import io.parley.internal.request.Operation;
+import io.parley.internal.runtime.CallSite;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;

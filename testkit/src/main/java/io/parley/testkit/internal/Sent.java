@@ -1,11 +1,10 @@
 package io.parley.testkit.internal;
 
-import io.parley.internal.layout.ElementType;
 import io.parley.internal.group.Failure;
 import io.parley.internal.group.Group;
+import io.parley.internal.layout.ElementType;
 import io.parley.internal.request.Send;
-
-import io.parley.internal.engine.CallSite;
+import io.parley.internal.runtime.CallSite;
 import org.jspecify.annotations.Nullable;
 
 /** One message of a run, as the ledger knows it. */

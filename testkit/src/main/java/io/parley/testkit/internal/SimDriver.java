@@ -2,9 +2,8 @@ package io.parley.testkit.internal;
 
 import io.parley.internal.request.Messenger;
 import io.parley.internal.request.Operation;
-
-import io.parley.internal.engine.Driver;
-import io.parley.internal.engine.Mailboxes;
+import io.parley.internal.runtime.Driver;
+import io.parley.internal.runtime.Mailboxes;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;

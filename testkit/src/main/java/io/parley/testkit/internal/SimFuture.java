@@ -1,6 +1,6 @@
 package io.parley.testkit.internal;
 
-import io.parley.internal.engine.Driver;
+import io.parley.internal.runtime.Driver;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;

@@ -1,9 +1,6 @@
 package io.parley.testkit.internal;
 
 import io.parley.internal.layout.Copy;
-import org.jspecify.annotations.Nullable;
-import java.io.Reader;
-
 import io.parley.internal.link.Link;
 import io.parley.internal.link.LinkException;
 import io.parley.internal.wire.Frame;
@@ -11,6 +8,7 @@ import io.parley.internal.wire.Header;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A simulated link: a bounded byte stream each way, with delays and refusals, that is delivered in

@@ -1,7 +1,5 @@
 package io.parley.testkit.internal;
 
-import io.parley.internal.wire.Backend;
-
 import io.parley.internal.layout.Copy;
 import io.parley.internal.layout.Layout;
 import io.parley.internal.rdma.KeyCheck;
@@ -11,6 +9,7 @@ import io.parley.internal.remote.RemoteMemory;
 import io.parley.internal.remote.RemoteMemoryException;
 import io.parley.internal.remote.RemotePeer;
 import io.parley.internal.remote.Transfer;
+import io.parley.internal.wire.Backend;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;

@@ -1,7 +1,6 @@
 package io.parley.testkit.internal;
 
 import io.parley.internal.request.Operation;
-
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;

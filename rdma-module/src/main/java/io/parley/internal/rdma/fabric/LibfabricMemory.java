@@ -1,7 +1,5 @@
 package io.parley.internal.rdma.fabric;
 
-import io.parley.internal.wire.Backend;
-
 import io.parley.internal.layout.Layout;
 import io.parley.internal.linux.Linux;
 import io.parley.internal.rdma.SharedRegion;
@@ -10,6 +8,7 @@ import io.parley.internal.remote.Registration;
 import io.parley.internal.remote.RemoteMemory;
 import io.parley.internal.remote.RemoteMemoryException;
 import io.parley.internal.remote.RemotePeer;
+import io.parley.internal.wire.Backend;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;

@@ -1,0 +1,240 @@
+package io.parley.internal.diagnostics;
+
+import io.parley.internal.channel.Channel;
+import io.parley.internal.group.Group;
+import io.parley.internal.request.Operation;
+import io.parley.internal.request.PeerOperation;
+import io.parley.internal.request.Send;
+import io.parley.internal.request.Survey;
+import io.parley.internal.runtime.AnyOf;
+import io.parley.internal.runtime.CallSite;
+import io.parley.internal.runtime.Endpoint;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One rank's part in explaining a hang. It has no thread: a waiter that is parked wakes once a
+ * period and looks. A deadlock is certain when every rank that could wake this one can itself be
+ * woken only by a frame, has posted so twice over, and has read every frame that the others wrote
+ * to it.
+ */
+public final class HangWatch {
+  private static final Logger LOG = LoggerFactory.getLogger(HangWatch.class);
+  private static final long SHORTEST_PERIOD_NS = 10_000_000;
+  private static final long LONGEST_PERIOD_NS = 1_000_000_000;
+  private static final int MAX_LINES = 12;
+
+  /** How long a rank waits for the others to read its verdict. */
+  private static final long SPREADING_NS = 5_000_000_000L;
+
+  /** How long no thread must be free. One census misses work that passes between threads. */
+  private static final long CLEAR_NS = 150_000_000;
+
+  private static final String UNCOUNTED = "threads not yet counted";
+
+  /** The rank's waits can never end. */
+  public static final class Deadlock extends RuntimeException {
+    private static final long serialVersionUID = 1;
+
+    Deadlock(String picture) {
+      super(picture, null, false, false);
+    }
+  }
+
+  private record Waiter(Operation operation, boolean timed, long sinceNs) {}
+
+  public final long periodNs;
+  private final Endpoint endpoint;
+  private final Group world;
+  private final Noticeboard board;
+  private final ThreadCensus census;
+  private final long limitNs;
+  private final Map<Thread, Waiter> waiters = new LinkedHashMap<>();
+  private final Map<Thread, WaitGraph> verdicts = new HashMap<>();
+  private long beat;
+  private long spell;
+  private long postedNs;
+  private boolean posted;
+  private boolean warned;
+  private @Nullable WaitGraph earlier;
+  private long earlierNs;
+
+  /** Whether, at the last look, every rank that could wake this one was waiting too. */
+  private boolean surrounded;
+
+  private boolean clear;
+  private long clearSinceNs;
+
+  public HangWatch(
+      Endpoint endpoint, Group world, Noticeboard board, ThreadCensus census, Duration limit) {
+    this.endpoint = endpoint;
+    this.world = world;
+    this.board = board;
+    this.census = census;
+    this.limitNs = limit.toNanos();
+    this.periodNs = Math.clamp(limitNs / 4, SHORTEST_PERIOD_NS, LONGEST_PERIOD_NS);
+  }
+
+  /**
+   * The calling thread is still waiting. {@link #stopWaiting} must follow the last call.
+   *
+   * @throws Deadlock if it always will be
+   */
+  public void look(Operation operation, boolean timed, long sinceNs) {
+    WaitGraph doomed = lookAround(new Waiter(operation, timed, sinceNs));
+    if (doomed == null) {
+      return;
+    }
+    // This rank's failure would give the others another cause, unless they have the verdict.
+    long startNs = System.nanoTime();
+    while (!doomed.isKnownToAll(world.rank(), board)
+        && System.nanoTime() - startNs < SPREADING_NS
+        && !Thread.currentThread().isInterrupted()) {
+      LockSupport.parkNanos(SHORTEST_PERIOD_NS);
+    }
+    if (!(operation instanceof AnyOf)) {
+      endpoint.abandon(operation);
+    }
+    // A rank that threw first may have sent the message, or given up the lock, which must not be
+    // lost.
+    if (!operation.hasEnded() || operation.failure() != null) {
+      throw new Deadlock("deadlock" + doomed.cycle() + "\n" + doomed.picture());
+    }
+  }
+
+  public synchronized void stopWaiting() {
+    ThreadCensus.WAITING.remove(Thread.currentThread().threadId());
+    verdicts.remove(Thread.currentThread());
+    if (waiters.remove(Thread.currentThread()) != null) {
+      spell++;
+    }
+    if (waiters.isEmpty() && posted) {
+      board.post(world.rank(), new byte[0]);
+      posted = warned = surrounded = clear = false;
+      earlier = null;
+    }
+  }
+
+  private synchronized @Nullable WaitGraph lookAround(Waiter waiter) {
+    long nowNs = System.nanoTime();
+    if (waiters.putIfAbsent(Thread.currentThread(), waiter) == null) {
+      spell++;
+      boolean _ = !waiter.timed && ThreadCensus.WAITING.add(Thread.currentThread().threadId());
+    }
+    if (!verdicts.isEmpty() || (posted && nowNs - postedNs < periodNs / 2)) {
+      return verdicts.get(Thread.currentThread());
+    }
+    post(findDoubt(nowNs), Map.of());
+    WaitGraph now = WaitGraph.around(world.rank(), board).orElse(null);
+    surrounded = now != null;
+    if (now != null && now.dooms(world.rank(), spell)) {
+      return condemn(now);
+    } else if (now != null
+        && earlier != null
+        && now.standsStillSince(earlier)
+        && nowNs - waiter.sinceNs >= limitNs) {
+      if (now.isCertain()) {
+        return condemn(now);
+      } else if (!warned
+          && now.stalls().firstKey() == world.rank()
+          && now.stalls().values().stream().noneMatch(stall -> stall.doubt().equals(UNCOUNTED))
+          && nowNs - waiter.sinceNs >= limitNs + 2 * periodNs) {
+        warned = true;
+        LOG.warn("Ranks have long been waiting for each other{}\n{}", now.cycle(), now.picture());
+      }
+    }
+    // Kept long enough for every rank to post again.
+    if (now == null || earlier == null || nowNs - earlierNs > 3 * periodNs) {
+      earlier = now;
+      earlierNs = nowNs;
+    }
+    return null;
+  }
+
+  private WaitGraph condemn(WaitGraph graph) {
+    waiters.keySet().forEach(thread -> verdicts.put(thread, graph));
+    post("", graph.spells());
+    return graph;
+  }
+
+  /** A census stops every thread, so none is taken while a rank that could wake this one works. */
+  private String findDoubt(long nowNs) {
+    String doubt =
+        waiters.values().stream().anyMatch(Waiter::timed)
+            ? "a wait with a time limit"
+            : surrounded ? census.findFreeThread().orElse("") : UNCOUNTED;
+    clearSinceNs = clear ? clearSinceNs : nowNs;
+    clear = doubt.isEmpty();
+    return clear && nowNs - clearSinceNs < CLEAR_NS ? UNCOUNTED : doubt;
+  }
+
+  private void post(String doubt, Map<Integer, Long> doomed) {
+    posted = true;
+    postedNs = System.nanoTime();
+    var sites = new HashMap<Thread, CallSite>();
+    waiters.keySet().forEach(thread -> sites.put(thread, CallSite.of(thread.getStackTrace())));
+    board.post(world.rank(), endpoint.locked(() -> survey(sites, doubt, doomed)).encode());
+  }
+
+  private Stall survey(Map<Thread, CallSite> sites, String doubt, Map<Integer, Long> doomed) {
+    var survey = new Survey(endpoint.messenger());
+    BitSet wakers = survey.peersThatMatter();
+    var awaited = new LinkedHashSet<Integer>();
+    var lines = new ArrayList<String>();
+    boolean settled = false;
+    for (var waiter : waiters.entrySet()) {
+      Operation operation = waiter.getValue().operation;
+      settled |= operation.isSettled();
+      lines.add("  rank " + world.rank() + " is in " + sites.get(waiter.getKey()));
+      List<PeerOperation> requests = operation.awaited();
+      if (requests.isEmpty()) {
+        lines.add("    waiting for its " + operation.describe());
+        IntStream.range(0, world.size()).map(world::peerOf).forEach(wakers::set);
+      }
+      for (PeerOperation request : requests) {
+        awaited.add(world.rankOf(request.peer()));
+        if (lines.size() < MAX_LINES) {
+          lines.add("    waiting for its " + describe(request));
+          survey.nearMisses(request).forEach(miss -> lines.add("    near miss: " + miss));
+        }
+      }
+    }
+    String description =
+        String.join("\n", lines.subList(0, Math.min(lines.size(), MAX_LINES)))
+            + (doubt.isEmpty() || doubt.equals(UNCOUNTED)
+                ? ""
+                : "\n    but " + doubt + " could still act");
+    var traffic = new TreeMap<Integer, Channel.Traffic>();
+    survey.traffic().forEach((peer, frames) -> traffic.put(world.rankOf(peer), frames));
+    return new Stall(
+        world.rank(),
+        ++beat,
+        spell,
+        settled || !survey.isAtRest() ? "work under way" : doubt,
+        List.copyOf(awaited),
+        wakers.stream().filter(peer -> !survey.isGone(peer)).map(world::rankOf).boxed().toList(),
+        traffic,
+        description,
+        doomed);
+  }
+
+  private String describe(PeerOperation request) {
+    int inJob = world.rankOf(request.peer());
+    if (Group.isInternal(request.context())) {
+      return "message " + (request instanceof Send ? "to" : "from") + " rank " + inJob;
+    }
+    return request.describe() + (inJob == request.rank() ? "" : " (rank " + inJob + " of the job)");
+  }
+}

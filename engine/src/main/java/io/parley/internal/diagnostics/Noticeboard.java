@@ -1,0 +1,55 @@
+package io.parley.internal.diagnostics;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** Where each rank of a job keeps its latest {@link Stall}. Any of them may be lost or late. */
+public interface Noticeboard {
+  /** Nothing, for a rank that waits no longer. */
+  void post(int rank, byte[] stall);
+
+  /** Nothing, if there is none. */
+  byte[] read(int rank);
+
+  static Noticeboard inMemory() {
+    var posts = new ConcurrentHashMap<Integer, byte[]>();
+    return new Noticeboard() {
+      @Override
+      public void post(int rank, byte[] stall) {
+        posts.put(rank, stall);
+      }
+
+      @Override
+      public byte[] read(int rank) {
+        return posts.getOrDefault(rank, new byte[0]);
+      }
+    };
+  }
+
+  static Noticeboard in(Path jobDirectory) {
+    return new Noticeboard() {
+      @Override
+      public void post(int rank, byte[] stall) {
+        try {
+          Path draft = Files.write(jobDirectory.resolve("stall-" + rank + ".draft"), stall);
+          Files.move(draft, jobDirectory.resolve("stall-" + rank), StandardCopyOption.ATOMIC_MOVE);
+        } catch (IOException _) {
+          // The job is ending, or has no room. An old post proves nothing, so this costs only a
+          // report.
+        }
+      }
+
+      @Override
+      public byte[] read(int rank) {
+        try {
+          return Files.readAllBytes(jobDirectory.resolve("stall-" + rank));
+        } catch (IOException _) {
+          return new byte[0];
+        }
+      }
+    };
+  }
+}

@@ -1,0 +1,126 @@
+package io.parley.internal.diagnostics;
+
+import io.parley.internal.channel.Channel;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.DataInput;
+import java.io.DataInputStream;
+import java.io.DataOutput;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/**
+ * What a waiting rank posts. All numbers are ranks of the job.
+ *
+ * @param beat grows with each post, which shows that the rank still waits
+ * @param spell changes whenever a thread starts or stops waiting
+ * @param doubt why this rank might yet act by itself; empty if only a frame can wake it
+ * @param awaited the ranks that its threads wait for
+ * @param wakers the ranks whose frames could make it do anything
+ * @param doomed the ranks of a deadlock that it has found, or been told of, each with the spell in
+ *     which it was caught
+ */
+public record Stall(
+    int rank,
+    long beat,
+    long spell,
+    String doubt,
+    List<Integer> awaited,
+    List<Integer> wakers,
+    Map<Integer, Channel.Traffic> traffic,
+    String description,
+    Map<Integer, Long> doomed) {
+
+  private static final Channel.Traffic NO_TRAFFIC = new Channel.Traffic(0, 0);
+
+  public static Optional<Stall> decode(byte[] bytes) {
+    try {
+      var in = new DataInputStream(new ByteArrayInputStream(bytes));
+      return Optional.of(
+          new Stall(
+              in.readInt(),
+              in.readLong(),
+              in.readLong(),
+              in.readUTF(),
+              readRanks(in),
+              readRanks(in),
+              readTraffic(in),
+              in.readUTF(),
+              readSpells(in)));
+    } catch (IOException _) {
+      return Optional.empty();
+    }
+  }
+
+  byte[] encode() {
+    var bytes = new ByteArrayOutputStream();
+    try (var out = new DataOutputStream(bytes)) {
+      out.writeInt(rank);
+      out.writeLong(beat);
+      out.writeLong(spell);
+      out.writeUTF(doubt);
+      writeRanks(out, awaited);
+      writeRanks(out, wakers);
+      writeRanks(out, traffic.keySet());
+      for (Channel.Traffic frames : traffic.values()) {
+        out.writeLong(frames.written());
+        out.writeLong(frames.read());
+      }
+      out.writeUTF(description);
+      writeRanks(out, doomed.keySet());
+      for (long caughtIn : doomed.values()) {
+        out.writeLong(caughtIn);
+      }
+    } catch (IOException impossible) {
+      throw new UncheckedIOException(impossible);
+    }
+    return bytes.toByteArray();
+  }
+
+  Channel.Traffic trafficWith(int other) {
+    return traffic.getOrDefault(other, NO_TRAFFIC);
+  }
+
+  /** Whether this is a later post, with nothing having happened since. */
+  boolean continues(Stall earlier) {
+    return beat > earlier.beat && spell == earlier.spell && traffic.equals(earlier.traffic);
+  }
+
+  private static void writeRanks(DataOutput out, Collection<Integer> ranks) throws IOException {
+    out.writeInt(ranks.size());
+    for (int rank : ranks) {
+      out.writeInt(rank);
+    }
+  }
+
+  private static List<Integer> readRanks(DataInput in) throws IOException {
+    var ranks = new ArrayList<Integer>();
+    for (int left = in.readInt(); left > 0; left--) {
+      ranks.add(in.readInt());
+    }
+    return ranks;
+  }
+
+  private static Map<Integer, Long> readSpells(DataInput in) throws IOException {
+    var spells = new TreeMap<Integer, Long>();
+    for (int rank : readRanks(in)) {
+      spells.put(rank, in.readLong());
+    }
+    return spells;
+  }
+
+  private static Map<Integer, Channel.Traffic> readTraffic(DataInput in) throws IOException {
+    var traffic = new TreeMap<Integer, Channel.Traffic>();
+    for (int rank : readRanks(in)) {
+      traffic.put(rank, new Channel.Traffic(in.readLong(), in.readLong()));
+    }
+    return traffic;
+  }
+}

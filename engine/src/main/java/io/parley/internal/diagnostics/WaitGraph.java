@@ -1,0 +1,117 @@
+package io.parley.internal.diagnostics;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayDeque;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The stalls of some ranks, by rank. */
+public record WaitGraph(NavigableMap<Integer, Stall> stalls) {
+  private static final int MAX_RANKS_SHOWN = 32;
+
+  /** Of this rank, those that could wake it, and so on. Empty if any of them is not waiting. */
+  static Optional<WaitGraph> around(int rank, Noticeboard board) {
+    var stalls = new TreeMap<Integer, Stall>();
+    for (var unread = new ArrayDeque<>(List.of(rank)); !unread.isEmpty(); ) {
+      int next = unread.remove();
+      if (!stalls.containsKey(next)) {
+        Optional<Stall> stall = Stall.decode(board.read(next));
+        if (stall.isEmpty()) {
+          return Optional.empty();
+        }
+        stalls.put(next, stall.get());
+        unread.addAll(stall.get().wakers());
+      }
+    }
+    return Optional.of(new WaitGraph(stalls));
+  }
+
+  /** Whether the same ranks have posted again, unchanged, with no frame on its way between them. */
+  boolean standsStillSince(WaitGraph earlier) {
+    return stalls.keySet().equals(earlier.stalls.keySet())
+        && stalls.values().stream()
+            .allMatch(
+                stall ->
+                    stall.continues(requireNonNull(earlier.stalls.get(stall.rank())))
+                        && stalls.values().stream()
+                            .allMatch(
+                                other ->
+                                    stall.trafficWith(other.rank()).written()
+                                        == other.trafficWith(stall.rank()).read()));
+  }
+
+  /** Whether a verdict has been posted on this very wait, and not on one that has since ended. */
+  boolean dooms(int rank, long spell) {
+    return stalls.values().stream()
+        .anyMatch(stall -> Objects.equals(stall.doomed().get(rank), spell));
+  }
+
+  Map<Integer, Long> spells() {
+    return stalls.values().stream().collect(Collectors.toMap(Stall::rank, Stall::spell));
+  }
+
+  /** Whether every rank here that reads this one's posts has a verdict too, or has moved on. */
+  boolean isKnownToAll(int rank, Noticeboard board) {
+    var readers = new HashSet<>(Set.of(rank));
+    for (boolean grown = true; grown; ) {
+      grown = false;
+      for (Stall stall : stalls.values()) {
+        grown |= stall.wakers().stream().anyMatch(readers::contains) && readers.add(stall.rank());
+      }
+    }
+    return readers.stream()
+        .flatMap(reader -> Stall.decode(board.read(reader)).stream())
+        .noneMatch(
+            latest ->
+                latest.doomed().isEmpty()
+                    && latest.spell() == requireNonNull(stalls.get(latest.rank())).spell());
+  }
+
+  boolean isCertain() {
+    return stalls.values().stream().allMatch(stall -> stall.doubt().isEmpty());
+  }
+
+  /** As in ", in the cycle rank 0 -> rank 1 -> rank 0"; or nothing. */
+  public String cycle() {
+    for (int start : stalls.keySet()) {
+      var path = new LinkedHashSet<Integer>();
+      Integer rank = start;
+      while (rank != null && path.add(rank)) {
+        List<Integer> awaited = requireNonNull(stalls.get(rank)).awaited();
+        rank = awaited.stream().filter(stalls::containsKey).findFirst().orElse(null);
+      }
+      if (rank != null) {
+        int closing = rank;
+        return Stream.concat(
+                path.stream().dropWhile(member -> member != closing), Stream.of(closing))
+            .map(member -> "rank " + member)
+            .collect(Collectors.joining(" -> ", ", in the cycle ", ""));
+      }
+    }
+    return "";
+  }
+
+  /** A few lines for each rank. */
+  public String picture() {
+    return stalls.values().stream()
+        .limit(MAX_RANKS_SHOWN)
+        .map(Stall::description)
+        .collect(
+            Collectors.joining(
+                "\n",
+                "",
+                stalls.size() > MAX_RANKS_SHOWN
+                    ? "\n  and " + (stalls.size() - MAX_RANKS_SHOWN) + " more"
+                    : ""));
+  }
+}

@@ -1,0 +1,175 @@
+package io.parley.internal.host;
+
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import io.parley.internal.link.Departure;
+import io.parley.internal.link.Doorbell;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.VarHandle;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A file that all ranks of a job on one host map. Each has a slot with its state, pid, heartbeat,
+ * doorbell and cause of death. A verdict written here is final, and is everyone's.
+ */
+public final class JobBoard implements AutoCloseable {
+  private static final VarHandle WORD = JAVA_LONG.varHandle();
+
+  /** How the cause begins for a rank whose process still exists. */
+  static final String SILENCE = "showed no sign of life for ";
+
+  private static final long SLOT_BYTES = 1024;
+  private static final long STATE = 0;
+  private static final long PID = 8;
+  private static final long HEARTBEAT = 16;
+
+  /** In the first slot only. */
+  private static final long ROOM = 24;
+
+  private static final String FILE = "board";
+
+  /** Far from the heartbeat, since senders read it with every frame. */
+  private static final long DOORBELL = 128;
+
+  private static final long CAUSE = 256;
+  private static final int MAX_CAUSE_CHARS = 250;
+
+  private static final long ABSENT = 0;
+  private static final long RUNNING = 1;
+  private static final long LEFT = 2;
+  private static final long DEAD = 3;
+
+  private final Arena arena;
+  private final MemorySegment slots;
+  private final int size;
+
+  private JobBoard(Arena arena, MemorySegment slots, int size) {
+    this.arena = arena;
+    this.slots = slots;
+    this.size = size;
+  }
+
+  /** Takes its pages now, since touching a mapped one for which there is no room is a SIGBUS. */
+  static void allocate(Path jobDirectory, int size) throws IOException {
+    Files.write(jobDirectory.resolve(FILE), new byte[Math.toIntExact(size * SLOT_BYTES)]);
+  }
+
+  /** Whoever comes first creates it. */
+  public static JobBoard open(Path jobDirectory, int size) {
+    Path file = jobDirectory.resolve(FILE);
+    Arena arena = Arena.ofShared();
+    try (FileChannel channel =
+        FileChannel.open(
+            file, StandardOpenOption.CREATE, StandardOpenOption.READ, StandardOpenOption.WRITE)) {
+      return new JobBoard(
+          arena, channel.map(FileChannel.MapMode.READ_WRITE, 0, size * SLOT_BYTES, arena), size);
+    } catch (IOException failure) {
+      arena.close();
+      throw new UncheckedIOException("cannot open the job's board " + file, failure);
+    }
+  }
+
+  /** For the launcher: a rank's process has ended. Changes nothing if the rank had closed. */
+  public void reportExit(int rank, int exitCode) {
+    declareDead(
+        rank,
+        "exited with status "
+            + exitCode
+            + (state(rank) == ABSENT
+                ? " before it called Parley.init()"
+                : " without closing its communicator"));
+  }
+
+  /** For the launcher: why the others have given up a rank that may still exist, if they have. */
+  public Optional<String> silenceOf(int rank) {
+    return Optional.ofNullable(departureOf(rank))
+        .map(Departure::cause)
+        .filter(cause -> cause.startsWith(SILENCE));
+  }
+
+  @Override
+  public void close() {
+    arena.close();
+  }
+
+  /** The free bytes that the first rank to ask saw, before any had taken its share. */
+  long agreeOnRoom(long freeBytes) {
+    long earlier = (long) WORD.compareAndExchange(slots, ROOM, 0L, freeBytes);
+    return earlier == 0 ? freeBytes : earlier;
+  }
+
+  void join(int rank) {
+    WORD.setVolatile(slots, rank * SLOT_BYTES + PID, ProcessHandle.current().pid());
+    if (!WORD.compareAndSet(slots, rank * SLOT_BYTES + STATE, ABSENT, RUNNING)) {
+      throw new IllegalStateException("rank " + rank + " has joined this job before");
+    }
+    ringAll();
+  }
+
+  void leave(int rank) {
+    end(rank, LEFT);
+  }
+
+  void declareDead(int rank, String cause) {
+    if (state(rank) < LEFT) {
+      slots.setString(
+          rank * SLOT_BYTES + CAUSE, cause.substring(0, Math.min(cause.length(), MAX_CAUSE_CHARS)));
+      end(rank, DEAD);
+    }
+  }
+
+  boolean isRunning(int rank) {
+    return state(rank) == RUNNING;
+  }
+
+  @Nullable Departure departureOf(int rank) {
+    long state = state(rank);
+    if (state == DEAD) {
+      return Departure.died(rank, slots.getString(rank * SLOT_BYTES + CAUSE));
+    }
+    return state == LEFT ? Departure.left(rank) : null;
+  }
+
+  long pid(int rank) {
+    return (long) WORD.getVolatile(slots, rank * SLOT_BYTES + PID);
+  }
+
+  long heartbeat(int rank) {
+    return (long) WORD.getVolatile(slots, rank * SLOT_BYTES + HEARTBEAT);
+  }
+
+  void beat(int rank) {
+    WORD.setRelease(slots, rank * SLOT_BYTES + HEARTBEAT, heartbeat(rank) + 1);
+  }
+
+  Doorbell doorbell(int rank) {
+    return new SharedDoorbell(slots.asSlice(rank * SLOT_BYTES + DOORBELL, JAVA_INT));
+  }
+
+  private long state(int rank) {
+    return (long) WORD.getVolatile(slots, rank * SLOT_BYTES + STATE);
+  }
+
+  private void end(int rank, long verdict) {
+    long state;
+    do {
+      state = state(rank);
+    } while (state < LEFT && !WORD.compareAndSet(slots, rank * SLOT_BYTES + STATE, state, verdict));
+    ringAll();
+  }
+
+  private void ringAll() {
+    for (int rank = 0; rank < size; rank++) {
+      doorbell(rank).ring();
+    }
+  }
+}

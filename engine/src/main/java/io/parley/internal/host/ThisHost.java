@@ -1,0 +1,66 @@
+package io.parley.internal.host;
+
+import io.parley.internal.group.Group;
+import io.parley.internal.linux.Linux;
+import java.net.InetAddress;
+import java.nio.file.Files;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.concurrent.Callable;
+
+/**
+ * Tells hosts apart. Two containers on one machine are two hosts, unless they share all that
+ * matters.
+ */
+public final class ThisHost {
+  /** Apart, since without /proc it takes a name lookup, which a job on one host does not need. */
+  private static final class Id {
+    static final long VALUE = identify();
+  }
+
+  private ThisHost() {}
+
+  /** Alike for processes that see each other's shared memory, pids and network, as one user. */
+  public static long id() {
+    return Id.VALUE;
+  }
+
+  /** Within which pids mean the same. */
+  static String pidNamespace() {
+    return link("/proc/self/ns/pid").replaceAll("\\D", "");
+  }
+
+  /** As files name their owner. Java calls every user without an account "?". */
+  static String user() {
+    String owner = fact(() -> Files.getOwner(Linux.file("/proc/self")).getName());
+    return owner.isEmpty() ? System.getProperty("user.name") : owner;
+  }
+
+  private static long identify() {
+    String boot = fact(() -> Files.readString(Linux.file("/proc/sys/kernel/random/boot_id")));
+    String facts =
+        String.join(
+            " ",
+            boot.isEmpty() ? fact(() -> InetAddress.getLocalHost().toString()) : boot,
+            pidNamespace(),
+            link("/proc/self/ns/net"),
+            fact(
+                () ->
+                    String.valueOf(
+                        Files.readAttributes(JobDirectory.parent(), BasicFileAttributes.class)
+                            .fileKey())),
+            user());
+    return facts.chars().asLongStream().reduce(0, Group::mix);
+  }
+
+  private static String link(String path) {
+    return fact(() -> Files.readSymbolicLink(Linux.file(path)).toString());
+  }
+
+  private static String fact(Callable<String> source) {
+    try {
+      return source.call();
+    } catch (Exception _) {
+      return "";
+    }
+  }
+}

@@ -1,0 +1,61 @@
+package io.parley.internal.host;
+
+import io.parley.internal.linux.Processes;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Declares a rank dead, on the board, when its process is gone or shows no sign of life. */
+final class Watchman {
+  /** As the watcher's own rank: it has no slot on this board. */
+  static final int OUTSIDER = -1;
+
+  private static final long INTERVAL_NS = 100_000_000;
+
+  private final JobBoard board;
+  private final int self;
+  private final Duration timeout;
+  private final List<Pulse> pulses;
+  private long lastRoundNs = System.nanoTime();
+
+  Watchman(JobBoard board, int self, int size, Duration timeout) {
+    this.board = board;
+    this.self = self;
+    this.timeout = timeout;
+    this.pulses = Stream.generate(Pulse::new).limit(size).toList();
+  }
+
+  void watch(long nowNs) {
+    if (self != OUTSIDER) {
+      board.beat(self);
+    }
+    if (nowNs - lastRoundNs < INTERVAL_NS) {
+      return;
+    }
+    lastRoundNs = nowNs;
+    for (int rank = 0; rank < pulses.size(); rank++) {
+      if (rank != self && board.isRunning(rank)) {
+        try {
+          check(rank, nowNs);
+        } catch (OutOfMemoryError _) {
+          // The program may recover from a full heap, and the next round will do.
+        }
+      }
+    }
+  }
+
+  /** If so, this watchman will judge the rank, and no other limit should. Any thread may ask. */
+  boolean missesHeartbeatOf(int rank) {
+    return pulses.get(rank).hasStoppedBeating();
+  }
+
+  private void check(int rank, long nowNs) {
+    Pulse pulse = pulses.get(rank);
+    pulse.look(nowNs, board.heartbeat(rank), board.pid(rank));
+    if (pulse.silentNs() > 0 && Processes.hasExited(board.pid(rank))) {
+      board.declareDead(rank, "died: its process, " + board.pid(rank) + ", is gone");
+    } else if (pulse.silentNs() > timeout.toNanos()) {
+      board.declareDead(rank, JobBoard.SILENCE + timeout.toMillis() + " ms (parley.peer-timeout)");
+    }
+  }
+}

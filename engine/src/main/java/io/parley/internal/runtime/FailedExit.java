@@ -1,0 +1,58 @@
+package io.parley.internal.runtime;
+
+import java.util.logging.Level;
+import java.util.logging.LogRecord;
+import java.util.logging.Logger;
+import org.jspecify.annotations.Nullable;
+
+/** Whether this process is exiting as a failure, which Java does not tell a shutdown hook. */
+public final class FailedExit {
+  private static volatile boolean begun;
+
+  /** Held here, since a logger that nobody holds is collected with its settings. */
+  private static @Nullable Logger exitLog;
+
+  private FailedExit() {}
+
+  public static boolean hasBegun() {
+    return begun;
+  }
+
+  public static void begin() {
+    begun = true;
+  }
+
+  /**
+   * From now on, notices an exception that ends the main thread, if that is the caller, and the
+   * status of {@link System#exit}. The JDK logs that before it runs the hooks. Where a program
+   * sends the JDK's logging elsewhere, every exit counts as one in good order.
+   */
+  static synchronized void watch() {
+    Thread thread = Thread.currentThread();
+    if (thread.getName().equals("main")) {
+      Thread.UncaughtExceptionHandler usual = thread.getUncaughtExceptionHandler();
+      thread.setUncaughtExceptionHandler(
+          (ended, thrown) -> {
+            usual.uncaughtException(ended, thrown);
+            // Not at once, since other threads may go on, and close in good order.
+            Runtime.getRuntime().addShutdownHook(new Thread(FailedExit::begin));
+          });
+    }
+    if (exitLog == null) {
+      exitLog = Logger.getLogger(Runtime.class.getName());
+      boolean shown = exitLog.isLoggable(Level.FINE);
+      exitLog.setLevel(Level.FINE);
+      exitLog.setFilter(
+          entry -> {
+            note(entry);
+            return shown;
+          });
+    }
+  }
+
+  private static void note(LogRecord entry) {
+    if (String.valueOf(entry.getMessage()).matches(".*exit.* status: -?[1-9]\\d*")) {
+      begin();
+    }
+  }
+}

@@ -1,0 +1,178 @@
+package io.parley.internal.runtime;
+
+import io.parley.Program;
+import io.parley.internal.diagnostics.HangWatch;
+import io.parley.internal.diagnostics.Noticeboard;
+import io.parley.internal.diagnostics.ThreadCensus;
+import io.parley.internal.group.Group;
+import io.parley.internal.host.HostTransport;
+import io.parley.internal.host.InJvmHub;
+import io.parley.internal.host.JobDirectory;
+import io.parley.internal.host.WakingTransport;
+import io.parley.internal.remote.RemoteMemory;
+import io.parley.internal.settings.Settings;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.IntFunction;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A job whose ranks are threads of this JVM. */
+public final class LocalJob {
+  private final Settings settings;
+  private final IntFunction<List<RemoteMemory>> memories;
+  private final Program program;
+  private final Noticeboard noticeboard = Noticeboard.inMemory();
+  private final ThreadCensus census = ThreadCensus.fromNow();
+  private final List<Thread> threads = new ArrayList<>();
+  private final AtomicReference<@Nullable Throwable> firstFailure = new AtomicReference<>();
+
+  private LocalJob(Settings settings, IntFunction<List<RemoteMemory>> memories, Program program) {
+    this.memories = memories;
+    this.settings = settings;
+    this.program = program;
+  }
+
+  /** Returns when every rank has ended, and throws the first failure. */
+  public static void run(int ranks, Settings settings, Program program) {
+    run(
+        ranks,
+        settings,
+        _ -> RemoteMemories.open(settings, settings.link == Settings.LinkChoice.AUTO),
+        program);
+  }
+
+  /** With each rank's back ends supplied by the caller. */
+  public static void run(
+      int ranks, Settings settings, IntFunction<List<RemoteMemory>> memories, Program program) {
+    if (ranks < 1 || ranks > Settings.MAX_RANKS) {
+      throw new IllegalArgumentException(
+          "a job has 1 to " + Settings.MAX_RANKS + " ranks, not " + ranks);
+    }
+    var job = new LocalJob(settings, memories, program);
+    if (settings.link == Settings.LinkChoice.AUTO) {
+      var hub = new InJvmHub(ranks);
+      job.run(ranks, hub::transportOf);
+    } else {
+      try (JobDirectory directory = JobDirectory.create(ranks)) {
+        job.run(
+            ranks,
+            rank ->
+                new HostTransport(new Settings.Placement(rank, ranks, directory.path()), settings));
+      }
+    }
+    Throwable thrown = job.firstFailure.get();
+    if (thrown != null) {
+      addCallerTo(thrown);
+    }
+    switch (thrown) {
+      case null -> {}
+      case RuntimeException failure -> throw failure;
+      case Error failure -> throw failure;
+      case Throwable failure -> throw Api.failure("a rank threw " + failure, failure);
+    }
+  }
+
+  /**
+   * Continues a rank's trace with this thread's. {@code java Program.java} cuts its own frames off
+   * the end, and loses an exception that has fewer.
+   */
+  private static void addCallerTo(Throwable thrown) {
+    thrown.setStackTrace(
+        Stream.concat(
+                Stream.of(thrown.getStackTrace()),
+                Stream.of(new Throwable().getStackTrace()).skip(1))
+            .toArray(StackTraceElement[]::new));
+  }
+
+  private void run(int ranks, IntFunction<WakingTransport> transports) {
+    var endpoints = new ArrayList<Endpoint>();
+    try {
+      for (int rank = 0; rank < ranks; rank++) {
+        Group world = Group.world(rank, ranks);
+        Endpoint endpoint =
+            Endpoints.open(
+                settings, world, memories.apply(rank), () -> transports.apply(world.rank()));
+        endpoints.add(endpoint);
+        endpoint
+            .driver()
+            .watchWith(new HangWatch(endpoint, world, noticeboard, census, settings.hangReport));
+        threads.add(
+            Thread.ofPlatform()
+                .name("parley-rank-" + rank)
+                .unstarted(() -> runRank(endpoint, world)));
+      }
+      // Under the lock, so that a rank that fails at once interrupts those yet to start too.
+      synchronized (threads) {
+        threads.forEach(Thread::start);
+      }
+      for (Thread thread : threads) {
+        thread.join();
+      }
+    } catch (InterruptedException interrupt) {
+      fail(Api.failure("interrupted while the ranks were running", interrupt));
+      Thread.currentThread().interrupt();
+    } finally {
+      endpoints.forEach(endpoint -> endpoint.teardown().abort("was stopped"));
+      threads.forEach(Threads::joinUninterruptibly);
+    }
+  }
+
+  private void runRank(Endpoint endpoint, Group world) {
+    try {
+      program.run(Api.world(endpoint, world));
+      endpoint.teardown().closeAndWait();
+    } catch (Throwable failure) {
+      boolean first = firstFailure.compareAndSet(null, failure);
+      endpoint.teardown().abort("threw " + failure);
+      if (first) {
+        failure.addSuppressed(new ThrownBy(world.rank()));
+        stopOthers();
+      } else if (!Blame.lostPeer(failure) && !Blame.wasStopped(failure)) {
+        Throwable effect = firstFailure.get();
+        if (effect != null
+            && Blame.lostPeer(effect)
+            && firstFailure.compareAndSet(effect, failure)) {
+          failure.addSuppressed(new ThrownBy(world.rank()));
+          failure.addSuppressed(effect);
+        }
+      }
+    }
+  }
+
+  private void fail(Throwable failure) {
+    firstFailure.compareAndSet(null, failure);
+    threads.forEach(Thread::interrupt);
+  }
+
+  /**
+   * Ranks that wait for the failed one end by themselves. The rest get a moment, then an interrupt.
+   */
+  private void stopOthers() {
+    long deadlineNs = System.nanoTime() + TimeUnit.SECONDS.toNanos(2);
+    synchronized (threads) {
+      for (Thread other : threads) {
+        try {
+          if (other != Thread.currentThread()
+              && !other.join(Duration.ofNanos(deadlineNs - System.nanoTime()))) {
+            other.interrupt();
+          }
+        } catch (InterruptedException _) {
+          other.interrupt();
+        }
+      }
+    }
+  }
+
+  /** Adds the rank to a stack trace. */
+  private static final class ThrownBy extends RuntimeException {
+    private static final long serialVersionUID = 1;
+
+    ThrownBy(int rank) {
+      super("thrown by rank " + rank, null, false, false);
+    }
+  }
+}

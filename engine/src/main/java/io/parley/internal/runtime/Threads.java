@@ -1,0 +1,33 @@
+package io.parley.internal.runtime;
+
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.function.Supplier;
+
+/** Waits that an interrupt must not cut short. The interrupt is kept for the caller. */
+public final class Threads {
+  private Threads() {}
+
+  /** Runs the work on a thread of its own, which nobody interrupts. */
+  public static <T> T uninterrupted(Supplier<T> work) {
+    try {
+      return CompletableFuture.supplyAsync(work, Thread.ofPlatform().daemon()::start).join();
+    } catch (CompletionException wrapped) {
+      throw wrapped.getCause() instanceof RuntimeException cause ? cause : wrapped;
+    }
+  }
+
+  public static void joinUninterruptibly(Thread thread) {
+    boolean interrupted = false;
+    while (thread.isAlive()) {
+      try {
+        thread.join();
+      } catch (InterruptedException _) {
+        interrupted = true;
+      }
+    }
+    if (interrupted) {
+      Thread.currentThread().interrupt();
+    }
+  }
+}

@@ -1,0 +1,189 @@
+package io.parley.internal.settings;
+
+import com.typesafe.config.Config;
+import com.typesafe.config.ConfigException;
+import com.typesafe.config.ConfigFactory;
+import com.typesafe.config.ConfigResolveOptions;
+import io.parley.internal.net.Addresses;
+import io.parley.internal.net.Network;
+import io.parley.internal.remote.OneSided;
+import io.parley.internal.request.Tuning;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Properties;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Everything under {@code parley} in the configuration, checked. {@code reference.conf} explains
+ * each.
+ */
+public final class Settings {
+  /** The values of {@code parley.link}. */
+  public enum LinkChoice {
+    AUTO,
+    IPC,
+    UDP,
+    TCP;
+
+    @Override
+    public String toString() {
+      return name().toLowerCase(Locale.ROOT);
+    }
+  }
+
+  /** The values of {@code parley.remote-memory}. */
+  public enum MemoryChoice {
+    AUTO,
+    MAPPED,
+    CMA,
+    LIBFABRIC,
+    NONE
+  }
+
+  /** This process's place in a launched job. */
+  public record Placement(int rank, int size, Path jobDirectory) {}
+
+  public static final int MAX_RANKS = 1 << 16;
+  private static final long GIB = 1L << 30;
+  private static final Config REFERENCE =
+      ConfigFactory.parseResources(Settings.class.getClassLoader(), "reference.conf")
+          .withOnlyPath("parley")
+          .resolve();
+
+  public final LinkChoice link;
+  public final MemoryChoice remoteMemory;
+  public final String libfabricProvider;
+  public final String remoteShell;
+  public final String traceDirectory;
+  public final Duration peerTimeout;
+  public final Duration hangReport;
+  public final Duration joinTimeout;
+  public final Duration closeTimeout;
+  public final int termBytes;
+  public final OneSided.Limits transfers;
+  public final NetworkSettings network;
+  public final @Nullable Placement placement;
+
+  /** The rank, size and coordinator of a job across hosts, as text, by full key. */
+  public final Map<String, String> assigned;
+
+  private final Tuning.Rendezvous rendezvous;
+  private final Tuning.Algorithms algorithms;
+  private final long eagerLimit;
+  private final long mappedEagerLimit;
+  private final long credit;
+  private final boolean shortcut;
+  private final int maxRequests;
+
+  private Settings(Config config) {
+    var reader = new SettingsReader(config, REFERENCE.getConfig("parley"));
+    link = reader.choice("link", LinkChoice.class);
+    remoteMemory = reader.choice("remote-memory", MemoryChoice.class);
+    libfabricProvider = reader.text("libfabric.provider");
+    rendezvous = reader.choice("rendezvous", Tuning.Rendezvous.class);
+    algorithms = reader.choice("collectives", Tuning.Algorithms.class);
+    eagerLimit = reader.size("eager-limit", 0, GIB);
+    mappedEagerLimit = reader.size("mapped-eager-limit", 0, GIB);
+    credit = reader.size("credit", 0, GIB);
+    shortcut = reader.flag("shortcut");
+    maxRequests = reader.number("max-requests", 1, 1 << 30);
+    traceDirectory = reader.text("trace-directory");
+    remoteShell = reader.text("remote-shell");
+    peerTimeout = reader.duration("peer-timeout");
+    hangReport = reader.duration("hang-report");
+    joinTimeout = reader.duration("join-timeout");
+    closeTimeout = reader.duration("close-timeout");
+    termBytes =
+        reader
+            .read(
+                "aeron.term-length",
+                "a power of two from 64KiB to 256MiB",
+                config::getBytes,
+                bytes -> Long.bitCount(bytes) == 1 && bytes >= 1 << 16 && bytes <= 1 << 28)
+            .intValue();
+    transfers =
+        new OneSided.Limits(
+            reader.number("transfers.tokens", 1, 1024),
+            reader.size("transfers.staging", 1, GIB),
+            reader.size("transfers.min-segment", 0, GIB));
+    network =
+        new NetworkSettings(
+            switch (link) {
+              case AUTO, IPC -> Network.Carrier.AUTO;
+              case UDP -> Network.Carrier.UDP;
+              case TCP -> Network.Carrier.TCP;
+            },
+            reader.text("bind-address"),
+            reader.text("advertised-address"),
+            reader.read(
+                "port-range",
+                "a port or a range such as 7400-7499",
+                key -> Addresses.PortRange.parse(config.getString(key)),
+                _ -> true),
+            reader.flag("tls"),
+            peerTimeout,
+            termBytes);
+    if (network.tls() && link == LinkChoice.UDP) {
+      throw new IllegalArgumentException(
+          "parley.tls is on, and TLS runs over TCP; set parley.link to tcp or auto");
+    }
+    placement = placement(reader);
+    assigned =
+        Stream.of("rank", "size", "coordinator")
+            .collect(Collectors.toMap(key -> "parley." + key, reader::text));
+  }
+
+  /**
+   * Reads the overrides, then system properties, then the application's configuration.
+   *
+   * @throws IllegalArgumentException naming an unknown key or a bad value
+   */
+  public static Settings load(Map<String, String> overrides) {
+    try {
+      Config all =
+          ConfigFactory.parseMap(overrides)
+              .withFallback(
+                  ConfigFactory.parseProperties((Properties) System.getProperties().clone()))
+              .withFallback(ConfigFactory.defaultApplication())
+              .withFallback(REFERENCE);
+      // What the application leaves unresolved elsewhere is no concern of Parley's.
+      return new Settings(
+          all.resolve(ConfigResolveOptions.defaults().setAllowUnresolved(true))
+              .getConfig("parley"));
+    } catch (ConfigException unreadable) {
+      throw new IllegalArgumentException(
+          "Parley's settings cannot be read: " + unreadable.getMessage(), unreadable);
+    }
+  }
+
+  /** Reads an actor system's configuration. Throws as {@link #load}. */
+  public static Settings of(Config application) {
+    return new Settings(application.withFallback(REFERENCE).getConfig("parley"));
+  }
+
+  /** For a job with so many ranks on this host. */
+  public Tuning tuning(int ranksOnHost) {
+    return new Tuning(
+        eagerLimit,
+        mappedEagerLimit,
+        credit,
+        shortcut,
+        maxRequests,
+        rendezvous,
+        ranksOnHost > Runtime.getRuntime().availableProcessors(),
+        Tuning.Collectives.using(algorithms));
+  }
+
+  private static @Nullable Placement placement(SettingsReader reader) {
+    if (!reader.isSet("job-directory")) {
+      return null;
+    }
+    int size = reader.number("size", 1, MAX_RANKS);
+    return new Placement(
+        reader.number("rank", 0, size - 1), size, Path.of(reader.text("job-directory")));
+  }
+}

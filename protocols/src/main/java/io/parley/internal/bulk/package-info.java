@@ -1,5 +1,0 @@
-/** Fetching memory that another endpoint has on offer, outside any group. */
-@NullMarked
-package io.parley.internal.bulk;
-
-import org.jspecify.annotations.NullMarked;
