@@ -59,7 +59,7 @@ class CrowdedRingLinkTest extends LinkContract {
     hub.transportOf(1).connect(2).close();
     assertThat(doorbell.sleep(0)).as("rung").isTrue();
     for (int i = 0; i < 100; i++) {
-      assertThat(crowding.write(frame(crowding.maxPayloadBytes()))).isPositive();
+      assertThat(crowding.write(frame(crowding.maxPayloadBytes()))).isTrue();
     }
     exchange();
     assertThat(far.received).hasSize(1);
