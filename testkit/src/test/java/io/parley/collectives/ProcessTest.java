@@ -16,7 +16,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 class ProcessTest {
   @ParameterizedTest
   @EnumSource(names = {"SHORT", "LONG"})
-  void s38ProcessesMatchTheReferenceAndTheSimulatorsBits(
+  void processesMatchTheReferenceAndTheSimulatorsBits(
       Algorithms algorithms, @TempDir Path directory) throws Exception {
     var bits = new AtomicLong();
     Jobs.simulate(3, algorithms, Jobs.WHOLE, 0, world -> bits.set(Tour.sumBits(world, null)));

@@ -19,7 +19,7 @@ class ReferenceTest {
 
   @ParameterizedTest
   @ValueSource(ints = {1, 2, 3, 4, 5, 6, 7, 8, 9})
-  void s35EveryCollectiveMatchesTheReferenceInTheSimulator(int ranks) {
+  void everyCollectiveMatchesTheReferenceInTheSimulator(int ranks) {
     for (Algorithms algorithms : Algorithms.values()) {
       for (int i = 0; i < SEEDS; i++) {
         long seed = 1001L * ranks + algorithms.name().hashCode() + i;
@@ -36,14 +36,13 @@ class ReferenceTest {
 
   @ParameterizedTest
   @CsvSource({"SHORT, auto, 5", "LONG, auto, 6", "AUTO, auto, 3", "SHORT, ipc, 4", "LONG, ipc, 3"})
-  void s35EveryCollectiveMatchesTheReferenceOnThreads(
-      Algorithms algorithms, String link, int ranks) {
+  void everyCollectiveMatchesTheReferenceOnThreads(Algorithms algorithms, String link, int ranks) {
     Jobs.onThreads(ranks, algorithms, link, world -> Tour.inEveryMemory(world, 10L * ranks));
   }
 
   @ParameterizedTest
   @EnumSource(Type.class)
-  void s37EveryOperatorMatchesTheReference(Type type) {
+  void everyOperatorMatchesTheReference(Type type) {
     for (Algorithms algorithms : Jobs.FORCED) {
       Jobs.simulate(
           3,
@@ -69,7 +68,7 @@ class ReferenceTest {
 
   @ParameterizedTest
   @EnumSource(names = {"SHORT", "LONG"})
-  void s38SumsHaveTheSameBitsWhateverTheTimingLinkOrMemory(Algorithms algorithms) {
+  void sumsHaveTheSameBitsWhateverTheTimingLinkOrMemory(Algorithms algorithms) {
     Set<Long> hashes = ConcurrentHashMap.newKeySet();
     for (int seed = 0; seed < 8; seed++) {
       Jobs.simulate(

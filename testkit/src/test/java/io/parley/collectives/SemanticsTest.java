@@ -19,7 +19,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** Worked examples of what the collectives promise. */
 class SemanticsTest {
   @Test
-  void s36GatherScatterAndAllToAllPutBlocksInRankOrder() {
+  void gatherScatterAndAllToAllPutBlocksInRankOrder() {
     Jobs.everywhere(
         4,
         world -> {
@@ -42,7 +42,7 @@ class SemanticsTest {
   }
 
   @Test
-  void s37ReductionsOfOneToFive() {
+  void reductionsOfOneToFiveGiveTheirKnownResults() {
     Jobs.everywhere(
         5,
         world -> {
@@ -74,7 +74,7 @@ class SemanticsTest {
   }
 
   @Test
-  void s37LocationsPreferNaNAndThenTheLeastLocation() {
+  void locationsPreferNaNAndThenTheLeastLocation() {
     double nan = Double.NaN;
     double[][] values = {
       {2, 1, 0.0, nan}, {1, nan, -0.0, 5}, {1, 9, 0.0, nan}, {2, nan, -0.0, 7}, {2, 0, 0.0, 1}
@@ -93,7 +93,7 @@ class SemanticsTest {
   }
 
   @Test
-  void s38AnOperatorThatDoesNotCommuteCombinesInRankOrder() {
+  void anOperatorThatDoesNotCommuteCombinesInRankOrder() {
     Op append =
         Op.of(
             "append",
@@ -106,7 +106,7 @@ class SemanticsTest {
   }
 
   @Test
-  void s38AnAllReduceGivesEveryRankTheSameBitsWithEitherAlgorithm() {
+  void anAllReduceGivesEveryRankTheSameBitsWithEitherAlgorithm() {
     Set<List<Double>> results = ConcurrentHashMap.newKeySet();
     Jobs.everywhere(
         7,
@@ -120,7 +120,7 @@ class SemanticsTest {
   }
 
   @Test
-  void s39CollectivesMayBeAwaitedInAnyOrderBesideAWildcardReceive() {
+  void collectivesMayBeAwaitedInAnyOrderBesideAWildcardReceive() {
     int[][] orders = {{0, 1, 2}, {0, 2, 1}, {1, 0, 2}, {1, 2, 0}, {2, 0, 1}, {2, 1, 0}};
     Jobs.everywhere(
         orders.length,
@@ -142,7 +142,7 @@ class SemanticsTest {
 
   @ParameterizedTest
   @CsvSource({"SHORT, auto", "LONG, auto", "LONG, ipc"})
-  void s39SchedulesAdvanceWhileNoRankCallsParley(Algorithms algorithms, String link) {
+  void schedulesAdvanceWhileNoRankCallsParley(Algorithms algorithms, String link) {
     Jobs.onThreads(
         5,
         algorithms,

@@ -114,7 +114,7 @@ class SeparateJvmsTest {
 
   @Test
   @Order(4)
-  void s47AndS49AKilledNodeFailsWhatNeedsItByName() throws Exception {
+  void aKilledNodeFailsWhatNeedsItByName() throws Exception {
     join("trio", a, c, b);
     lostReference = c.ask("offer 8");
     var needingRank1 =

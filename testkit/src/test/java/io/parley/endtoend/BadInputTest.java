@@ -27,7 +27,7 @@ class BadInputTest {
   private static final Buffer ONE_INT = Buffer.of(new int[1]);
 
   @OnEveryVariant
-  void s18AWrongRankOrTagIsRefusedAndNothingIsSent(Job job) {
+  void aWrongRankOrTagIsRefusedAndNothingIsSent(Job job) {
     assertNothingIsSent(
         job,
         world -> {
@@ -84,7 +84,7 @@ class BadInputTest {
   }
 
   @Test
-  void s18ANegativeCountOrALayoutThatOverrunsIsRefused() {
+  void aNegativeCountOrALayoutThatOverrunsIsRefused() {
     Buffer ten = Buffer.of(new int[10]);
     assertRefused(() -> ten.slice(0, -1), "-1");
     assertRefused(() -> ten.slice(-1, 2), "-1");
@@ -101,7 +101,7 @@ class BadInputTest {
   }
 
   @Test
-  void s18ALayoutWhoseEndOverflowsIsRefused() {
+  void aLayoutWhoseEndOverflowsIsRefused() {
     Buffer ten = Buffer.of(new long[10]);
     assertRefused(() -> ten.slice(1, Long.MAX_VALUE), "10");
     assertRefused(() -> ten.slice(1L << 61, 1), "10");

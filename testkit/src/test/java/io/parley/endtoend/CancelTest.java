@@ -24,7 +24,7 @@ import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 /** Giving up on a request, by cancelling it or by interrupting the thread that waits for it. */
 class CancelTest {
   @OnEveryPath
-  void s9ACancelledReceiveLeavesTheMessageToTheNext(Job job) {
+  void aCancelledReceiveLeavesTheMessageToTheNext(Job job) {
     job.run(
         world -> {
           awaitSignal(world, 1);
@@ -44,7 +44,7 @@ class CancelTest {
   }
 
   @OnEveryPath
-  void s9CancelAfterAMatchHasNoEffect(Job job) {
+  void cancelAfterAMatchHasNoEffect(Job job) {
     int[] sizes = {8, 4 * E};
     job.run(
         world -> {
@@ -65,7 +65,7 @@ class CancelTest {
   }
 
   @OnEveryPath
-  void s9AnAnnouncedSendIsWithdrawnIfNothingMatchedIt(Job job) {
+  void anAnnouncedSendIsWithdrawnIfNothingMatchedIt(Job job) {
     job.run(
         world -> {
           Request send = world.isend(Memory.NATIVE.message(4 * E, 1), 1, 0);
@@ -84,7 +84,7 @@ class CancelTest {
   }
 
   @OnEveryPath
-  void s9ASendThatAMatchedProbeTookIsDelivered(Job job) {
+  void aSendThatAMatchedProbeTookIsDelivered(Job job) {
     job.run(
         world -> {
           Request send = world.isend(Memory.NATIVE.message(4 * E, 1), 1, 0);
@@ -104,7 +104,7 @@ class CancelTest {
   }
 
   @OnEveryPath
-  void s9ASendIsEitherCancelledOrReceivedWhenTheTwoRace(Job job) {
+  void aSendIsEitherCancelledOrReceivedWhenTheTwoRace(Job job) {
     int sends = 300;
     var delivered = new ArrayList<Integer>();
     var received = new ArrayList<Integer>();

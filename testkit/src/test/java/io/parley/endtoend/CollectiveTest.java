@@ -38,7 +38,7 @@ class CollectiveTest {
 
   @ParameterizedTest(name = "{0} on {1}")
   @MethodSource("everyVariantAndSize")
-  void s35NobodyLeavesABarrierBeforeTheLastRankEnters(Job job, int ranks) {
+  void nobodyLeavesABarrierBeforeTheLastRankEnters(Job job, int ranks) {
     var entered = new AtomicInteger();
     job.run(
         ranks,
@@ -63,7 +63,7 @@ class CollectiveTest {
   /** In one job, because starting eight ranks costs more than all of this. */
   @ParameterizedTest(name = "{0} on {1}")
   @MethodSource("everyVariantAndSize")
-  void s35BroadcastGatherAndAllReduceGiveTheRightData(Job job, int ranks) {
+  void broadcastGatherAndAllReduceGiveTheRightData(Job job, int ranks) {
     job.run(
         ranks,
         world -> {

@@ -27,7 +27,7 @@ import java.util.stream.IntStream;
 /** Communicators that are made from others. */
 class CommunicatorTest {
   @OnEveryStage
-  void s40_aMessageOnADuplicateNeverMatchesOnTheOriginal(Stage stage) {
+  void aMessageOnADuplicateNeverMatchesOnTheOriginal(Stage stage) {
     stage.run(
         2,
         world -> {
@@ -47,7 +47,7 @@ class CommunicatorTest {
   }
 
   @OnEveryStage
-  void s41_splitOrdersByKeyAndStatusesUseTheNewRanks(Stage stage) {
+  void splitOrdersByKeyAndStatusesUseTheNewRanks(Stage stage) {
     stage.run(
         6,
         world -> {
@@ -73,7 +73,7 @@ class CommunicatorTest {
   }
 
   @OnEveryStage
-  void s41_equalKeysKeepTheOrderAndNoColourGivesNothing(Stage stage) {
+  void equalKeysKeepTheOrderAndNoColourGivesNothing(Stage stage) {
     stage.run(
         4,
         world -> {
@@ -102,7 +102,7 @@ class CommunicatorTest {
   }
 
   @OnEveryStage
-  void s42_duplicatingAndClosingExhaustsNothing(Stage stage) {
+  void duplicatingAndClosingExhaustsNothing(Stage stage) {
     stage.run(
         2,
         world -> {
@@ -115,7 +115,7 @@ class CommunicatorTest {
   }
 
   @OnEveryStage
-  void s42_closingLetsPendingOperationsFinishAndRefusesNewOnes(Stage stage) {
+  void closingLetsPendingOperationsFinishAndRefusesNewOnes(Stage stage) {
     int[] large = IntStream.range(0, 4 * E).toArray();
     stage.run(
         2,

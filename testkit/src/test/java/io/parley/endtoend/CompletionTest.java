@@ -28,7 +28,7 @@ import org.junit.jupiter.api.Test;
 /** When a request is done, and the ways to find out. */
 class CompletionTest {
   @OnEveryPath
-  void s5OverwritingAfterASendNeverChangesWhatArrives(Job job) {
+  void overwritingAfterASendNeverChangesWhatArrives(Job job) {
     job.run(
         world -> {
           for (Memory memory : Memory.values()) {
@@ -49,7 +49,7 @@ class CompletionTest {
   }
 
   @OnEveryPath
-  void s6ASynchronousSendWaitsForItsReceiveAndNotForAProbe(Job job) {
+  void aSynchronousSendWaitsForItsReceiveAndNotForAProbe(Job job) {
     int[] sizes = {0, 8, 4 * E};
     job.run(
         world -> {
@@ -72,7 +72,7 @@ class CompletionTest {
   }
 
   @OnEveryPath
-  void s6ABlockingSynchronousSendReturnsOnlyAfterItsReceiveBegan(Job job) {
+  void aBlockingSynchronousSendReturnsOnlyAfterItsReceiveBegan(Job job) {
     var receiving = new AtomicBoolean();
     job.run(
         world -> {
@@ -87,7 +87,7 @@ class CompletionTest {
   }
 
   @OnEveryPath
-  void s7AwaitAnyReportsEachOnceAndAwaitAllWaitsForTheLast(Job job) {
+  void awaitAnyReportsEachOnceAndAwaitAllWaitsForTheLast(Job job) {
     job.run(
         world -> {
           for (int[] tags : new int[][] {{2}, {0, 3}, {1}}) {
@@ -121,7 +121,7 @@ class CompletionTest {
   }
 
   @Test
-  void s7AnEmptyListReturnsAtOnce() {
+  void anEmptyListReturnsAtOnce() {
     assertThat(Request.awaitAny(List.of())).isEqualTo(-1);
     assertThat(Request.awaitAll(List.of())).isEmpty();
   }
@@ -147,7 +147,7 @@ class CompletionTest {
   }
 
   @OnEveryPath
-  void s8PollingAloneFinishesARendezvous(Job job) {
+  void pollingAloneFinishesARendezvous(Job job) {
     job.run(
         world -> {
           awaitSignal(world, 1);
@@ -164,7 +164,7 @@ class CompletionTest {
   }
 
   @OnEveryPath
-  void s11APersistentPairDeliversWhatTheBufferHoldsAtEachStart(Job job) {
+  void aPersistentPairDeliversWhatTheBufferHoldsAtEachStart(Job job) {
     job.run(
         world -> {
           var value = new int[1];
@@ -185,7 +185,7 @@ class CompletionTest {
   }
 
   @OnEveryPath
-  void s11StartingAnActiveRequestIsAnError(Job job) {
+  void startingAnActiveRequestIsAnError(Job job) {
     job.run(
         world -> {
           Inbox inbox = Memory.HEAP.inbox(4 * E);

@@ -27,7 +27,7 @@ class FlowControlTest {
   private static final int BUDGET = 16 * E;
 
   @OnEveryVariant
-  void s32ASenderIsHeldBackWhileItsReceiverPostsNothing(Job job) {
+  void aSenderIsHeldBackWhileItsReceiverPostsNothing(Job job) {
     int messages = job.isOnNetwork() ? 2_000 : 100_000;
     int bytes = 1024;
     // The full pause is there to outlast a link's own timers, so one variant of a real link has it.
@@ -63,7 +63,7 @@ class FlowControlTest {
   }
 
   @OnEveryVariant
-  void s33WithoutCreditTowardsOnePeerEverythingElseFlows(Job job) {
+  void withoutCreditTowardsOnePeerEverythingElseFlows(Job job) {
     int flood = 64;
     job.with("credit", BUDGET)
         .run(
@@ -96,7 +96,7 @@ class FlowControlTest {
   }
 
   @OnEveryVariant
-  void s33ReturnedCreditKeepsSmallMessagesEager(Job job) {
+  void returnedCreditKeepsSmallMessagesEager(Job job) {
     int messages = 100;
     job.with("credit", BUDGET)
         .run(
@@ -117,7 +117,7 @@ class FlowControlTest {
   }
 
   @OnEveryVariant
-  void s34ALaterTagIsReachedBehindSendsFarOverBudget(Job job) {
+  void aLaterTagIsReachedBehindSendsFarOverBudget(Job job) {
     job.with("credit", BUDGET)
         .run(
             2,

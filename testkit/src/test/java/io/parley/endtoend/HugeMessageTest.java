@@ -55,14 +55,14 @@ class HugeMessageTest {
 
   @ParameterizedTest(name = "{0}")
   @MethodSource("io.parley.endtoend.Job#hostVariants")
-  void s17PastTwoGibibytes(Job job) {
+  void aMessagePastTwoGibibytesArrives(Job job) {
     transfer(job, 2 * GIB + 8);
   }
 
   /** One shortcut setting gets and the other streams, since a run of each costs seconds. */
   @ParameterizedTest(name = "{0}")
   @MethodSource("io.parley.endtoend.Job#hostVariants")
-  void s17PastFourGibibytes(Job job) {
+  void aMessagePastFourGibibytesArrives(Job job) {
     transfer(
         job.has("shortcut", "on")
             ? job.with("remote-memory", "cma").with("rendezvous", "get")
@@ -72,13 +72,13 @@ class HugeMessageTest {
 
   /** Of the links between hosts, only Aeron's counts the bytes that it has carried. */
   @Test
-  void s17PastTwoGibibytesOverUdp() {
+  void aMessagePastTwoGibibytesArrivesOverUdp() {
     Job udp = Job.networkVariants().filter(job -> job.has("link", "udp")).findFirst().orElseThrow();
     transfer(udp, 2 * GIB + 8);
   }
 
   @OnEveryVariant
-  void s17TwoBlocksThreeGibibytesApart(Job job) {
+  void twoBlocksThreeGibibytesApartArrive(Job job) {
     job.run(
         2,
         world -> {

@@ -22,7 +22,7 @@ class LayoutTest {
   private static final int[] COUNTS = {12, 3 * E / 2, 12 * E};
 
   @OnEveryPath
-  void s16BlocksOfThreeArriveAsBlocksOfTwo(Job job) {
+  void blocksOfThreeArriveAsBlocksOfTwo(Job job) {
     job.run(
         world -> {
           for (int count : COUNTS) {
@@ -47,17 +47,17 @@ class LayoutTest {
   }
 
   @OnEveryPath
-  void s16EveryShapeArrivesInEveryShapeOnTheHeap(Job job) {
+  void everyShapeArrivesInEveryShapeOnTheHeap(Job job) {
     exchangeEveryPairOfShapes(job, ints -> MemorySegment.ofArray(ints));
   }
 
   @OnEveryPath
-  void s16EveryShapeArrivesInEveryShapeInNativeMemory(Job job) {
+  void everyShapeArrivesInEveryShapeInNativeMemory(Job job) {
     exchangeEveryPairOfShapes(job, LayoutTest::nativeCopy);
   }
 
   @OnEveryVariant
-  void s16EveryShapeArrivesInEveryShapeByCrossMemoryAttach(Job job) {
+  void everyShapeArrivesInEveryShapeByCrossMemoryAttach(Job job) {
     exchangeEveryPairOfShapes(
         job.with("remote-memory", "cma").with("rendezvous", "get"), LayoutTest::nativeCopy);
   }

@@ -25,7 +25,7 @@ class MatchingTest {
   private static final int MESSAGES = 1000;
 
   @OnEveryPath
-  void s1TagsSelectMessagesOutOfOrder(Job job) {
+  void tagsSelectMessagesOutOfOrder(Job job) {
     job.run(
         world -> {
           var sends = new ArrayList<Request>();
@@ -46,7 +46,7 @@ class MatchingTest {
   }
 
   @OnEveryPath
-  void s2MixedSizesMatchInSendOrderWhenReceivesAreEarly(Job job) {
+  void mixedSizesMatchInSendOrderWhenReceivesAreEarly(Job job) {
     job.run(
         world -> {
           awaitSignal(world, 1);
@@ -56,7 +56,7 @@ class MatchingTest {
   }
 
   @OnEveryPath
-  void s2MixedSizesMatchInSendOrderWhenReceivesAreLate(Job job) {
+  void mixedSizesMatchInSendOrderWhenReceivesAreLate(Job job) {
     job.run(
         world -> {
           List<Request> sends = startAlternatingSends(world);
@@ -70,7 +70,7 @@ class MatchingTest {
   }
 
   @OnEveryPath
-  void s3TheOldestFittingReceiveWins(Job job) {
+  void theOldestFittingReceiveWins(Job job) {
     job.run(
         world -> {
           awaitSignal(world, 1);
@@ -93,7 +93,7 @@ class MatchingTest {
   }
 
   @OnEveryPath
-  void s4WildcardsSeeEachSendersValuesOnceAndInOrder(Job job) {
+  void wildcardsSeeEachSendersValuesOnceAndInOrder(Job job) {
     job.run(
         4,
         world -> {
@@ -115,7 +115,7 @@ class MatchingTest {
   }
 
   @OnEveryPath
-  void s12ASendToSelfWorksWithTheReceiveBeforeOrAfter(Job job) {
+  void aSendToSelfWorksWithTheReceiveBeforeOrAfter(Job job) {
     job.run(
         2,
         world -> {
@@ -137,7 +137,7 @@ class MatchingTest {
   }
 
   @OnEveryPath
-  void s13AnEmptyMessageMatchesLikeAnyOther(Job job) {
+  void anEmptyMessageMatchesLikeAnyOther(Job job) {
     job.run(
         world -> {
           world.send(Buffer.empty(), 1, 0);
@@ -150,7 +150,7 @@ class MatchingTest {
   }
 
   @OnEveryPath
-  void s13TheNullPeerCompletesAtOnce(Job job) {
+  void theNullPeerCompletesAtOnce(Job job) {
     job.run(
         world -> {
           Inbox inbox = Memory.HEAP.inbox(8);

@@ -18,7 +18,7 @@ import java.util.concurrent.CompletableFuture;
 /** Looking at a message before receiving it. */
 class ProbeTest {
   @OnEveryPath
-  void s10AProbeGivesTheFullSizeAndLeavesTheMessageQueued(Job job) {
+  void aProbeGivesTheFullSizeAndLeavesTheMessageQueued(Job job) {
     job.run(
         world -> {
           awaitSignal(world, 1);
@@ -36,7 +36,7 @@ class ProbeTest {
   }
 
   @OnEveryPath
-  void s10AMatchedProbeTakesTheFirstMessageForItsHandle(Job job) {
+  void aMatchedProbeTakesTheFirstMessageForItsHandle(Job job) {
     job.run(
         world -> {
           sendInt(world, 1, 1, 0);
@@ -55,7 +55,7 @@ class ProbeTest {
   }
 
   @OnEveryPath
-  void s10NextMessageTellsASizeThatWasNotKnown(Job job) {
+  void nextMessageTellsASizeThatWasNotKnown(Job job) {
     int[] sizes = {0, 13, 4 * E + 1};
     job.run(
         world -> {

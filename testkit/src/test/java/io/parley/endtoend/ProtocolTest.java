@@ -21,7 +21,7 @@ class ProtocolTest {
   private static final int MIB = 1 << 20;
 
   @OnEveryVariant
-  void s14TheEagerLimitDividesEagerFromRendezvous(Job job) {
+  void theEagerLimitDividesEagerFromRendezvous(Job job) {
     job.run(
         2,
         world -> {
@@ -80,7 +80,7 @@ class ProtocolTest {
   }
 
   @OnEveryPath
-  void s15ATruncatedReceiveKeepsThePrefixAndFreesTheSender(Job job) {
+  void aTruncatedReceiveKeepsThePrefixAndFreesTheSender(Job job) {
     job.run(
         2,
         world -> {

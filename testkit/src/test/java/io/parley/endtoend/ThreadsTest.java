@@ -25,7 +25,7 @@ class ThreadsTest {
   private static final int MESSAGES = 10_000;
 
   @OnEveryVariant
-  void s51_threadsExchangeInOrderWhileAnotherIsBlocked(Job job) {
+  void threadsExchangeInOrderWhileAnotherIsBlocked(Job job) {
     int threads = 8;
     job.run(
         2,
@@ -57,7 +57,7 @@ class ThreadsTest {
   }
 
   @OnEveryVariant
-  void s52_matchedProbesGiveEachMessageToOneThread(Job job) {
+  void matchedProbesGiveEachMessageToOneThread(Job job) {
     job.run(
         world -> IntStream.range(0, MESSAGES).forEach(i -> sendInt(world, i, 1, i % 3)),
         world -> {
@@ -77,7 +77,7 @@ class ThreadsTest {
   }
 
   @OnEveryVariant
-  void s52_collectivesAndSplitsOnDifferentCommunicatorsDoNotMix(Job job) {
+  void collectivesAndSplitsOnDifferentCommunicatorsDoNotMix(Job job) {
     job.run(
         3,
         world -> {

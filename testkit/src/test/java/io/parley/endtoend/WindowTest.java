@@ -28,7 +28,7 @@ class WindowTest {
   private static final int[] COUNTS = {3, 400, 20_000};
 
   @OnEveryStage
-  void s43_putsBetweenFencesAreSeenInTheNextEpoch(Stage stage) {
+  void putsBetweenFencesAreSeenInTheNextEpoch(Stage stage) {
     stage.run(
         4,
         world -> {
@@ -49,7 +49,7 @@ class WindowTest {
   }
 
   @OnEveryStage
-  void s44_fetchAndAddGivesEachValueOnce(Stage stage) {
+  void fetchAndAddGivesEachValueOnce(Stage stage) {
     int rounds = stage.rounds(1000);
     stage.run(
         4,
@@ -69,7 +69,7 @@ class WindowTest {
   }
 
   @OnEveryStage
-  void s44_oneCompareAndSwapWins(Stage stage) {
+  void oneCompareAndSwapWins(Stage stage) {
     stage.run(
         4,
         world -> {
@@ -85,7 +85,7 @@ class WindowTest {
   }
 
   @OnEveryStage
-  void s44_oneOriginsAccumulatesApplyInOrder(Stage stage) {
+  void oneOriginsAccumulatesApplyInOrder(Stage stage) {
     stage.run(
         2,
         world -> {
@@ -109,7 +109,7 @@ class WindowTest {
   }
 
   @OnEveryStage
-  void s44_longAccumulatesFromManyRanksLoseNothing(Stage stage) {
+  void longAccumulatesFromManyRanksLoseNothing(Stage stage) {
     long[] terms = LongStream.range(0, COUNTS[2]).map(i -> i * 0x1_0101_0101L).toArray();
     stage.run(
         3,
@@ -125,7 +125,7 @@ class WindowTest {
   }
 
   @OnEveryStage
-  void s45_exclusiveLocksLoseNoUpdate(Stage stage) {
+  void exclusiveLocksLoseNoUpdate(Stage stage) {
     int rounds = stage.rounds(100);
     stage.run(
         4,
@@ -139,7 +139,7 @@ class WindowTest {
   }
 
   @OnEveryVariant
-  void s45_theTargetMakesNoCalls(Job job) {
+  void aLockedWindowIsUpdatedWhileItsTargetMakesNoCalls(Job job) {
     var done = new CountDownLatch(4);
     job.run(
         5,
@@ -158,7 +158,7 @@ class WindowTest {
   }
 
   @OnEveryStage
-  void s45_sharedLocksCoexistAndKeepAnExclusiveOneOut(Stage stage) {
+  void sharedLocksCoexistAndKeepAnExclusiveOneOut(Stage stage) {
     stage.run(
         3,
         world -> {
@@ -180,7 +180,7 @@ class WindowTest {
   }
 
   @OnEveryStage
-  void s46_badAccessesFailAtTheOriginAndChangeNothing(Stage stage) {
+  void badAccessesFailAtTheOriginAndChangeNothing(Stage stage) {
     stage.run(
         2,
         world -> {

@@ -44,7 +44,7 @@ class SimulatedRecoveryTest {
   }
 
   @Test
-  void s47_whatNeedsTheDeadRankFailsByNameAndTheRestGoesOn() {
+  void whatNeedsTheDeadRankFailsByNameAndTheRestGoesOn() {
     var progress = new HashSet<Integer>();
     Simulation.ranks(3)
         .kill(1)
@@ -91,7 +91,7 @@ class SimulatedRecoveryTest {
 
   @ParameterizedTest
   @MethodSource("victims")
-  void s48_aReceiveFromAnyRankReportsEachDeathAndStaysPosted(List<Integer> victims) {
+  void aReceiveFromAnyRankReportsEachDeathAndStaysPosted(List<Integer> victims) {
     int receiver = survivors(victims).getFirst();
     int sender = survivors(victims).getLast();
     killing(victims)
@@ -123,7 +123,7 @@ class SimulatedRecoveryTest {
 
   @ParameterizedTest
   @MethodSource("victims")
-  void s49_everySurvivorsCollectivesFailNamingTheDead(List<Integer> victims) {
+  void everySurvivorsCollectivesFailNamingTheDead(List<Integer> victims) {
     killing(victims)
         .explore(
             SEEDS / 2,
@@ -144,7 +144,7 @@ class SimulatedRecoveryTest {
   }
 
   @Test
-  void s49_revokingFailsPendingAndLaterCallsOnThatCommunicatorAlone() {
+  void revokingFailsPendingAndLaterCallsOnThatCommunicatorAlone() {
     Simulation.ranks(4)
         .explore(
             SEEDS,
@@ -175,7 +175,7 @@ class SimulatedRecoveryTest {
   }
 
   @Test
-  void s49_aRevokerThatDiesReachesAllSurvivorsOrNone() {
+  void aRevokerThatDiesReachesAllSurvivorsOrNone() {
     var seen = new HashSet<Class<?>>();
     for (int seed = 0; seed < 3 * SEEDS; seed++) {
       var outcomes = new HashSet<Class<?>>();
@@ -200,7 +200,7 @@ class SimulatedRecoveryTest {
   }
 
   @Test
-  void s50_survivorsThatStoppedAtDifferentCallsShrink() {
+  void survivorsThatStoppedAtDifferentCallsShrink() {
     Simulation.ranks(4)
         .kill(2)
         .explore(
@@ -228,7 +228,7 @@ class SimulatedRecoveryTest {
 
   @ParameterizedTest
   @MethodSource("victims")
-  void s50_survivorsAgreeWhoeverDiesMeanwhile(List<Integer> victims) {
+  void survivorsAgreeWhoeverDiesMeanwhile(List<Integer> victims) {
     int ofVictims = victims.stream().mapToInt(rank -> 1 << rank).sum();
     var roundsWithVictims = new HashSet<Long>();
     for (int seed = 0; seed < SEEDS; seed++) {
@@ -259,7 +259,7 @@ class SimulatedRecoveryTest {
   /** The loop of the manual. Work on the world always fails, so that victims die in recovery. */
   @ParameterizedTest
   @MethodSource("victims")
-  void s50_recoveryEndsAlikeEverywhereWhoeverDiesDuringIt(List<Integer> victims) {
+  void recoveryEndsAlikeEverywhereWhoeverDiesDuringIt(List<Integer> victims) {
     var diedIn = new HashSet<String>();
     for (int seed = 0; seed < 2 * SEEDS; seed++) {
       boolean shrinksFirst = seed % 2 == 1; // Early deaths are the likeliest.

@@ -24,7 +24,7 @@ class RendezvousTest {
 
   @ParameterizedTest
   @MethodSource(ALL)
-  void s19ThreeSegmentsArriveInFiveAndNothingMovesBeforeTheMatch(Stage stage) {
+  void threeSegmentsArriveInFiveAndNothingMovesBeforeTheMatch(Stage stage) {
     stage.run(
         4,
         (sender, receiver) ->
@@ -49,7 +49,7 @@ class RendezvousTest {
 
   @ParameterizedTest
   @MethodSource(ALL)
-  void s20AFailedRegistrationIsRolledBackAndTheMessageIsStreamed(Stage stage) {
+  void aFailedRegistrationIsRolledBackAndTheMessageIsStreamed(Stage stage) {
     for (int side = 0; side < 2; side++) {
       for (int k = 1; k <= FIVE.length; k++) {
         rollBack(stage, side, k, 0);
@@ -59,14 +59,14 @@ class RendezvousTest {
 
   @ParameterizedTest
   @MethodSource(ALL)
-  void s21AFailedReleaseDoesNotStopTheRollback(Stage stage) {
+  void aFailedReleaseDoesNotStopTheRollback(Stage stage) {
     rollBack(stage, 0, 5, 2);
     rollBack(stage, 1, 5, 2);
   }
 
   @ParameterizedTest
   @MethodSource(ALL)
-  void s21ATransferThatCannotBeIssuedFailsBothRequests(Stage stage) {
+  void aTransferThatCannotBeIssuedFailsBothRequests(Stage stage) {
     stage.run(
         4,
         (sender, receiver) -> {
@@ -83,13 +83,13 @@ class RendezvousTest {
 
   @ParameterizedTest
   @MethodSource(ALL)
-  void s22OneTokenWalksTheOverlapsInTurn(Stage stage) {
+  void oneTokenWalksTheOverlapsInTurn(Stage stage) {
     walk(stage, new long[] {100, 50, 250}, new long[] {30, 300, 70}, 30L, 70L, 50L, 180L, 70L);
   }
 
   @ParameterizedTest
   @MethodSource(ALL)
-  void s23EqualTotalsAlwaysFitAndEmptySegmentsCostNoToken(Stage stage) {
+  void equalTotalsAlwaysFitAndEmptySegmentsCostNoToken(Stage stage) {
     walk(stage, new long[] {64}, new long[] {64}, 64L);
     walk(stage, new long[] {32, 32}, new long[] {64}, 32L, 32L);
     walk(stage, new long[] {0, 64, 0}, new long[] {16, 48}, 16L, 48L);
@@ -97,7 +97,7 @@ class RendezvousTest {
 
   @ParameterizedTest
   @MethodSource(GETS)
-  void s24AFailedReadFailsBothRequestsAndParkedTransfersFinish(Stage stage) {
+  void aFailedReadFailsBothRequestsAndParkedTransfersFinish(Stage stage) {
     stage.run(
         2,
         (_, receiver) -> {

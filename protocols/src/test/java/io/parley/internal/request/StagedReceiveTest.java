@@ -22,7 +22,7 @@ class StagedReceiveTest extends ScriptedTest {
   private final byte[] memory = new byte[4 * E];
 
   @Test
-  void s25ASynchronousTruncatedSendIsFetchedOnceAndAcknowledgedOnce() {
+  void aSynchronousTruncatedSendIsFetchedOnceAndAcknowledgedOnce() {
     try (Pair pair = pair(GET)) {
       pair.receiver.memory.holdsTransfers = true;
       Send send = pair.sender.sendSync(Layout.of(data), 0);
@@ -54,7 +54,7 @@ class StagedReceiveTest extends ScriptedTest {
   }
 
   @Test
-  void s25AStreamMovesOnlyWhatFitsToo() {
+  void aStreamMovesOnlyWhatFitsToo() {
     try (Pair pair = pair(STREAM)) {
       Send send = pair.sender.sendSync(Layout.of(data), 0);
       Receive receive = pair.receiver.receive(everyOtherBlock(2 * E), 0);
@@ -70,7 +70,7 @@ class StagedReceiveTest extends ScriptedTest {
   }
 
   @Test
-  void s25AContiguousReceiveIsFetchedInPlace() {
+  void aContiguousReceiveIsFetchedInPlace() {
     try (Pair pair = pair(GET)) {
       Send send = pair.sender.sendSync(Layout.of(data), 0);
       Receive receive = pair.receiver.receive(Layout.of(memory), 0);
@@ -84,7 +84,7 @@ class StagedReceiveTest extends ScriptedTest {
   }
 
   @Test
-  void s26WithoutStagingBothRequestsFailAndTheRanksGoOn() {
+  void withoutStagingBothRequestsFailAndTheRanksGoOn() {
     try (Pair pair = pair(GET)) {
       pair.receiver.memory.refusesStaging = true;
       Send send = pair.sender.send(Layout.of(data), 0);
@@ -99,7 +99,7 @@ class StagedReceiveTest extends ScriptedTest {
   }
 
   @Test
-  void s26WhenStagingRunsOutHalfwayTheReceiveOutlastsTheGetInFlight() {
+  void whenStagingRunsOutHalfwayTheReceiveOutlastsTheGetInFlight() {
     try (Pair pair = pair(GET)) {
       // Leaves the first token with a staging buffer, and the second without.
       pair.sender.sendSync(Layout.of(new byte[2 * BLOCK]), 0);
@@ -122,7 +122,7 @@ class StagedReceiveTest extends ScriptedTest {
   }
 
   @Test
-  void s26AStridedReceiveOfCapacityZeroNeedsNoStaging() {
+  void aStridedReceiveOfCapacityZeroNeedsNoStaging() {
     try (Pair pair = pair(GET)) {
       pair.receiver.memory.refusesStaging = true;
       Send send = pair.sender.sendSync(Layout.of(data), 0);

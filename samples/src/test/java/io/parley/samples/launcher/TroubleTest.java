@@ -62,7 +62,7 @@ class TroubleTest {
   }
 
   @Test
-  void s47_s48_s49_s50_survivorsOutlastTwoKillsAndStatusAndTraceShowIt() throws Exception {
+  void survivorsOutlastTwoKillsAndStatusAndTraceShowIt() throws Exception {
     try (Launch launch = start("killed", "-n", "4", "--keep-going", "--trace", "killed.json")) {
       List<ProcessHandle> ranks = ranksOf(launch, 4);
       assertThat(awaitStatus(launch, "4 of 4 ranks"))

@@ -20,7 +20,7 @@ class WindowProcessesTest {
   private static final int LONGS = 50_000;
 
   @Test
-  void s45_processesUpdateAWindowUnderItsLock(@TempDir Path directory) throws Exception {
+  void processesUpdateAWindowUnderItsLock(@TempDir Path directory) throws Exception {
     Launch.Outcome outcome =
         Launch.runParley(
             directory, "run", "-n", "3", "-J-XX:TieredStopAtLevel=1", Counting.class.getName());
