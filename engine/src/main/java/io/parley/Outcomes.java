@@ -1,6 +1,5 @@
 package io.parley;
 
-import io.parley.internal.diagnostics.HangWatch;
 import io.parley.internal.group.Failure;
 import io.parley.internal.request.Operation;
 import io.parley.internal.request.Probe;
@@ -8,6 +7,7 @@ import io.parley.internal.request.Receive;
 import io.parley.internal.request.Send;
 import io.parley.internal.runtime.Driver;
 import io.parley.internal.runtime.Endpoint;
+import io.parley.internal.runtime.WaitObserver;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
@@ -37,7 +37,7 @@ final class Outcomes {
   static boolean await(Endpoint endpoint, Operation operation, long timeoutNs) {
     try {
       return endpoint.driver().await(operation, timeoutNs);
-    } catch (HangWatch.Deadlock deadlock) {
+    } catch (WaitObserver.Deadlock deadlock) {
       endpoint.abandon(operation);
       throw new DeadlockException(String.valueOf(deadlock.getMessage()));
     } catch (InterruptedException _) {

@@ -2,11 +2,11 @@ package io.parley;
 
 import static java.util.Objects.requireNonNull;
 
-import io.parley.internal.diagnostics.HangWatch;
 import io.parley.internal.request.Operation;
 import io.parley.internal.runtime.AnyOf;
 import io.parley.internal.runtime.Driver;
 import io.parley.internal.runtime.Endpoint;
+import io.parley.internal.runtime.WaitObserver;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -99,7 +99,7 @@ public final class Request {
       if (!any.hasEnded()) {
         endpoint.driver().await(any, Driver.FOREVER);
       }
-    } catch (HangWatch.Deadlock deadlock) {
+    } catch (WaitObserver.Deadlock deadlock) {
       throw new DeadlockException(String.valueOf(deadlock.getMessage()));
     } catch (InterruptedException _) {
       Thread.currentThread().interrupt();

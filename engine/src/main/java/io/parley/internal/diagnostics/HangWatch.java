@@ -9,6 +9,7 @@ import io.parley.internal.request.Survey;
 import io.parley.internal.runtime.AnyOf;
 import io.parley.internal.runtime.CallSite;
 import io.parley.internal.runtime.Endpoint;
+import io.parley.internal.runtime.WaitObserver;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -30,7 +31,7 @@ import org.slf4j.LoggerFactory;
  * woken only by a frame, has posted so twice over, and has read every frame that the others wrote
  * to it.
  */
-public final class HangWatch {
+public final class HangWatch implements WaitObserver {
   private static final Logger LOG = LoggerFactory.getLogger(HangWatch.class);
   private static final long SHORTEST_PERIOD_NS = 10_000_000;
   private static final long LONGEST_PERIOD_NS = 1_000_000_000;
@@ -44,18 +45,9 @@ public final class HangWatch {
 
   private static final String UNCOUNTED = "threads not yet counted";
 
-  /** The rank's waits can never end. */
-  public static final class Deadlock extends RuntimeException {
-    private static final long serialVersionUID = 1;
-
-    Deadlock(String picture) {
-      super(picture, null, false, false);
-    }
-  }
-
   private record Waiter(Operation operation, boolean timed, long sinceNs) {}
 
-  public final long periodNs;
+  private final long periodNs;
   private final Endpoint endpoint;
   private final Group world;
   private final Noticeboard board;
@@ -87,11 +79,12 @@ public final class HangWatch {
     this.periodNs = Math.clamp(limitNs / 4, SHORTEST_PERIOD_NS, LONGEST_PERIOD_NS);
   }
 
-  /**
-   * The calling thread is still waiting. {@link #stopWaiting} must follow the last call.
-   *
-   * @throws Deadlock if it always will be
-   */
+  @Override
+  public long periodNs() {
+    return periodNs;
+  }
+
+  @Override
   public void look(Operation operation, boolean timed, long sinceNs) {
     WaitGraph doomed = lookAround(new Waiter(operation, timed, sinceNs));
     if (doomed == null) {
@@ -114,6 +107,7 @@ public final class HangWatch {
     }
   }
 
+  @Override
   public synchronized void stopWaiting() {
     ThreadCensus.WAITING.remove(Thread.currentThread().threadId());
     verdicts.remove(Thread.currentThread());

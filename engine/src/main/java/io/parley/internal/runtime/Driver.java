@@ -1,6 +1,5 @@
 package io.parley.internal.runtime;
 
-import io.parley.internal.diagnostics.HangWatch;
 import io.parley.internal.request.Messenger;
 import io.parley.internal.request.Operation;
 import java.util.concurrent.CompletableFuture;
@@ -43,9 +42,9 @@ public interface Driver extends Messenger.Caretaker {
 
   /**
    * From now on, long waits consult it, and {@link #await} may throw its {@link
-   * HangWatch.Deadlock}.
+   * WaitObserver.Deadlock}.
    */
-  default void watchWith(HangWatch watch) {}
+  default void watchWith(WaitObserver watch) {}
 
   /** Makes what progress can be made without waiting. */
   void poll();

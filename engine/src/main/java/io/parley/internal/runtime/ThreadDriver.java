@@ -1,6 +1,5 @@
 package io.parley.internal.runtime;
 
-import io.parley.internal.diagnostics.HangWatch;
 import io.parley.internal.host.WakingTransport;
 import io.parley.internal.net.Network;
 import io.parley.internal.reduce.Reduction;
@@ -121,7 +120,7 @@ public final class ThreadDriver implements Driver {
   }
 
   @Override
-  public void watchWith(HangWatch watch) {
+  public void watchWith(WaitObserver watch) {
     waiting.watchWith(watch);
   }
 

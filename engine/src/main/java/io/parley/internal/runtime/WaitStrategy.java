@@ -1,6 +1,5 @@
 package io.parley.internal.runtime;
 
-import io.parley.internal.diagnostics.HangWatch;
 import io.parley.internal.request.Operation;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
@@ -21,7 +20,7 @@ final class WaitStrategy {
   private final ThreadDriver driver;
   private final ProgressThread progress;
   private final boolean crowded;
-  private volatile @Nullable HangWatch hangWatch;
+  private volatile @Nullable WaitObserver observer;
 
   /**
    * Whether the last yield seemed to run a peer, which spinning would only keep waiting. A hint.
@@ -34,8 +33,8 @@ final class WaitStrategy {
     this.crowded = crowded;
   }
 
-  void watchWith(HangWatch watch) {
-    hangWatch = watch;
+  void watchWith(WaitObserver watch) {
+    observer = watch;
   }
 
   /** A virtual thread that spins keeps others from its carrier. */
@@ -57,7 +56,7 @@ final class WaitStrategy {
       return true;
     }
     long startNs = System.nanoTime();
-    HangWatch watch = hangWatch;
+    WaitObserver watch = observer;
     boolean parked = false;
     try {
       for (long busyNs = startNs; !operation.isSettled(); ) {
@@ -119,14 +118,14 @@ final class WaitStrategy {
 
   /** Parks, and in a long wait first lets the watch look for a deadlock. */
   private void rest(
-      Operation operation, @Nullable HangWatch watch, boolean timed, long startNs, long leftNs) {
+      Operation operation, @Nullable WaitObserver watch, boolean timed, long startNs, long leftNs) {
     try {
       if (watch != null
-          && System.nanoTime() - startNs >= watch.periodNs
+          && System.nanoTime() - startNs >= watch.periodNs()
           && !HeapReserve.holdsBack(true)) {
         watch.look(operation, timed, startNs);
       }
-      park(operation, watch == null ? leftNs : Math.min(leftNs, watch.periodNs));
+      park(operation, watch == null ? leftNs : Math.min(leftNs, watch.periodNs()));
     } catch (OutOfMemoryError _) {
       // The operation still owns its buffer, so the wait must go on.
       LockSupport.parkNanos(ProgressThread.LONGEST_TICK_NS);
