@@ -1,6 +1,6 @@
 package io.parley;
 
-import io.parley.internal.cluster.Claim;
+import io.parley.internal.cluster.Capability;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,10 +9,10 @@ import org.jspecify.annotations.Nullable;
  * those bytes, and cannot turn it into a reference to any others.
  */
 public final class BulkRef {
-  final Claim claim;
+  final Capability capability;
 
-  BulkRef(Claim claim) {
-    this.claim = claim;
+  BulkRef(Capability capability) {
+    this.capability = capability;
   }
 
   /**
@@ -21,12 +21,12 @@ public final class BulkRef {
    * @throws IllegalArgumentException for other text
    */
   public static BulkRef decode(String text) {
-    return new BulkRef(Claim.decode(text));
+    return new BulkRef(Capability.decode(text));
   }
 
   /** How many bytes it stands for. */
   public long bytes() {
-    return claim.bytes();
+    return capability.bytes();
   }
 
   /**
@@ -35,26 +35,26 @@ public final class BulkRef {
    * @throws IllegalArgumentException if the part lies outside them
    */
   public BulkRef slice(long firstByte, long bytes) {
-    return new BulkRef(claim.slice(firstByte, bytes));
+    return new BulkRef(capability.slice(firstByte, bytes));
   }
 
   /** Text that is safe in JSON and URLs. It gives access, so keep it out of logs. */
   public String encode() {
-    return claim.encode();
+    return capability.encode();
   }
 
   @Override
   public boolean equals(@Nullable Object other) {
-    return other instanceof BulkRef that && claim.equals(that.claim);
+    return other instanceof BulkRef that && capability.equals(that.capability);
   }
 
   @Override
   public int hashCode() {
-    return claim.hashCode();
+    return capability.hashCode();
   }
 
   @Override
   public String toString() {
-    return bytes() + " bytes at " + claim.owner().id();
+    return bytes() + " bytes at " + capability.owner().id();
   }
 }

@@ -28,7 +28,7 @@ public final class Offer implements AutoCloseable {
    */
   @Override
   public void close() {
-    offers.close(ref.claim);
+    offers.close(ref.capability);
     Cancellable timer = expiry;
     boolean _ = timer != null && timer.cancel();
   }

@@ -113,7 +113,7 @@ public final class Parley implements Extension {
     var status = new Status(Communicator.NO_PEER, Communicator.ANY_TAG, into.type, ref.bytes());
     return named(
         "fetch of " + ref.bytes() + " bytes",
-        node.fetch(ref.claim, into.writable().slice(0, ref.bytes()))
+        node.fetch(ref.capability, into.writable().slice(0, ref.bytes()))
             .thenCompose(
                 started -> Outcomes.stage(started.endpoint(), started.operation(), () -> status)));
   }

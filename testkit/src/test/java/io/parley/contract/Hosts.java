@@ -2,7 +2,7 @@ package io.parley.contract;
 
 import io.parley.internal.link.Doorbell;
 import io.parley.internal.link.Link;
-import io.parley.internal.net.Door;
+import io.parley.internal.net.ListenAddress;
 import io.parley.internal.net.Network;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -49,8 +49,8 @@ final class Hosts implements AutoCloseable {
     this.directory = directory;
   }
 
-  static Link call(Network from, int peer, Door door) {
-    return from.connect(peer, () -> Optional.of(door), () -> false);
+  static Link call(Network from, int peer, ListenAddress listenAddress) {
+    return from.connect(peer, () -> Optional.of(listenAddress), () -> false);
   }
 
   /** An end that only answers. */

@@ -15,7 +15,7 @@ import io.aeron.driver.ThreadingMode;
 import io.parley.internal.layout.Layout;
 import io.parley.internal.link.Link;
 import io.parley.internal.link.LinkException;
-import io.parley.internal.net.Door;
+import io.parley.internal.net.ListenAddress;
 import io.parley.internal.net.Network;
 import io.parley.internal.wire.Frame;
 import io.parley.internal.wire.FrameKind;
@@ -83,7 +83,7 @@ class NetworkGuardTest {
     Network far = hosts.open(1, wire.options());
     var junk = new byte[20_000];
     new SplittableRandom(1).nextBytes(junk);
-    Socket stranger = dial(far.door());
+    Socket stranger = dial(far.listenAddress());
     stranger.getOutputStream().write(junk);
 
     assertThat(readToTheEnd(stranger)).as("its answer").isEmpty();
@@ -93,7 +93,7 @@ class NetworkGuardTest {
   @Test
   void aGreetingWithAFalseProofIsHungUpOnAndLearnsNoProof() throws Exception {
     Network far = hosts.open(1, Wire.TCP.options());
-    Socket stranger = dial(far.door());
+    Socket stranger = dial(far.listenAddress());
     stranger.getOutputStream().write(greeting(Header.WIRE_VERSION));
     stranger.getOutputStream().write(new byte[32]);
 
@@ -104,7 +104,7 @@ class NetworkGuardTest {
   @Test
   void aHalfOpenConnectionInAPeersNameDoesNotKeepThatPeerOut() throws Exception {
     Network far = hosts.open(1, Wire.TCP.options());
-    Socket stranger = dial(far.door());
+    Socket stranger = dial(far.listenAddress());
     stranger.getOutputStream().write(greeting(Header.WIRE_VERSION));
     assertThat(stranger.getInputStream().readNBytes(GREETING_BYTES)).hasSize(GREETING_BYTES);
 
@@ -119,7 +119,7 @@ class NetworkGuardTest {
     Network far = hosts.open(1, wire.options());
     var silent = new ArrayList<Socket>();
     for (int i = 0; i < 300; i++) {
-      silent.add(dial(far.door()));
+      silent.add(dial(far.listenAddress()));
     }
     for (Socket oldest : silent.subList(0, 300 - 256)) {
       assertThat(readToTheEnd(oldest)).isEmpty();
@@ -133,9 +133,9 @@ class NetworkGuardTest {
     Network far = hosts.open(1, wire.options());
     Network other = hosts.open(0, wire.options("another job's secret", "", BRIEFLY));
 
-    assertThat(failureOf(Hosts.call(other, 1, far.door())))
-        .contains(far.door().toString())
-        .doesNotContain(SECRET, "another job's secret", far.door().token());
+    assertThat(failureOf(Hosts.call(other, 1, far.listenAddress())))
+        .contains(far.listenAddress().toString())
+        .doesNotContain(SECRET, "another job's secret", far.listenAddress().token());
     assertStillServes(far, wire);
   }
 
@@ -143,7 +143,12 @@ class NetworkGuardTest {
   void aCallerWithTheSecretButNotTheDoorsTokenIsRefused() throws Exception {
     Network far = hosts.open(1, Wire.TCP.options());
     Network other = hosts.open(0, Wire.TCP.options(SECRET, "", BRIEFLY));
-    var stale = new Door(far.door().host(), far.door().port(), other.door().token(), false);
+    var stale =
+        new ListenAddress(
+            far.listenAddress().host(),
+            far.listenAddress().port(),
+            other.listenAddress().token(),
+            false);
 
     assertThat(failureOf(Hosts.call(other, 1, stale))).contains("secret");
     assertStillServes(far, Wire.TCP);
@@ -165,7 +170,7 @@ class NetworkGuardTest {
             .put(4, (byte) 0)
             .putShort(6, (short) random.nextInt(12));
       }
-      stranger.send(new DatagramPacket(junk, junk.length, LOOPBACK, far.door().port()));
+      stranger.send(new DatagramPacket(junk, junk.length, LOOPBACK, far.listenAddress().port()));
       if (i % 40 == 39) {
         assertCarries(ends);
       }
@@ -197,7 +202,7 @@ class NetworkGuardTest {
     for (int i = 0; i < 3; i++) {
       var setup = new DatagramPacket(new byte[256], 256);
       tap.receive(setup);
-      setup.setSocketAddress(new InetSocketAddress(LOOPBACK, far.door().port()));
+      setup.setSocketAddress(new InetSocketAddress(LOOPBACK, far.listenAddress().port()));
       tap.send(setup);
       assertCarries(ends);
       assertThat(setup.getLength()).as("a setup frame of %s", publication.channel()).isEqualTo(40);
@@ -217,7 +222,7 @@ class NetworkGuardTest {
   @Test
   void aCallerOfAnotherWireVersionIsToldOursAndHungUpOn() throws Exception {
     Network far = hosts.open(1, Wire.TCP.options());
-    Socket newer = dial(far.door());
+    Socket newer = dial(far.listenAddress());
     newer.getOutputStream().write(greeting(99));
 
     assertThat(ByteBuffer.wrap(readToTheEnd(newer)).getInt(4)).isEqualTo(Header.WIRE_VERSION);
@@ -229,8 +234,8 @@ class NetworkGuardTest {
     Network secure = hosts.open(0, Wire.TLS.options());
     Network clear = hosts.open(1, Wire.TCP.options());
 
-    assertThat(failureOf(Hosts.call(secure, 1, clear.door()))).contains("TLS");
-    assertThat(failureOf(Hosts.call(clear, 0, secure.door()))).contains("TLS");
+    assertThat(failureOf(Hosts.call(secure, 1, clear.listenAddress()))).contains("TLS");
+    assertThat(failureOf(Hosts.call(clear, 0, secure.listenAddress()))).contains("TLS");
     assertThat(hosts.arrivals).isEmpty();
   }
 
@@ -238,9 +243,14 @@ class NetworkGuardTest {
   void aTlsListenerRefusesClearTextEvenWithTheSecret() throws Exception {
     Network far = hosts.open(1, Wire.TLS.options());
     Network clear = hosts.open(0, Wire.TCP.options(SECRET, "", BRIEFLY));
-    var mistaken = new Door(far.door().host(), far.door().port(), far.door().token(), false);
+    var mistaken =
+        new ListenAddress(
+            far.listenAddress().host(),
+            far.listenAddress().port(),
+            far.listenAddress().token(),
+            false);
 
-    assertThat(failureOf(Hosts.call(clear, 1, mistaken))).contains(far.door().toString());
+    assertThat(failureOf(Hosts.call(clear, 1, mistaken))).contains(far.listenAddress().toString());
     assertStillServes(far, Wire.TLS);
   }
 
@@ -248,31 +258,39 @@ class NetworkGuardTest {
   @EnumSource(names = {"TCP", "TLS"})
   void thePayloadIsOnTheWireOnlyWithoutTlsAndSecretsNever(Wire wire) throws Exception {
     Network far = hosts.open(1, wire.options());
-    Door door = far.door();
+    ListenAddress listenAddress = far.listenAddress();
     ServerSocket relay = listen();
     Link near =
         Hosts.call(
             hosts.open(0, wire.options()),
             1,
-            new Door(door.host(), relay.getLocalPort(), door.token(), door.tls()));
+            new ListenAddress(
+                listenAddress.host(),
+                relay.getLocalPort(),
+                listenAddress.token(),
+                listenAddress.tls()));
     Socket caller = closing(relay.accept());
-    Socket callee = dial(door);
+    Socket callee = dial(listenAddress);
     List<CompletableFuture<String>> seen = List.of(relay(caller, callee), relay(callee, caller));
     assertCarries(connected(near, Hosts.expect(far, 0)));
     hosts.close();
 
     for (CompletableFuture<String> direction : seen) {
-      assertThat(direction.get()).isNotEmpty().doesNotContain(SECRET, door.token());
+      assertThat(direction.get()).isNotEmpty().doesNotContain(SECRET, listenAddress.token());
       assertThat(direction.get().contains(TEXT)).isEqualTo(wire == Wire.TCP);
     }
   }
 
   @Test
   void aTakenPortOfTheRangeIsPassedOverAndAFullRangeIsNamed() {
-    int taken = hosts.open(0, Wire.TCP.options()).door().port();
+    int taken = hosts.open(0, Wire.TCP.options()).listenAddress().port();
     int last = Math.min(taken + 50, 0xffff);
 
-    assertThat(hosts.open(1, Wire.TCP.options(SECRET, taken + "-" + last, FOREVER)).door().port())
+    assertThat(
+            hosts
+                .open(1, Wire.TCP.options(SECRET, taken + "-" + last, FOREVER))
+                .listenAddress()
+                .port())
         .isBetween(taken + 1, last);
     assertThatThrownBy(() -> hosts.open(2, Wire.TCP.options(SECRET, "" + taken, FOREVER)))
         .isInstanceOf(UncheckedIOException.class)
@@ -284,7 +302,7 @@ class NetworkGuardTest {
     String port = "";
     for (int round = 0; round < 20; round++) {
       Network far = hosts.open(1, Wire.TCP.options(SECRET, port, FOREVER));
-      port = "" + far.door().port();
+      port = "" + far.listenAddress().port();
       assertCarries(connect(hosts.open(0, Wire.TCP.options()), far));
       hosts.close();
     }
@@ -294,16 +312,18 @@ class NetworkGuardTest {
   void aPeerThatDoesNotListenIsNamedByItsAddress() throws Exception {
     // Bound, so that the port is nobody else's.
     SocketChannel deaf = closing(SocketChannel.open()).bind(new InetSocketAddress(LOOPBACK, 0));
-    Door door = doorAt(deaf.socket().getLocalPort());
+    ListenAddress listenAddress = doorAt(deaf.socket().getLocalPort());
 
-    assertThat(failureOf(Hosts.call(hosts.open(0, Wire.TCP.options(SECRET, "", BRIEFLY)), 1, door)))
-        .contains("127.0.0.1:" + door.port());
+    assertThat(
+            failureOf(
+                Hosts.call(hosts.open(0, Wire.TCP.options(SECRET, "", BRIEFLY)), 1, listenAddress)))
+        .contains("127.0.0.1:" + listenAddress.port());
   }
 
   @Test
   void aPeerIsNotGivenUpWhileItIsKnownToBePaused() throws Exception {
     SocketChannel deaf = closing(SocketChannel.open()).bind(new InetSocketAddress(LOOPBACK, 0));
-    Door door = doorAt(deaf.socket().getLocalPort());
+    ListenAddress listenAddress = doorAt(deaf.socket().getLocalPort());
     var attempts = new AtomicInteger();
     Link link =
         hosts
@@ -312,11 +332,11 @@ class NetworkGuardTest {
                 1,
                 () -> {
                   attempts.incrementAndGet();
-                  return Optional.of(door);
+                  return Optional.of(listenAddress);
                 },
                 () -> attempts.get() < 8);
 
-    assertThat(failureOf(link)).contains("127.0.0.1:" + door.port());
+    assertThat(failureOf(link)).contains("127.0.0.1:" + listenAddress.port());
     assertThat(attempts).hasValueGreaterThanOrEqualTo(8);
   }
 
@@ -324,10 +344,12 @@ class NetworkGuardTest {
   void aPeerThatNeverAnswersIsNamedByItsAddress() throws Exception {
     ServerSocketChannel mute =
         closing(ServerSocketChannel.open()).bind(new InetSocketAddress(LOOPBACK, 0));
-    Door door = doorAt(mute.socket().getLocalPort());
+    ListenAddress listenAddress = doorAt(mute.socket().getLocalPort());
 
-    assertThat(failureOf(Hosts.call(hosts.open(0, Wire.TCP.options(SECRET, "", BRIEFLY)), 1, door)))
-        .contains("127.0.0.1:" + door.port(), "did not answer");
+    assertThat(
+            failureOf(
+                Hosts.call(hosts.open(0, Wire.TCP.options(SECRET, "", BRIEFLY)), 1, listenAddress)))
+        .contains("127.0.0.1:" + listenAddress.port(), "did not answer");
   }
 
   /** As behind a firewall that lets only TCP through. */
@@ -336,8 +358,8 @@ class NetworkGuardTest {
     Network far = hosts.open(1, Wire.UDP.options());
     Network near = hosts.open(0, Wire.UDP.options(SECRET, "", Duration.ofSeconds(2)));
 
-    assertThat(failureOf(Hosts.call(near, 1, far.door())))
-        .contains(far.door().toString(), "UDP", "parley.link");
+    assertThat(failureOf(Hosts.call(near, 1, far.listenAddress())))
+        .contains(far.listenAddress().toString(), "UDP", "parley.link");
   }
 
   @ParameterizedTest
@@ -350,8 +372,8 @@ class NetworkGuardTest {
       var both = new CountDownLatch(2);
       assertCarries(
           connected(
-              near.connect(1, together(both, far.door()), () -> false),
-              far.connect(0, together(both, near.door()), () -> false)));
+              near.connect(1, together(both, far.listenAddress()), () -> false),
+              far.connect(0, together(both, near.listenAddress()), () -> false)));
       until("both are reported", () -> advanced() && hosts.arrivals.size() >= 2);
       assertThat(hosts.arrivals).containsExactlyInAnyOrder(0, 1);
       hosts.arrivals.clear();
@@ -393,7 +415,7 @@ class NetworkGuardTest {
   }
 
   private List<LinkEnd> connect(Network near, Network far) throws Exception {
-    return connected(Hosts.call(near, 1, far.door()), Hosts.expect(far, 0));
+    return connected(Hosts.call(near, 1, far.listenAddress()), Hosts.expect(far, 0));
   }
 
   private List<LinkEnd> connected(Link near, Link far) throws Exception {
@@ -438,16 +460,17 @@ class NetworkGuardTest {
     return true;
   }
 
-  private static Callable<Optional<Door>> together(CountDownLatch both, Door door) {
+  private static Callable<Optional<ListenAddress>> together(
+      CountDownLatch both, ListenAddress listenAddress) {
     return () -> {
       both.countDown();
       both.await();
-      return Optional.of(door);
+      return Optional.of(listenAddress);
     };
   }
 
-  private static Door doorAt(int port) {
-    return new Door(LOOPBACK.getHostAddress(), port, "token", false);
+  private static ListenAddress doorAt(int port) {
+    return new ListenAddress(LOOPBACK.getHostAddress(), port, "token", false);
   }
 
   /** From id 0 to id 1. */
@@ -466,8 +489,8 @@ class NetworkGuardTest {
     return listener;
   }
 
-  private Socket dial(Door door) throws IOException {
-    Socket socket = closing(new Socket(LOOPBACK, door.port()));
+  private Socket dial(ListenAddress listenAddress) throws IOException {
+    Socket socket = closing(new Socket(LOOPBACK, listenAddress.port()));
     // Less than a handshake may take, so that running out of time never passes for a refusal.
     socket.setSoTimeout(10_000);
     return socket;

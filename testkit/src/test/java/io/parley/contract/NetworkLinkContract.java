@@ -21,7 +21,8 @@ abstract class NetworkLinkContract extends LinkContract {
     hosts = new Hosts(directory);
     Network near = hosts.open(0, wire.options());
     Network far = hosts.open(1, wire.options());
-    return List.of(Hosts.call(near, 1, far.door()), Hosts.call(far, 0, near.door()));
+    return List.of(
+        Hosts.call(near, 1, far.listenAddress()), Hosts.call(far, 0, near.listenAddress()));
   }
 
   @Override

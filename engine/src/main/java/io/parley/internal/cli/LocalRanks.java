@@ -1,7 +1,7 @@
 package io.parley.internal.cli;
 
 import io.parley.internal.aeron.CacheBypass;
-import io.parley.internal.diagnostics.Noticeboard;
+import io.parley.internal.diagnostics.StallStore;
 import io.parley.internal.host.JobBoard;
 import io.parley.internal.host.JobDirectory;
 import io.parley.internal.host.PauseBoard;
@@ -149,7 +149,7 @@ final class LocalRanks implements Ranks {
     Optional<RankFailure> failure = RankFailure.readFrom(command.failureFile(rank));
     if (board != null) {
       board.reportExit(rank, status);
-      Noticeboard.in(directory.path()).post(rank, new byte[0]); // It may have died waiting.
+      StallStore.in(directory.path()).post(rank, new byte[0]); // It may have died waiting.
       Optional<String> silence = board.silenceOf(rank);
       failure =
           silence.isEmpty()

@@ -1,7 +1,7 @@
 package io.parley.internal.cli;
 
+import io.parley.internal.host.Liveness;
 import io.parley.internal.host.PauseBoard;
-import io.parley.internal.host.Pulse;
 import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
 
@@ -28,7 +28,7 @@ final class PauseWatch {
   }
 
   private static void watch(PauseBoard board, int rank, Process process, Listener listener) {
-    var pulse = new Pulse();
+    var pulse = new Liveness();
     long told = PauseBoard.NOBODY;
     for (boolean alive = true; alive; LockSupport.parkNanos(INTERVAL.toNanos())) {
       alive = process.isAlive();

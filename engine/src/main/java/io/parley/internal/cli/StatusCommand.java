@@ -1,7 +1,7 @@
 package io.parley.internal.cli;
 
-import io.parley.internal.diagnostics.Noticeboard;
 import io.parley.internal.diagnostics.Stall;
+import io.parley.internal.diagnostics.StallStore;
 import io.parley.internal.diagnostics.WaitGraph;
 import io.parley.internal.host.JobDirectory;
 import io.parley.internal.linux.Processes;
@@ -44,7 +44,7 @@ final class StatusCommand implements Callable<Integer> {
   }
 
   private static void show(JobDirectory job, int ranks) {
-    Noticeboard board = Noticeboard.in(job.path());
+    StallStore board = StallStore.in(job.path());
     var stalls = new TreeMap<Integer, Stall>();
     IntStream.range(0, ranks)
         .forEach(

@@ -1,6 +1,6 @@
 package io.parley.internal.cluster;
 
-import io.parley.internal.diagnostics.Noticeboard;
+import io.parley.internal.diagnostics.StallStore;
 import io.parley.internal.group.Failure;
 import io.parley.internal.group.Group;
 import io.parley.internal.layout.Layout;
@@ -35,7 +35,9 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Parley's part in one actor system. Its station starts at first need, off the caller's thread. */
+/**
+ * Parley's part in one actor system. Its data plane starts at first need, off the caller's thread.
+ */
 public final class ClusterNode {
   /** A roster with as many contacts must fit in one of Artery's frames. */
   public static final int MAX_GROUP_SIZE = 512;
@@ -68,10 +70,10 @@ public final class ClusterNode {
   private final int jobRank;
 
   /** What the other ranks of a job across hosts are waiting for. */
-  final Noticeboard stalls = Noticeboard.inMemory();
+  final StallStore stalls = StallStore.inMemory();
 
   private final ActorRef<ControlActor.Command> control;
-  private final CompletableFuture<Station> station = new CompletableFuture<>();
+  private final CompletableFuture<DataPlane> dataPlane = new CompletableFuture<>();
   private final AtomicBoolean claimed = new AtomicBoolean();
   private final NodeBean bean = new NodeBean(this);
 
@@ -144,17 +146,17 @@ public final class ClusterNode {
             });
   }
 
-  public CompletionStage<Started> fetch(Claim claim, Layout into) {
+  public CompletionStage<Started> fetch(Capability capability, Layout into) {
     return started()
         .thenCompose(
             running -> {
               Supplier<Started> start =
-                  () -> new Started(running.endpoint, running.startFetch(claim, into));
-              if (running.knows(claim.owner().id())) {
+                  () -> new Started(running.endpoint, running.startFetch(capability, into));
+              if (running.knows(capability.owner().id())) {
                 return CompletableFuture.completedFuture(start.get());
               }
               var meeting = new CompletableFuture<@Nullable String>();
-              control.tell(new ControlActor.Meet(running, claim.owner(), meeting));
+              control.tell(new ControlActor.Meet(running, capability.owner(), meeting));
               return meeting.thenApplyAsync(
                   problem -> {
                     if (problem != null) {
@@ -162,7 +164,7 @@ public final class ClusterNode {
                           new Failure(
                               Failure.Kind.PEER_FAILED,
                               -1,
-                              "its owner (" + claim.owner().id() + ") " + problem));
+                              "its owner (" + capability.owner().id() + ") " + problem));
                     }
                     return start.get();
                   },
@@ -170,21 +172,21 @@ public final class ClusterNode {
             });
   }
 
-  /** Starts the station if need be. */
-  public void start(Consumer<Station> then) {
+  /** Starts the data plane if need be. */
+  public void start(Consumer<DataPlane> then) {
     CompletableFuture<?> _ = started().thenAccept(then);
   }
 
-  /** Does nothing unless the station is running. */
-  void whenStarted(Consumer<Station> action) {
+  /** Does nothing unless the data plane is running. */
+  void whenStarted(Consumer<DataPlane> action) {
     if (claimed.get()) {
-      CompletableFuture<?> _ = station.thenAccept(action);
+      CompletableFuture<?> _ = dataPlane.thenAccept(action);
     }
   }
 
   /** A board whose posts also go to every other node. */
-  Noticeboard noticeboard() {
-    return new Noticeboard() {
+  StallStore stallStore() {
+    return new StallStore() {
       @Override
       public void post(int rank, byte[] stall) {
         stalls.post(rank, stall);
@@ -200,25 +202,25 @@ public final class ClusterNode {
     };
   }
 
-  Optional<Station> running() {
+  Optional<DataPlane> running() {
     return Optional.ofNullable(
-        station.state() == Future.State.SUCCESS ? station.resultNow() : null);
+        dataPlane.state() == Future.State.SUCCESS ? dataPlane.resultNow() : null);
   }
 
-  private CompletableFuture<Station> started() {
+  private CompletableFuture<DataPlane> started() {
     if (running().filter(running -> running.endpoint.isClosed()).isPresent()) {
       return CompletableFuture.failedFuture(new Refusal(STOPPING));
     }
     if (!claimed.getAndSet(true)) {
-      Thread.ofPlatform().name("parley-start").daemon().start(this::startStation);
+      Thread.ofPlatform().name("parley-start").daemon().start(this::startDataPlane);
     }
-    return station;
+    return dataPlane;
   }
 
-  private void startStation() {
+  private void startDataPlane() {
     try {
       var started =
-          new Station(
+          new DataPlane(
               id,
               new ActorHost(Adapter.toClassic(system), ActorHost.THROUGHPUT),
               settings,
@@ -227,10 +229,10 @@ public final class ClusterNode {
               offers,
               pauses);
       bean.register();
-      station.complete(started);
+      dataPlane.complete(started);
     } catch (RuntimeException | LinkageError failure) {
       LOG.error("Parley could not start", failure);
-      station.completeExceptionally(
+      dataPlane.completeExceptionally(
           new Refusal(Failure.of("Parley could not start: " + failure.getMessage(), failure)));
     }
   }
@@ -247,9 +249,9 @@ public final class ClusterNode {
   CompletableFuture<Done> stop(Consumer<Teardown> how) {
     control.tell(new ControlActor.Stop());
     if (!claimed.getAndSet(true)) {
-      station.completeExceptionally(new Refusal(STOPPING));
+      dataPlane.completeExceptionally(new Refusal(STOPPING));
     }
-    return station.handleAsync(
+    return dataPlane.handleAsync(
         (running, _) -> {
           if (running != null) {
             bean.unregister();

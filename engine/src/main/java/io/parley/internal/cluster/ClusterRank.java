@@ -6,7 +6,7 @@ import com.typesafe.config.Config;
 import com.typesafe.config.ConfigFactory;
 import io.parley.Communicator;
 import io.parley.internal.diagnostics.HangWatch;
-import io.parley.internal.diagnostics.ThreadCensus;
+import io.parley.internal.diagnostics.ThreadScanner;
 import io.parley.internal.net.Addresses;
 import io.parley.internal.net.JobKeys;
 import io.parley.internal.net.Network;
@@ -130,8 +130,8 @@ public final class ClusterRank {
                         new HangWatch(
                             endpoint,
                             world,
-                            node.noticeboard(),
-                            ThreadCensus.ofProcess(),
+                            node.stallStore(),
+                            ThreadScanner.ofProcess(),
                             node.settings.hangReport));
                 return Api.newWorld(endpoint, world);
               })

@@ -2,7 +2,7 @@ package io.parley.internal.cluster;
 
 import io.parley.internal.host.ThisHost;
 import io.parley.internal.linux.Processes;
-import io.parley.internal.net.Countdown;
+import io.parley.internal.net.PeerTimeout;
 import io.parley.internal.rdma.Secrets;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -31,11 +31,12 @@ public final class ControlActor implements Rosters.Surroundings {
   public sealed interface Command
       permits Control, Join, Meet, Event, Tick, Stop, Leave, Broadcast {}
 
-  record Join(Station station, Control.Bid bid, Consumer<Rosters.Outcome> onOutcome)
+  record Join(DataPlane dataPlane, Control.Bid bid, Consumer<Rosters.Outcome> onOutcome)
       implements Command {}
 
-  /** Completes with null once the station knows the node, or with why it never will. */
-  record Meet(Station station, Claim.Owner node, CompletableFuture<@Nullable String> problem)
+  /** Completes with null once the data plane knows the node, or with why it never will. */
+  record Meet(
+      DataPlane dataPlane, Capability.Owner node, CompletableFuture<@Nullable String> problem)
       implements Command {}
 
   record Stop() implements Command {}
@@ -48,7 +49,7 @@ public final class ControlActor implements Rosters.Surroundings {
 
   private record Tick() implements Command {}
 
-  private record Meeting(Meet request, Countdown limit) {}
+  private record Meeting(Meet request, PeerTimeout limit) {}
 
   private final ClusterNode node;
   private final ActorContext<Command> context;
@@ -108,7 +109,7 @@ public final class ControlActor implements Rosters.Surroundings {
 
   @Override
   public void disown(Control.Commit roster) {
-    node.whenStarted(station -> station.disown(roster));
+    node.whenStarted(dataPlane -> dataPlane.disown(roster));
   }
 
   @Override
@@ -120,7 +121,7 @@ public final class ControlActor implements Rosters.Surroundings {
     switch (command) {
       case Join join -> rosters.join(join.bid, nowNs, join.onOutcome);
       case Meet meet -> {
-        var meeting = new Meeting(meet, new Countdown(node.settings.peerTimeout, () -> false));
+        var meeting = new Meeting(meet, new PeerTimeout(node.settings.peerTimeout, () -> false));
         if (!pursue(meeting)) {
           meetings.add(meeting);
         }
@@ -174,12 +175,12 @@ public final class ControlActor implements Rosters.Surroundings {
             Adapter.toClassic(context.getSystem())
                 .actorSelection(from.address() + "/system/" + NAME);
         node.start(
-            station -> {
+            dataPlane -> {
               if (hello.wantedUid() == node.id.uid()) {
-                station.introduce(from, hello.contact());
+                dataPlane.introduce(from, hello.contact());
               }
               selection.tell(
-                  new Control.Welcome(node.id, station.contact()),
+                  new Control.Welcome(node.id, dataPlane.contact()),
                   org.apache.pekko.actor.ActorRef.noSender());
             });
       }
@@ -187,7 +188,7 @@ public final class ControlActor implements Rosters.Surroundings {
         for (Meeting meeting : List.copyOf(meetings)) {
           NodeId wanted = meeting.request.node.id();
           if (wanted.equals(from)) {
-            meeting.request.station.introduce(from, welcome.contact());
+            meeting.request.dataPlane.introduce(from, welcome.contact());
             meeting.request.problem.complete(null);
             meetings.remove(meeting);
           } else if (wanted.address().equals(from.address())) {
@@ -206,7 +207,7 @@ public final class ControlActor implements Rosters.Surroundings {
 
   /** Returns whether the meeting is over. */
   private boolean pursue(Meeting meeting) {
-    Claim.Owner wanted = meeting.request.node;
+    Capability.Owner wanted = meeting.request.node;
     Verdicts.Verdict verdict = verdicts.on(wanted.id());
     String problem = null;
     if (verdict != null) {
@@ -221,7 +222,7 @@ public final class ControlActor implements Rosters.Surroundings {
     } else {
       tell(
           wanted.id(),
-          new Control.Hello(node.id, meeting.request.station.contact(), wanted.id().uid()));
+          new Control.Hello(node.id, meeting.request.dataPlane.contact(), wanted.id().uid()));
     }
     return problem != null && meeting.request.problem.complete(problem);
   }
@@ -236,6 +237,6 @@ public final class ControlActor implements Rosters.Surroundings {
 
   private void onVerdict(Verdicts.Verdict verdict) {
     rosters.lost(verdict.node());
-    node.whenStarted(station -> station.departed(verdict));
+    node.whenStarted(dataPlane -> dataPlane.departed(verdict));
   }
 }

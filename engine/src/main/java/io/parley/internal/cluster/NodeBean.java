@@ -25,7 +25,7 @@ final class NodeBean implements NodeMXBean {
   public Map<String, Long> getCounters() {
     var counters = new TreeMap<>(Map.of("offers.open", (long) node.offers.count()));
     node.running()
-        .map(station -> station.endpoint)
+        .map(dataPlane -> dataPlane.endpoint)
         .ifPresent(
             endpoint ->
                 counters.putAll(endpoint.locked(new Survey(endpoint.messenger())::counters)));
@@ -34,7 +34,7 @@ final class NodeBean implements NodeMXBean {
 
   @Override
   public Map<String, String> getChannels() {
-    return node.running().map(Station::channelStates).orElse(Map.of());
+    return node.running().map(DataPlane::channelStates).orElse(Map.of());
   }
 
   synchronized void register() {

@@ -13,23 +13,23 @@ import org.jspecify.annotations.Nullable;
 
 /** What a node has on offer. Thread-safe. */
 public final class OpenOffers implements Lending.Offers {
-  private record Offered(Claim whole, Layout data) {}
+  private record Offered(Capability whole, Layout data) {}
 
-  private final Claim.Owner owner;
+  private final Capability.Owner owner;
   private final Map<Long, Offered> offers = new ConcurrentHashMap<>();
   private final AtomicLong made = new AtomicLong();
 
   OpenOffers(NodeId self) {
-    this.owner = new Claim.Owner(self, ThisHost.id(), ProcessHandle.current().pid());
+    this.owner = new Capability.Owner(self, ThisHost.id(), ProcessHandle.current().pid());
   }
 
-  public Claim open(Layout data) {
-    Claim whole = Claim.toAll(owner, made.incrementAndGet(), Hmac.newKey(), data.bytes());
+  public Capability open(Layout data) {
+    Capability whole = Capability.toAll(owner, made.incrementAndGet(), Hmac.newKey(), data.bytes());
     offers.put(whole.offer(), new Offered(whole, data));
     return whole;
   }
 
-  public void close(Claim whole) {
+  public void close(Capability whole) {
     offers.remove(whole.offer());
     // A fetch that saw the offer open must not have seen what the caller writes next.
     VarHandle.fullFence();
@@ -37,14 +37,14 @@ public final class OpenOffers implements Lending.Offers {
 
   @Override
   public Lending.@Nullable Loan honour(ByteBuffer proof) {
-    Claim claim = Claim.read(owner, proof);
-    Offered offered = claim == null ? null : offers.get(claim.offer());
-    if (claim == null || offered == null || !claim.descendsFrom(offered.whole)) {
+    Capability capability = Capability.read(owner, proof);
+    Offered offered = capability == null ? null : offers.get(capability.offer());
+    if (capability == null || offered == null || !capability.descendsFrom(offered.whole)) {
       return null;
     }
     return new Lending.Loan(
-        offered.data.slice(claim.firstByte(), claim.bytes()),
-        () -> offers.containsKey(claim.offer()));
+        offered.data.slice(capability.firstByte(), capability.bytes()),
+        () -> offers.containsKey(capability.offer()));
   }
 
   int count() {

@@ -1,7 +1,7 @@
 package io.parley.internal.cluster;
 
 import com.typesafe.config.Config;
-import io.parley.internal.net.Countdown;
+import io.parley.internal.net.PeerTimeout;
 import java.time.Duration;
 import org.apache.pekko.event.EventStream;
 import org.apache.pekko.remote.FailureDetector;
@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class RunningTimeDetector implements FailureDetector {
   private final Duration limit;
-  private volatile @Nullable Countdown silence;
+  private volatile @Nullable PeerTimeout silence;
 
   /** Pekko calls this by reflection. */
   public RunningTimeDetector(Config config, EventStream events) {
@@ -26,7 +26,7 @@ public final class RunningTimeDetector implements FailureDetector {
 
   @Override
   public boolean isAvailable() {
-    Countdown current = silence;
+    PeerTimeout current = silence;
     return current == null || !current.hasRunOut();
   }
 
@@ -37,6 +37,6 @@ public final class RunningTimeDetector implements FailureDetector {
 
   @Override
   public void heartbeat() {
-    silence = new Countdown(limit, () -> false);
+    silence = new PeerTimeout(limit, () -> false);
   }
 }

@@ -40,7 +40,7 @@ public final class HangWatch implements WaitObserver {
   /** How long a rank waits for the others to read its verdict. */
   private static final long SPREADING_NS = 5_000_000_000L;
 
-  /** How long no thread must be free. One census misses work that passes between threads. */
+  /** How long no thread must be free. One scan misses work that passes between threads. */
   private static final long CLEAR_NS = 150_000_000;
 
   private static final String UNCOUNTED = "threads not yet counted";
@@ -50,13 +50,13 @@ public final class HangWatch implements WaitObserver {
   private final long periodNs;
   private final Endpoint endpoint;
   private final Group world;
-  private final Noticeboard board;
-  private final ThreadCensus census;
+  private final StallStore store;
+  private final ThreadScanner scanner;
   private final long limitNs;
   private final Map<Thread, Waiter> waiters = new LinkedHashMap<>();
   private final Map<Thread, WaitGraph> verdicts = new HashMap<>();
-  private long beat;
-  private long spell;
+  private long sequence;
+  private long waitId;
   private long postedNs;
   private boolean posted;
   private boolean warned;
@@ -64,17 +64,17 @@ public final class HangWatch implements WaitObserver {
   private long earlierNs;
 
   /** Whether, at the last look, every rank that could wake this one was waiting too. */
-  private boolean surrounded;
+  private boolean allWaiting;
 
   private boolean clear;
   private long clearSinceNs;
 
   public HangWatch(
-      Endpoint endpoint, Group world, Noticeboard board, ThreadCensus census, Duration limit) {
+      Endpoint endpoint, Group world, StallStore store, ThreadScanner scanner, Duration limit) {
     this.endpoint = endpoint;
     this.world = world;
-    this.board = board;
-    this.census = census;
+    this.store = store;
+    this.scanner = scanner;
     this.limitNs = limit.toNanos();
     this.periodNs = Math.clamp(limitNs / 4, SHORTEST_PERIOD_NS, LONGEST_PERIOD_NS);
   }
@@ -86,13 +86,13 @@ public final class HangWatch implements WaitObserver {
 
   @Override
   public void look(Operation operation, boolean timed, long sinceNs) {
-    WaitGraph doomed = lookAround(new Waiter(operation, timed, sinceNs));
-    if (doomed == null) {
+    WaitGraph deadlocked = check(new Waiter(operation, timed, sinceNs));
+    if (deadlocked == null) {
       return;
     }
     // This rank's failure would give the others another cause, unless they have the verdict.
     long startNs = System.nanoTime();
-    while (!doomed.isKnownToAll(world.rank(), board)
+    while (!deadlocked.isKnownToAll(world.rank(), store)
         && System.nanoTime() - startNs < SPREADING_NS
         && !Thread.currentThread().isInterrupted()) {
       LockSupport.parkNanos(SHORTEST_PERIOD_NS);
@@ -103,44 +103,44 @@ public final class HangWatch implements WaitObserver {
     // A rank that threw first may have sent the message, or given up the lock, which must not be
     // lost.
     if (!operation.hasEnded() || operation.failure() != null) {
-      throw new Deadlock("deadlock" + doomed.cycle() + "\n" + doomed.picture());
+      throw new Deadlock("deadlock" + deadlocked.cycle() + "\n" + deadlocked.picture());
     }
   }
 
   @Override
   public synchronized void stopWaiting() {
-    ThreadCensus.WAITING.remove(Thread.currentThread().threadId());
+    ThreadScanner.WAITING.remove(Thread.currentThread().threadId());
     verdicts.remove(Thread.currentThread());
     if (waiters.remove(Thread.currentThread()) != null) {
-      spell++;
+      waitId++;
     }
     if (waiters.isEmpty() && posted) {
-      board.post(world.rank(), new byte[0]);
-      posted = warned = surrounded = clear = false;
+      store.post(world.rank(), new byte[0]);
+      posted = warned = allWaiting = clear = false;
       earlier = null;
     }
   }
 
-  private synchronized @Nullable WaitGraph lookAround(Waiter waiter) {
+  private synchronized @Nullable WaitGraph check(Waiter waiter) {
     long nowNs = System.nanoTime();
     if (waiters.putIfAbsent(Thread.currentThread(), waiter) == null) {
-      spell++;
-      boolean _ = !waiter.timed && ThreadCensus.WAITING.add(Thread.currentThread().threadId());
+      waitId++;
+      boolean _ = !waiter.timed && ThreadScanner.WAITING.add(Thread.currentThread().threadId());
     }
     if (!verdicts.isEmpty() || (posted && nowNs - postedNs < periodNs / 2)) {
       return verdicts.get(Thread.currentThread());
     }
     post(findDoubt(nowNs), Map.of());
-    WaitGraph now = WaitGraph.around(world.rank(), board).orElse(null);
-    surrounded = now != null;
-    if (now != null && now.dooms(world.rank(), spell)) {
-      return condemn(now);
+    WaitGraph now = WaitGraph.around(world.rank(), store).orElse(null);
+    allWaiting = now != null;
+    if (now != null && now.hasVerdictOn(world.rank(), waitId)) {
+      return declareDeadlock(now);
     } else if (now != null
         && earlier != null
         && now.standsStillSince(earlier)
         && nowNs - waiter.sinceNs >= limitNs) {
       if (now.isCertain()) {
-        return condemn(now);
+        return declareDeadlock(now);
       } else if (!warned
           && now.stalls().firstKey() == world.rank()
           && now.stalls().values().stream().noneMatch(stall -> stall.doubt().equals(UNCOUNTED))
@@ -157,32 +157,32 @@ public final class HangWatch implements WaitObserver {
     return null;
   }
 
-  private WaitGraph condemn(WaitGraph graph) {
+  private WaitGraph declareDeadlock(WaitGraph graph) {
     waiters.keySet().forEach(thread -> verdicts.put(thread, graph));
-    post("", graph.spells());
+    post("", graph.waitIds());
     return graph;
   }
 
-  /** A census stops every thread, so none is taken while a rank that could wake this one works. */
+  /** A scan stops every thread, so none is taken while a rank that could wake this one works. */
   private String findDoubt(long nowNs) {
     String doubt =
         waiters.values().stream().anyMatch(Waiter::timed)
             ? "a wait with a time limit"
-            : surrounded ? census.findFreeThread().orElse("") : UNCOUNTED;
+            : allWaiting ? scanner.findFreeThread().orElse("") : UNCOUNTED;
     clearSinceNs = clear ? clearSinceNs : nowNs;
     clear = doubt.isEmpty();
     return clear && nowNs - clearSinceNs < CLEAR_NS ? UNCOUNTED : doubt;
   }
 
-  private void post(String doubt, Map<Integer, Long> doomed) {
+  private void post(String doubt, Map<Integer, Long> deadlocked) {
     posted = true;
     postedNs = System.nanoTime();
     var sites = new HashMap<Thread, CallSite>();
     waiters.keySet().forEach(thread -> sites.put(thread, CallSite.of(thread.getStackTrace())));
-    board.post(world.rank(), endpoint.locked(() -> survey(sites, doubt, doomed)).encode());
+    store.post(world.rank(), endpoint.locked(() -> survey(sites, doubt, deadlocked)).encode());
   }
 
-  private Stall survey(Map<Thread, CallSite> sites, String doubt, Map<Integer, Long> doomed) {
+  private Stall survey(Map<Thread, CallSite> sites, String doubt, Map<Integer, Long> deadlocked) {
     var survey = new Survey(endpoint.messenger());
     BitSet wakers = survey.peersThatMatter();
     var awaited = new LinkedHashSet<Integer>();
@@ -214,14 +214,14 @@ public final class HangWatch implements WaitObserver {
     survey.traffic().forEach((peer, frames) -> traffic.put(world.rankOf(peer), frames));
     return new Stall(
         world.rank(),
-        ++beat,
-        spell,
+        ++sequence,
+        waitId,
         settled || !survey.isAtRest() ? "work under way" : doubt,
         List.copyOf(awaited),
         wakers.stream().filter(peer -> !survey.isGone(peer)).map(world::rankOf).boxed().toList(),
         traffic,
         description,
-        doomed);
+        deadlocked);
   }
 
   private String describe(PeerOperation request) {

@@ -19,24 +19,24 @@ import java.util.TreeMap;
 /**
  * What a waiting rank posts. All numbers are ranks of the job.
  *
- * @param beat grows with each post, which shows that the rank still waits
- * @param spell changes whenever a thread starts or stops waiting
+ * @param sequence grows with each post, which shows that the rank still waits
+ * @param waitId changes whenever a thread starts or stops waiting
  * @param doubt why this rank might yet act by itself; empty if only a frame can wake it
  * @param awaited the ranks that its threads wait for
  * @param wakers the ranks whose frames could make it do anything
- * @param doomed the ranks of a deadlock that it has found, or been told of, each with the spell in
- *     which it was caught
+ * @param deadlocked the ranks of a deadlock that it has found, or been told of, each with the wait
+ *     in which it was caught
  */
 public record Stall(
     int rank,
-    long beat,
-    long spell,
+    long sequence,
+    long waitId,
     String doubt,
     List<Integer> awaited,
     List<Integer> wakers,
     Map<Integer, Channel.Traffic> traffic,
     String description,
-    Map<Integer, Long> doomed) {
+    Map<Integer, Long> deadlocked) {
 
   private static final Channel.Traffic NO_TRAFFIC = new Channel.Traffic(0, 0);
 
@@ -53,7 +53,7 @@ public record Stall(
               readRanks(in),
               readTraffic(in),
               in.readUTF(),
-              readSpells(in)));
+              readWaitIds(in)));
     } catch (IOException _) {
       return Optional.empty();
     }
@@ -63,8 +63,8 @@ public record Stall(
     var bytes = new ByteArrayOutputStream();
     try (var out = new DataOutputStream(bytes)) {
       out.writeInt(rank);
-      out.writeLong(beat);
-      out.writeLong(spell);
+      out.writeLong(sequence);
+      out.writeLong(waitId);
       out.writeUTF(doubt);
       writeRanks(out, awaited);
       writeRanks(out, wakers);
@@ -74,8 +74,8 @@ public record Stall(
         out.writeLong(frames.read());
       }
       out.writeUTF(description);
-      writeRanks(out, doomed.keySet());
-      for (long caughtIn : doomed.values()) {
+      writeRanks(out, deadlocked.keySet());
+      for (long caughtIn : deadlocked.values()) {
         out.writeLong(caughtIn);
       }
     } catch (IOException impossible) {
@@ -90,7 +90,9 @@ public record Stall(
 
   /** Whether this is a later post, with nothing having happened since. */
   boolean continues(Stall earlier) {
-    return beat > earlier.beat && spell == earlier.spell && traffic.equals(earlier.traffic);
+    return sequence > earlier.sequence
+        && waitId == earlier.waitId
+        && traffic.equals(earlier.traffic);
   }
 
   private static void writeRanks(DataOutput out, Collection<Integer> ranks) throws IOException {
@@ -108,12 +110,12 @@ public record Stall(
     return ranks;
   }
 
-  private static Map<Integer, Long> readSpells(DataInput in) throws IOException {
-    var spells = new TreeMap<Integer, Long>();
+  private static Map<Integer, Long> readWaitIds(DataInput in) throws IOException {
+    var waitIds = new TreeMap<Integer, Long>();
     for (int rank : readRanks(in)) {
-      spells.put(rank, in.readLong());
+      waitIds.put(rank, in.readLong());
     }
-    return spells;
+    return waitIds;
   }
 
   private static Map<Integer, Channel.Traffic> readTraffic(DataInput in) throws IOException {

@@ -20,12 +20,12 @@ public record WaitGraph(NavigableMap<Integer, Stall> stalls) {
   private static final int MAX_RANKS_SHOWN = 32;
 
   /** Of this rank, those that could wake it, and so on. Empty if any of them is not waiting. */
-  static Optional<WaitGraph> around(int rank, Noticeboard board) {
+  static Optional<WaitGraph> around(int rank, StallStore store) {
     var stalls = new TreeMap<Integer, Stall>();
     for (var unread = new ArrayDeque<>(List.of(rank)); !unread.isEmpty(); ) {
       int next = unread.remove();
       if (!stalls.containsKey(next)) {
-        Optional<Stall> stall = Stall.decode(board.read(next));
+        Optional<Stall> stall = Stall.decode(store.read(next));
         if (stall.isEmpty()) {
           return Optional.empty();
         }
@@ -51,17 +51,17 @@ public record WaitGraph(NavigableMap<Integer, Stall> stalls) {
   }
 
   /** Whether a verdict has been posted on this very wait, and not on one that has since ended. */
-  boolean dooms(int rank, long spell) {
+  boolean hasVerdictOn(int rank, long waitId) {
     return stalls.values().stream()
-        .anyMatch(stall -> Objects.equals(stall.doomed().get(rank), spell));
+        .anyMatch(stall -> Objects.equals(stall.deadlocked().get(rank), waitId));
   }
 
-  Map<Integer, Long> spells() {
-    return stalls.values().stream().collect(Collectors.toMap(Stall::rank, Stall::spell));
+  Map<Integer, Long> waitIds() {
+    return stalls.values().stream().collect(Collectors.toMap(Stall::rank, Stall::waitId));
   }
 
   /** Whether every rank here that reads this one's posts has a verdict too, or has moved on. */
-  boolean isKnownToAll(int rank, Noticeboard board) {
+  boolean isKnownToAll(int rank, StallStore store) {
     var readers = new HashSet<>(Set.of(rank));
     for (boolean grown = true; grown; ) {
       grown = false;
@@ -70,11 +70,11 @@ public record WaitGraph(NavigableMap<Integer, Stall> stalls) {
       }
     }
     return readers.stream()
-        .flatMap(reader -> Stall.decode(board.read(reader)).stream())
+        .flatMap(reader -> Stall.decode(store.read(reader)).stream())
         .noneMatch(
             latest ->
-                latest.doomed().isEmpty()
-                    && latest.spell() == requireNonNull(stalls.get(latest.rank())).spell());
+                latest.deadlocked().isEmpty()
+                    && latest.waitId() == requireNonNull(stalls.get(latest.rank())).waitId());
   }
 
   boolean isCertain() {

@@ -1,6 +1,6 @@
 package io.parley.internal.host;
 
-import io.parley.internal.net.Door;
+import io.parley.internal.net.ListenAddress;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
@@ -12,9 +12,11 @@ import java.io.IOException;
  * @param directory where it keeps its board and its Aeron driver, for peers on its host
  * @param sharesMemory whether it would have those peers use IPC
  */
-public record Contact(int id, long host, String directory, boolean sharesMemory, Door door) {
+public record Contact(
+    int id, long host, String directory, boolean sharesMemory, ListenAddress listenAddress) {
   public static Contact read(DataInput in) throws IOException {
-    return new Contact(in.readInt(), in.readLong(), in.readUTF(), in.readBoolean(), Door.read(in));
+    return new Contact(
+        in.readInt(), in.readLong(), in.readUTF(), in.readBoolean(), ListenAddress.read(in));
   }
 
   public void write(DataOutput out) throws IOException {
@@ -22,6 +24,6 @@ public record Contact(int id, long host, String directory, boolean sharesMemory,
     out.writeLong(host);
     out.writeUTF(directory);
     out.writeBoolean(sharesMemory);
-    door.write(out);
+    listenAddress.write(out);
   }
 }

@@ -24,7 +24,7 @@ public final class HostTransport implements WakingTransport {
   private final Doorbell doorbell;
   private final @Nullable IpcNode node;
   private final @Nullable Network network;
-  private final Watchman watchman;
+  private final HeartbeatMonitor monitor;
   private final BitSet reported = new BitSet();
 
   public HostTransport(Settings.Placement placement, Settings settings) {
@@ -32,7 +32,7 @@ public final class HostTransport implements WakingTransport {
     int rank = placement.rank();
     this.board = JobBoard.open(placement.jobDirectory(), placement.size());
     this.doorbell = board.doorbell(rank);
-    this.watchman = new Watchman(board, rank, placement.size(), settings.peerTimeout);
+    this.monitor = new HeartbeatMonitor(board, rank, placement.size(), settings.peerTimeout);
     try {
       Network.Carrier carrier = settings.network.carrier();
       boolean ipc = carrier == Network.Carrier.AUTO;
@@ -43,7 +43,8 @@ public final class HostTransport implements WakingTransport {
       this.network =
           ipc
               ? null
-              : LoopbackDoors.open(placement, settings.network.withTermBytes(termBytes), doorbell);
+              : LoopbackNetwork.open(
+                  placement, settings.network.withTermBytes(termBytes), doorbell);
     } catch (RuntimeException failure) {
       board.declareDead(rank, "could not start its links: " + failure);
       board.close();
@@ -69,7 +70,7 @@ public final class HostTransport implements WakingTransport {
     }
     if (network != null) {
       return network.connect(
-          peer, () -> LoopbackDoors.find(placement, peer), () -> watchman.missesHeartbeatOf(peer));
+          peer, () -> LoopbackNetwork.find(placement, peer), () -> monitor.missesHeartbeatOf(peer));
     }
     return requireNonNull(node)
         .connect(
@@ -84,7 +85,7 @@ public final class HostTransport implements WakingTransport {
 
   @Override
   public void service(long nowNs, Listener listener) {
-    watchman.watch(nowNs);
+    monitor.watch(nowNs);
     // Read first and reported last, so that a link which a rank made before it went is seen.
     List<Departure> departures = new ArrayList<>(0);
     for (int rank = reported.nextClearBit(0);

@@ -65,7 +65,7 @@ public final class OpenTransport implements WakingTransport {
     final Contact contact;
     final Introduction introduction;
     @Nullable JobBoard board;
-    @Nullable Watchman watchman;
+    @Nullable HeartbeatMonitor monitor;
     @Nullable Departure departure;
 
     Peer(int number, Introduction introduction) {
@@ -116,7 +116,7 @@ public final class OpenTransport implements WakingTransport {
               ThisHost.id(),
               directory.path().toString(),
               options.carrier() == Network.Carrier.AUTO,
-              network.door());
+              network.listenAddress());
       this.node = new IpcNode(id, driverOf(contact), settings.termBytes);
     } catch (RuntimeException failure) {
       CloseHelper.quietCloseAll(opened);
@@ -144,7 +144,8 @@ public final class OpenTransport implements WakingTransport {
     if (other.host() == contact.host()) {
       try {
         peer.board = JobBoard.open(Path.of(other.directory()), 1);
-        peer.watchman = new Watchman(peer.board, Watchman.OUTSIDER, 1, settings.peerTimeout);
+        peer.monitor =
+            new HeartbeatMonitor(peer.board, HeartbeatMonitor.OUTSIDER, 1, settings.peerTimeout);
       } catch (UncheckedIOException _) {
         declareGone(number, true, "has stopped: its directory " + other.directory() + " is gone");
       }
@@ -177,7 +178,7 @@ public final class OpenTransport implements WakingTransport {
     Peer known = peers.get(peer);
     return known != null
         && (known.contact.host() == contact.host()
-            || (backend == Backend.LIBFABRIC && !contact.door().tls()));
+            || (backend == Backend.LIBFABRIC && !contact.listenAddress().tls()));
   }
 
   /** Each node gives others up by its own timeouts. */
@@ -213,11 +214,11 @@ public final class OpenTransport implements WakingTransport {
     }
     JobBoard theirs = peer.board;
     if (theirs == null || !contact.sharesMemory() || !peer.contact.sharesMemory()) {
-      Watchman watchman = peer.watchman;
+      HeartbeatMonitor monitor = peer.monitor;
       return network.connect(
           peer.contact.id(),
-          () -> Optional.of(peer.contact.door()),
-          watchman == null ? peer.introduction.isPaused : () -> watchman.missesHeartbeatOf(0));
+          () -> Optional.of(peer.contact.listenAddress()),
+          monitor == null ? peer.introduction.isPaused : () -> monitor.missesHeartbeatOf(0));
     }
     return node.connect(
         new IpcNode.Neighbour(
@@ -253,8 +254,8 @@ public final class OpenTransport implements WakingTransport {
       if (own != null) {
         declareGone(peer.number, true, "has given this node up, which " + own.cause());
       }
-      if (peer.watchman != null) {
-        peer.watchman.watch(nowNs);
+      if (peer.monitor != null) {
+        peer.monitor.watch(nowNs);
       }
       Departure departure = departureOf(peer.number);
       if (departure != null) {

@@ -14,7 +14,7 @@ import java.nio.file.StandardOpenOption;
 /**
  * A file that a host's agent shares with its ranks, in a job across hosts. A paused JVM cannot
  * answer Pekko's heartbeats, so its agent speaks for it: the ranks here beat on this board, and
- * read from it which ranks of any host are {@linkplain Pulse#isPaused paused}. Thread-safe.
+ * read from it which ranks of any host are {@linkplain Liveness#isPaused paused}. Thread-safe.
  */
 public final class PauseBoard {
   /** The system property in which the agent gives its ranks the file. */

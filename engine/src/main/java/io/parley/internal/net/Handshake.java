@@ -21,14 +21,14 @@ import org.apache.pekko.remote.artery.tcp.SSLEngineProvider;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Opens a line, on a socket that blocks. Each end proves the key by an HMAC of all that both said,
- * which includes a nonce from each; the key itself never travels.
+ * Opens a connection, on a socket that blocks. Each end proves the key by an HMAC of all that both
+ * said, which includes a nonce from each; the key itself never travels.
  *
  * <pre>
  * caller  greeting: magic, wire version, own id, the other's id, port, path MTU, link wanted, nonce
  * callee  greeting
  * caller  proof
- * callee  proof, and whether it takes this line
+ * callee  proof, and whether it takes this connection
  * </pre>
  */
 final class Handshake {
@@ -55,21 +55,21 @@ final class Handshake {
 
   private final Network.Options options;
   private final int self;
-  private final Door door;
+  private final ListenAddress listenAddress;
   private final SocketChannel socket;
   private final ByteBuffer transcript = ByteBuffer.allocate(2 * GREETING_BYTES + 1);
   private Pipe pipe;
 
-  Handshake(Network.Options options, int self, Door door, SocketChannel socket) {
+  Handshake(Network.Options options, int self, ListenAddress listenAddress, SocketChannel socket) {
     this.options = options;
     this.self = self;
-    this.door = door;
+    this.listenAddress = listenAddress;
     this.socket = socket;
     this.pipe = new Pipe.Plain(socket);
   }
 
-  /** Null if the other end prefers a line that it is opening itself. */
-  @Nullable Line call(int peer, Door theirs) throws IOException {
+  /** Null if the other end prefers a connection that it is opening itself. */
+  @Nullable Connection call(int peer, ListenAddress theirs) throws IOException {
     secure(theirs);
     Greeting own = greet(peer);
     Greeting other = hearGreeting(false);
@@ -80,26 +80,28 @@ final class Handshake {
     verify(proof(theirs, CALLEE_PROOF));
     return read(1).get() == 0
         ? null
-        : line(own, other, ByteBuffer.wrap(proof(theirs, STREAMS)), true);
+        : connection(own, other, ByteBuffer.wrap(proof(theirs, STREAMS)), true);
   }
 
   /**
-   * {@code takes} is offered the line, and runs the task that tells the caller before it uses it.
+   * {@code takes} is offered the connection, and runs the task that tells the caller before it uses
+   * it.
    */
-  void answer(Switchboard takes) throws IOException {
+  void answer(Connector takes) throws IOException {
     secure(null);
     Greeting other = hearGreeting(true);
     Greeting own = greet(other.from);
     if (other.to != self) {
       throw new IOException("it called another endpoint");
     }
-    verify(proof(door, CALLER_PROOF));
-    write(proof(door, CALLEE_PROOF));
+    verify(proof(listenAddress, CALLER_PROOF));
+    write(proof(listenAddress, CALLEE_PROOF));
     boolean taken = takes.reserve(other.from);
     try {
       write(new byte[] {(byte) (taken ? 1 : 0)});
       if (taken) {
-        takes.establish(line(own, other, ByteBuffer.wrap(proof(door, STREAMS)), false));
+        takes.establish(
+            connection(own, other, ByteBuffer.wrap(proof(listenAddress, STREAMS)), false));
       } else {
         pipe.close();
       }
@@ -111,7 +113,7 @@ final class Handshake {
   }
 
   /** {@code called} is null at the callee. */
-  private void secure(@Nullable Door called) throws IOException {
+  private void secure(@Nullable ListenAddress called) throws IOException {
     socket.setOption(StandardSocketOptions.TCP_NODELAY, true);
     SSLEngineProvider tls = options.tls();
     if (tls == null) {
@@ -138,7 +140,9 @@ final class Handshake {
 
   private Greeting greet(int peer) throws IOException {
     InetAddress local = ((InetSocketAddress) socket.getLocalAddress()).getAddress();
-    var own = new Greeting(self, peer, door.port(), Addresses.mtuAt(local), options.carrier().code);
+    var own =
+        new Greeting(
+            self, peer, listenAddress.port(), Addresses.mtuAt(local), options.carrier().code);
     ByteBuffer bytes =
         ByteBuffer.allocate(GREETING_BYTES).putInt(MAGIC).putInt(Header.WIRE_VERSION);
     bytes.putInt(own.from).putInt(own.to).putInt(own.port).putInt(own.mtu).putInt(own.wanted);
@@ -166,7 +170,7 @@ final class Handshake {
         rest.getInt(), rest.getInt(), rest.getInt() & 0xffff, rest.getInt(), rest.getInt());
   }
 
-  private Line line(Greeting own, Greeting other, ByteBuffer secrets, boolean calling)
+  private Connection connection(Greeting own, Greeting other, ByteBuffer secrets, boolean calling)
       throws IOException {
     int mtu = Math.min(own.mtu, other.mtu);
     int wanted = Math.max(own.wanted, other.wanted);
@@ -180,16 +184,16 @@ final class Handshake {
     long fromCaller = secrets.getLong();
     long fromCallee = secrets.getLong();
     socket.configureBlocking(false);
-    return new Line(
+    return new Connection(
         other.from,
         pipe,
         udp
-            ? new Line.Datagrams(
+            ? new Connection.Datagrams(
                 address, mtu, calling ? fromCaller : fromCallee, calling ? fromCallee : fromCaller)
             : null);
   }
 
-  private byte[] proof(Door callee, int purpose) {
+  private byte[] proof(ListenAddress callee, int purpose) {
     var said = new byte[transcript.capacity()];
     transcript.put(said.length - 1, (byte) purpose).get(0, said);
     return Hmac.of((callee.token() + options.secret()).getBytes(UTF_8), said);

@@ -66,9 +66,9 @@ public final class Network implements AutoCloseable {
   private final Options options;
   private final Path directory;
   private final Addresses.Port port;
-  private final Door door;
-  private final SocketBell doorbell;
-  private final Switchboard switchboard;
+  private final ListenAddress listenAddress;
+  private final SocketDoorbell doorbell;
+  private final Connector connector;
   private final List<NetworkLink> links = new ArrayList<>();
   private @Nullable UdpNode udp;
   private boolean written;
@@ -79,17 +79,19 @@ public final class Network implements AutoCloseable {
     this.directory = directory;
     try {
       this.port = Addresses.bind(options.bindAddress, options.ports);
-      this.doorbell = new SocketBell(bell, this::sockets);
+      this.doorbell = new SocketDoorbell(bell, this::sockets);
     } catch (IOException failure) {
       throw new UncheckedIOException(failure.getMessage(), failure);
     }
-    this.door = new Door(options.advertisedHost, port.number(), Hmac.newKey(), options.tls != null);
-    this.switchboard = new Switchboard(options, id, door, port.tcp(), bell);
+    this.listenAddress =
+        new ListenAddress(
+            options.advertisedHost, port.number(), Hmac.newKey(), options.tls != null);
+    this.connector = new Connector(options, id, listenAddress, port.tcp(), bell);
   }
 
   /** Any thread may ask. */
-  public Door door() {
-    return door;
+  public ListenAddress listenAddress() {
+    return listenAddress;
   }
 
   /** The endpoint's, now rung by its sockets too. */
@@ -103,13 +105,14 @@ public final class Network implements AutoCloseable {
    * @param theirs empty until the peer listens
    * @param isPaused whether the peer is known to be unable to answer for now
    */
-  public Link connect(int peer, Callable<Optional<Door>> theirs, BooleanSupplier isPaused) {
+  public Link connect(
+      int peer, Callable<Optional<ListenAddress>> theirs, BooleanSupplier isPaused) {
     var link =
         new NetworkLink(
             this,
             peer,
-            switchboard.lineTo(peer, theirs, isPaused),
-            () -> new Countdown(options.timeout, isPaused));
+            connector.connectionTo(peer, theirs, isPaused),
+            () -> new PeerTimeout(options.timeout, isPaused));
     links.add(link);
     return link;
   }
@@ -120,7 +123,7 @@ public final class Network implements AutoCloseable {
 
   /** Drops what is left of a peer that has gone, and to which no link is open. */
   public void release(int peer) {
-    switchboard.forget(peer);
+    connector.forget(peer);
   }
 
   /** Whether {@link #push} may have something to do. */
@@ -146,7 +149,7 @@ public final class Network implements AutoCloseable {
     if (udp != null) {
       udp.service();
     }
-    for (Integer peer; (peer = switchboard.pollArrival()) != null; ) {
+    for (Integer peer; (peer = connector.pollArrival()) != null; ) {
       arrived.accept(peer);
     }
   }
@@ -154,7 +157,7 @@ public final class Network implements AutoCloseable {
   @Override
   public void close() {
     List.copyOf(links).forEach(NetworkLink::close);
-    CloseHelper.closeAll(switchboard, doorbell, port, udp);
+    CloseHelper.closeAll(connector, doorbell, port, udp);
   }
 
   void noteWrite() {

@@ -15,16 +15,18 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A link to another host: nothing until its line is open, and then TCP or UDP, as was agreed. */
+/**
+ * A link to another host: nothing until its connection is open, and then TCP or UDP, as was agreed.
+ */
 final class NetworkLink implements Link {
   final int peer;
   private final Network network;
-  private final CompletableFuture<Line> line;
-  private final Supplier<Countdown> limits;
+  private final CompletableFuture<Connection> connection;
+  private final Supplier<PeerTimeout> limits;
   private final ByteBuffer probe = ByteBuffer.allocate(1);
   private @Nullable Link carrier;
   private @Nullable Pipe pipe;
-  private @Nullable Countdown connecting;
+  private @Nullable PeerTimeout connecting;
   private boolean hasConnected;
 
   /** Beside UDP, the pipe only shows whether the other end is still there. */
@@ -32,10 +34,14 @@ final class NetworkLink implements Link {
 
   private boolean pipeHasEnded;
 
-  NetworkLink(Network network, int peer, CompletableFuture<Line> line, Supplier<Countdown> limits) {
+  NetworkLink(
+      Network network,
+      int peer,
+      CompletableFuture<Connection> connection,
+      Supplier<PeerTimeout> limits) {
     this.network = network;
     this.peer = peer;
-    this.line = line;
+    this.connection = connection;
     this.limits = limits;
   }
 
@@ -48,7 +54,7 @@ final class NetworkLink implements Link {
       hasConnected = true;
       return true;
     } else if (!hasConnected && requireNonNull(connecting).hasRunOut()) {
-      InetSocketAddress address = requireNonNull(line.resultNow().udp()).address();
+      InetSocketAddress address = requireNonNull(connection.resultNow().udp()).address();
       throw new LinkException(
           address.getHostString()
               + ":"
@@ -98,8 +104,8 @@ final class NetworkLink implements Link {
     if (carrier != null) {
       carrier.close();
     }
-    if (!line.cancel(false) && !line.isCompletedExceptionally()) {
-      line.resultNow().pipe().close();
+    if (!connection.cancel(false) && !connection.isCompletedExceptionally()) {
+      connection.resultNow().pipe().close();
     }
   }
 
@@ -118,14 +124,15 @@ final class NetworkLink implements Link {
   }
 
   private @Nullable Link carrier() throws LinkException {
-    if (carrier == null && line.isDone()) {
-      if (line.isCompletedExceptionally()) {
-        throw !line.isCancelled() && line.exceptionNow() instanceof LinkException failure
+    if (carrier == null && connection.isDone()) {
+      if (connection.isCompletedExceptionally()) {
+        throw !connection.isCancelled()
+                && connection.exceptionNow() instanceof LinkException failure
             ? failure
             : new LinkException("this end was closed");
       }
-      pipe = line.resultNow().pipe();
-      Line.Datagrams udp = line.resultNow().udp();
+      pipe = connection.resultNow().pipe();
+      Connection.Datagrams udp = connection.resultNow().udp();
       pipeIsIdle = udp != null;
       connecting = limits.get();
       carrier =

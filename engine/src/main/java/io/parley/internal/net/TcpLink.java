@@ -27,7 +27,7 @@ final class TcpLink implements Link {
   private static final int GATHER_BYTES = 32 * 1024;
 
   private final Pipe pipe;
-  private final TcpInlet inlet;
+  private final TcpReader reader;
 
   /** Holds unsent bytes from its position to its limit. */
   private ByteBuffer out = ByteBuffer.allocateDirect(FIRST_BUFFER_BYTES).limit(0);
@@ -38,7 +38,7 @@ final class TcpLink implements Link {
 
   TcpLink(Pipe pipe) {
     this.pipe = pipe;
-    this.inlet = new TcpInlet(pipe);
+    this.reader = new TcpReader(pipe);
   }
 
   @Override
@@ -99,7 +99,7 @@ final class TcpLink implements Link {
 
   @Override
   public int read(Reader frames) throws LinkException {
-    return inlet.read(frames);
+    return reader.read(frames);
   }
 
   @Override

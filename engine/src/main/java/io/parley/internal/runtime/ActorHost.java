@@ -29,12 +29,12 @@ public final class ActorHost {
   private final Queue<CallerDrivenDispatcher> idle = new ConcurrentLinkedQueue<>();
 
   /** One endpoint's actors. */
-  public final class Tenancy implements AutoCloseable {
+  public final class ActorTree implements AutoCloseable {
     private final CallerDrivenDispatcher dispatcher;
     private final ActorRef<RootActor.Command> root;
     private boolean running;
 
-    private Tenancy(CallerDrivenDispatcher dispatcher) {
+    private ActorTree(CallerDrivenDispatcher dispatcher) {
       this.dispatcher = dispatcher;
       Behavior<RootActor.Command> behavior =
           RootActor.create(() -> running = true, () -> running = false);
@@ -99,7 +99,7 @@ public final class ActorHost {
         .withFallback(ConfigFactory.defaultReference(ActorHost.class.getClassLoader()));
   }
 
-  public Tenancy admit() {
+  public ActorTree admit() {
     CallerDrivenDispatcher dispatcher = idle.poll();
     if (dispatcher == null) {
       dispatcher =
@@ -107,7 +107,7 @@ public final class ActorHost {
               system, "parley-dispatcher-" + NAMES.incrementAndGet(), throughput);
       system.dispatchers().registerConfigurator(dispatcher.id, dispatcher);
     }
-    return new Tenancy(dispatcher);
+    return new ActorTree(dispatcher);
   }
 
   private static final class Standalone {

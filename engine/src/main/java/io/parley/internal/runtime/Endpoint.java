@@ -34,7 +34,7 @@ public final class Endpoint {
   public Endpoint(Parts parts) {
     this.parts = parts;
     this.driver = parts.driver;
-    ActorHost.Tenancy actors = parts.host.admit();
+    ActorHost.ActorTree actors = parts.host.admit();
     this.messenger =
         new Messenger(
             parts.tuning, parts.transport, parts.oneSided, actors.root(), driver, parts.observer);

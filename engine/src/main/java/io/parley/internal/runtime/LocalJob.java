@@ -2,8 +2,8 @@ package io.parley.internal.runtime;
 
 import io.parley.Program;
 import io.parley.internal.diagnostics.HangWatch;
-import io.parley.internal.diagnostics.Noticeboard;
-import io.parley.internal.diagnostics.ThreadCensus;
+import io.parley.internal.diagnostics.StallStore;
+import io.parley.internal.diagnostics.ThreadScanner;
 import io.parley.internal.group.Group;
 import io.parley.internal.host.HostTransport;
 import io.parley.internal.host.InJvmHub;
@@ -25,8 +25,8 @@ public final class LocalJob {
   private final Settings settings;
   private final IntFunction<List<RemoteMemory>> memories;
   private final Program program;
-  private final Noticeboard noticeboard = Noticeboard.inMemory();
-  private final ThreadCensus census = ThreadCensus.fromNow();
+  private final StallStore stalls = StallStore.inMemory();
+  private final ThreadScanner scanner = ThreadScanner.fromNow();
   private final List<Thread> threads = new ArrayList<>();
   private final AtomicReference<@Nullable Throwable> firstFailure = new AtomicReference<>();
 
@@ -99,7 +99,7 @@ public final class LocalJob {
         endpoints.add(endpoint);
         endpoint
             .driver()
-            .watchWith(new HangWatch(endpoint, world, noticeboard, census, settings.hangReport));
+            .watchWith(new HangWatch(endpoint, world, stalls, scanner, settings.hangReport));
         threads.add(
             Thread.ofPlatform()
                 .name("parley-rank-" + rank)

@@ -6,8 +6,8 @@ import io.parley.Communicator;
 import io.parley.internal.cluster.Assignment;
 import io.parley.internal.cluster.ClusterRank;
 import io.parley.internal.diagnostics.HangWatch;
-import io.parley.internal.diagnostics.Noticeboard;
-import io.parley.internal.diagnostics.ThreadCensus;
+import io.parley.internal.diagnostics.StallStore;
+import io.parley.internal.diagnostics.ThreadScanner;
 import io.parley.internal.group.Group;
 import io.parley.internal.host.HostTransport;
 import io.parley.internal.host.InJvmHub;
@@ -40,8 +40,8 @@ public final class ProcessRank {
               new HangWatch(
                   endpoint,
                   alone,
-                  Noticeboard.inMemory(),
-                  ThreadCensus.ofProcess(),
+                  StallStore.inMemory(),
+                  ThreadScanner.ofProcess(),
                   settings.hangReport));
       return Api.world(endpoint, alone);
     }
@@ -66,8 +66,8 @@ public final class ProcessRank {
             new HangWatch(
                 endpoint,
                 world,
-                Noticeboard.in(placement.jobDirectory()),
-                ThreadCensus.ofProcess(),
+                StallStore.in(placement.jobDirectory()),
+                ThreadScanner.ofProcess(),
                 settings.hangReport));
     endpoint.teardown().closeAtExit();
     return Api.world(endpoint, world);

@@ -27,7 +27,7 @@ public final class Teardown {
   private final Endpoint.Parts parts;
   private final Driver driver;
   private final Messenger messenger;
-  private final ActorHost.Tenancy actors;
+  private final ActorHost.ActorTree actors;
   private final AtomicBoolean closing;
   private final CompletableFuture<Boolean> closed = new CompletableFuture<>();
   private final AtomicBoolean disposed = new AtomicBoolean();
@@ -37,7 +37,7 @@ public final class Teardown {
 
   /** It sets {@code closing} as soon as the endpoint must refuse new calls. */
   Teardown(
-      Endpoint endpoint, Endpoint.Parts parts, ActorHost.Tenancy actors, AtomicBoolean closing) {
+      Endpoint endpoint, Endpoint.Parts parts, ActorHost.ActorTree actors, AtomicBoolean closing) {
     this.endpoint = endpoint;
     this.parts = parts;
     this.driver = endpoint.driver();

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.parley.internal.host.Contact;
-import io.parley.internal.net.Door;
+import io.parley.internal.net.ListenAddress;
 import io.parley.internal.wire.Header;
 import java.io.IOException;
 import java.io.NotSerializableException;
@@ -18,7 +18,8 @@ import org.junit.jupiter.api.Timeout;
 @Timeout(40)
 class ControlCodecTest {
   static final Contact CONTACT =
-      new Contact(-3, Long.MIN_VALUE, "directory", true, new Door("host", 65535, "token", true));
+      new Contact(
+          -3, Long.MIN_VALUE, "directory", true, new ListenAddress("host", 65535, "token", true));
 
   private static final NodeId NODE = new NodeId(new Address("pekko", "test", "127.0.0.1", 1), -7);
   private static final Control.Bid BID = new Control.Bid(NODE, "größe", 11, 2, -1, CONTACT);

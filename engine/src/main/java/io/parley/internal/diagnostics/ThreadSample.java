@@ -17,14 +17,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param calls each a class and a method, the innermost first
  */
-record Sighting(long id, String name, Thread.State state, List<String> calls) {
+record ThreadSample(long id, String name, Thread.State state, List<String> calls) {
   private static final Pattern VIRTUAL =
       Pattern.compile("^#(\\d+) \"(.*)\" virtual (\\w+).*+((?:\\R .*+)*+)", Pattern.MULTILINE);
   private static final Pattern CALL = Pattern.compile("at (?:\\S*/)?([^\\s(]+)\\(");
   private static final Pattern JDK = Pattern.compile("(java|jdk|sun)\\..*");
 
   /** Without the JVM's own, and those that only carry virtual threads. */
-  static List<Sighting> ofPlatformThreads() {
+  static List<ThreadSample> ofPlatformThreads() {
     return Thread.getAllStackTraces().entrySet().stream()
         .filter(entry -> !isInternal(entry.getKey().getThreadGroup()))
         .map(entry -> of(entry.getKey(), entry.getValue()))
@@ -32,13 +32,13 @@ record Sighting(long id, String name, Thread.State state, List<String> calls) {
   }
 
   /** Only a thread dump lists them, and it goes only to a file. */
-  static List<Sighting> ofVirtualThreads() throws IOException {
+  static List<ThreadSample> ofVirtualThreads() throws IOException {
     Path directory = Files.createTempDirectory("parley-threads-").toAbsolutePath();
     try {
       Path dump = directory.resolve("dump");
       ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class)
           .dumpThreads(dump.toString(), HotSpotDiagnosticMXBean.ThreadDumpFormat.TEXT_PLAIN);
-      return VIRTUAL.matcher(Files.readString(dump)).results().map(Sighting::of).toList();
+      return VIRTUAL.matcher(Files.readString(dump)).results().map(ThreadSample::of).toList();
     } finally {
       IoUtil.delete(directory.toFile(), true);
     }
@@ -77,8 +77,8 @@ record Sighting(long id, String name, Thread.State state, List<String> calls) {
     return group != null && (group.getParent() == null || group.getName().equals("CarrierThreads"));
   }
 
-  private static Sighting of(Thread thread, StackTraceElement[] stack) {
-    return new Sighting(
+  private static ThreadSample of(Thread thread, StackTraceElement[] stack) {
+    return new ThreadSample(
         thread.threadId(),
         thread.getName(),
         thread.getState(),
@@ -87,8 +87,8 @@ record Sighting(long id, String name, Thread.State state, List<String> calls) {
             .toList());
   }
 
-  private static Sighting of(MatchResult dumped) {
-    return new Sighting(
+  private static ThreadSample of(MatchResult dumped) {
+    return new ThreadSample(
         Long.parseLong(dumped.group(1)),
         dumped.group(2),
         Thread.State.valueOf(dumped.group(3)),

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * The reading side of a {@link TcpLink}. Small frames are cut from a buffer. A large one is passed
  * on as it comes if the reader agrees, and read straight into the memory that the reader names.
  */
-final class TcpInlet {
+final class TcpReader {
   private static final int FRAMES_PER_READ = 64;
 
   /** A frame that lacks less than this is waited for. */
@@ -36,7 +36,7 @@ final class TcpInlet {
   private boolean peeks;
   private @Nullable LinkException failure;
 
-  TcpInlet(Pipe pipe) {
+  TcpReader(Pipe pipe) {
     this.pipe = pipe;
   }
 

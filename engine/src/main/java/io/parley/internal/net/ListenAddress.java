@@ -9,9 +9,9 @@ import java.io.IOException;
  *
  * @param token what a caller must prove that it knows, along with the job's secret if there is one
  */
-public record Door(String host, int port, String token, boolean tls) {
-  public static Door read(DataInput in) throws IOException {
-    return new Door(in.readUTF(), in.readUnsignedShort(), in.readUTF(), in.readBoolean());
+public record ListenAddress(String host, int port, String token, boolean tls) {
+  public static ListenAddress read(DataInput in) throws IOException {
+    return new ListenAddress(in.readUTF(), in.readUnsignedShort(), in.readUTF(), in.readBoolean());
   }
 
   public void write(DataOutput out) throws IOException {

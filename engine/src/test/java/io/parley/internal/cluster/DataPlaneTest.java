@@ -16,7 +16,7 @@ import org.apache.pekko.actor.Address;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-class StationTest {
+class DataPlaneTest {
   private static final int NODES = 4 * OpenTransport.REMEMBERED;
 
   @TempDir Path directory;
@@ -24,8 +24,8 @@ class StationTest {
   @Test
   void aNodeThatMeetsManyOthersRemembersOnlyTheLastThatWent() throws Exception {
     Settings settings = Settings.load(Map.of());
-    var station =
-        new Station(
+    var dataPlane =
+        new DataPlane(
             node(0),
             ActorHost.standalone(),
             settings,
@@ -34,44 +34,44 @@ class StationTest {
             new OpenOffers(node(0)),
             Pauses.UNKNOWN);
     try {
-      int staying = meet(station, 1);
+      int staying = meet(dataPlane, 1);
       for (int i = 2; i < NODES; i++) {
-        int peer = meet(station, i);
-        station.endpoint.run(() -> station.endpoint.messenger().peers().arrived(peer));
-        station.departed(new Verdicts.Verdict(node(i), true, "was removed from the cluster"));
+        int peer = meet(dataPlane, i);
+        dataPlane.endpoint.run(() -> dataPlane.endpoint.messenger().peers().arrived(peer));
+        dataPlane.departed(new Verdicts.Verdict(node(i), true, "was removed from the cluster"));
       }
       int lastForgotten = NODES - 1 - OpenTransport.REMEMBERED;
-      while (station.knows(node(lastForgotten))
-          || station.channelStates().size() > OpenTransport.REMEMBERED) {
+      while (dataPlane.knows(node(lastForgotten))
+          || dataPlane.channelStates().size() > OpenTransport.REMEMBERED) {
         Thread.sleep(10);
       }
 
-      assertThat(station.knows(node(2))).isFalse();
-      assertThat(station.knows(node(NODES - 1))).isTrue();
-      assertThat(meet(station, 1)).isEqualTo(staying);
+      assertThat(dataPlane.knows(node(2))).isFalse();
+      assertThat(dataPlane.knows(node(NODES - 1))).isTrue();
+      assertThat(meet(dataPlane, 1)).isEqualTo(staying);
       assertThat(Files.readAllLines(Path.of("/proc/self/maps")))
           .filteredOn(mapping -> mapping.contains(directory.toString()))
           .hasSize(OpenTransport.REMEMBERED + 1);
 
       // A late roster may still name one, which must not come back to life.
-      Group late = Group.named(1, new int[] {OpenTransport.SELF, meet(station, 2)}, 0);
-      while (station
+      Group late = Group.named(1, new int[] {OpenTransport.SELF, meet(dataPlane, 2)}, 0);
+      while (dataPlane
           .endpoint
-          .locked(() -> station.endpoint.messenger().peers().departuresFrom(late))
+          .locked(() -> dataPlane.endpoint.messenger().peers().departuresFrom(late))
           .isEmpty()) {
         Thread.sleep(10);
       }
     } finally {
-      station.endpoint.teardown().abort("the test is over");
+      dataPlane.endpoint.teardown().abort("the test is over");
     }
   }
 
   /** A node on this host, whose board is all that there is of it. */
-  private int meet(Station station, int number) throws IOException {
-    Contact own = station.contact();
+  private int meet(DataPlane dataPlane, int number) throws IOException {
+    Contact own = dataPlane.contact();
     Path home = Files.createDirectories(directory.resolve("node-" + number));
-    return station.introduce(
-        node(number), new Contact(number, own.host(), home.toString(), true, own.door()));
+    return dataPlane.introduce(
+        node(number), new Contact(number, own.host(), home.toString(), true, own.listenAddress()));
   }
 
   private static NodeId node(int number) {

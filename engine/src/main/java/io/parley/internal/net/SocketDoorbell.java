@@ -16,7 +16,7 @@ import org.agrona.CloseHelper;
 import org.jspecify.annotations.Nullable;
 
 /** A doorbell that sockets ring too. While its endpoint sleeps, a thread watches them. */
-final class SocketBell implements Doorbell, AutoCloseable {
+final class SocketDoorbell implements Doorbell, AutoCloseable {
   /** A sleep this short is over before the watcher would have woken. */
   private static final long UNWATCHED_NS = 100_000;
 
@@ -30,7 +30,7 @@ final class SocketBell implements Doorbell, AutoCloseable {
   private List<SelectableChannel> armedWith = List.of();
 
   /** {@code sockets} is asked as the bell is armed. */
-  SocketBell(Doorbell bell, Supplier<List<SelectableChannel>> sockets) throws IOException {
+  SocketDoorbell(Doorbell bell, Supplier<List<SelectableChannel>> sockets) throws IOException {
     this.bell = bell;
     this.sockets = sockets;
   }

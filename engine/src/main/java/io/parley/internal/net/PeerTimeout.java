@@ -7,7 +7,7 @@ import java.util.function.BooleanSupplier;
  * A time limit for a peer that blames it for no pause: neither this JVM's, nor its own while that
  * is known to be one. It must be asked at least once a second. Thread-safe.
  */
-public final class Countdown {
+public final class PeerTimeout {
   /** A longer gap between two questions means that this JVM was paused. */
   private static final long LONGEST_STEP_NS = 2_000_000_000;
 
@@ -16,7 +16,7 @@ public final class Countdown {
   private long askedNs = System.nanoTime();
   private long spentNs;
 
-  public Countdown(Duration limit, BooleanSupplier peerIsPaused) {
+  public PeerTimeout(Duration limit, BooleanSupplier peerIsPaused) {
     this.limitNs = limit.toNanos();
     this.peerIsPaused = peerIsPaused;
   }

@@ -24,7 +24,7 @@ import java.util.TreeMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 
 /** A node's data plane: one endpoint, shared by all its groups and fetches. Thread-safe. */
-public final class Station {
+public final class DataPlane {
   public final Endpoint endpoint;
   private final NodeId self;
   private final OpenTransport transport;
@@ -41,7 +41,7 @@ public final class Station {
   private final Queue<Verdicts.Verdict> forgotten = new ConcurrentLinkedQueue<>();
 
   /** Blocks while it starts. */
-  Station(
+  DataPlane(
       NodeId self,
       ActorHost host,
       Settings settings,
@@ -127,17 +127,19 @@ public final class Station {
   }
 
   /** The owner must have been introduced. */
-  Operation startFetch(Claim claim, Layout into) {
+  Operation startFetch(Capability capability, Layout into) {
     Integer owner;
     synchronized (this) {
-      owner = peers.get(claim.owner().id());
+      owner = peers.get(capability.owner().id());
     }
     if (owner == null) {
       throw new ClusterNode.Refusal(
           new Failure(
-              Failure.Kind.PEER_FAILED, -1, "its owner (" + claim.owner().id() + ") has gone"));
+              Failure.Kind.PEER_FAILED,
+              -1,
+              "its owner (" + capability.owner().id() + ") has gone"));
     }
-    return endpoint.start(lending.fetch(owner, Layout.of(claim.proof()), into));
+    return endpoint.start(lending.fetch(owner, Layout.of(capability.proof()), into));
   }
 
   Map<String, String> channelStates() {

@@ -9,7 +9,7 @@ import java.util.concurrent.ForkJoinPool;
 import java.util.regex.Pattern;
 
 /** Finds a thread of the application that is not waiting in Parley, and so could still send. */
-public final class ThreadCensus {
+public final class ThreadScanner {
   /** The ids of the threads, of any rank in this JVM, that wait with no time limit. */
   static final Set<Long> WAITING = ConcurrentHashMap.newKeySet();
 
@@ -29,21 +29,21 @@ public final class ThreadCensus {
 
   private final long firstOwnId;
 
-  private ThreadCensus(long firstOwnId) {
+  private ThreadScanner(long firstOwnId) {
     this.firstOwnId = firstOwnId;
   }
 
   /** For a process that is one rank. */
-  public static ThreadCensus ofProcess() {
-    return new ThreadCensus(0);
+  public static ThreadScanner ofProcess() {
+    return new ThreadScanner(0);
   }
 
   /**
    * For ranks inside another program, whose threads so far do not count while only another thread
    * could wake them.
    */
-  public static ThreadCensus fromNow() {
-    return new ThreadCensus(Thread.ofVirtual().unstarted(() -> {}).threadId());
+  public static ThreadScanner fromNow() {
+    return new ThreadScanner(Thread.ofVirtual().unstarted(() -> {}).threadId());
   }
 
   /** The name of one, if there is any. */
@@ -53,18 +53,18 @@ public final class ThreadCensus {
       return Optional.of("a task of the common pool");
     }
     try {
-      Optional<String> platform = findFree(Sighting.ofPlatformThreads());
-      return platform.isPresent() ? platform : findFree(Sighting.ofVirtualThreads());
+      Optional<String> platform = findFree(ThreadSample.ofPlatformThreads());
+      return platform.isPresent() ? platform : findFree(ThreadSample.ofVirtualThreads());
     } catch (IOException | RuntimeException | LinkageError _) {
       return Optional.of("some virtual thread");
     }
   }
 
-  private Optional<String> findFree(List<Sighting> threads) {
-    return threads.stream().filter(this::isFree).map(Sighting::label).findFirst();
+  private Optional<String> findFree(List<ThreadSample> threads) {
+    return threads.stream().filter(this::isFree).map(ThreadSample::label).findFirst();
   }
 
-  private boolean isFree(Sighting thread) {
+  private boolean isFree(ThreadSample thread) {
     return !WAITING.contains(thread.id())
         && !HELPER.matcher(thread.name()).matches()
         && !TEST_RUNNER.matcher(thread.innermostCallOutsideJdk()).matches()

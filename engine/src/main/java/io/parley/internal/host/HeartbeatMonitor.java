@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** Declares a rank dead, on the board, when its process is gone or shows no sign of life. */
-final class Watchman {
+final class HeartbeatMonitor {
   /** As the watcher's own rank: it has no slot on this board. */
   static final int OUTSIDER = -1;
 
@@ -15,14 +15,14 @@ final class Watchman {
   private final JobBoard board;
   private final int self;
   private final Duration timeout;
-  private final List<Pulse> pulses;
+  private final List<Liveness> ranks;
   private long lastRoundNs = System.nanoTime();
 
-  Watchman(JobBoard board, int self, int size, Duration timeout) {
+  HeartbeatMonitor(JobBoard board, int self, int size, Duration timeout) {
     this.board = board;
     this.self = self;
     this.timeout = timeout;
-    this.pulses = Stream.generate(Pulse::new).limit(size).toList();
+    this.ranks = Stream.generate(Liveness::new).limit(size).toList();
   }
 
   void watch(long nowNs) {
@@ -33,7 +33,7 @@ final class Watchman {
       return;
     }
     lastRoundNs = nowNs;
-    for (int rank = 0; rank < pulses.size(); rank++) {
+    for (int rank = 0; rank < ranks.size(); rank++) {
       if (rank != self && board.isRunning(rank)) {
         try {
           check(rank, nowNs);
@@ -44,17 +44,17 @@ final class Watchman {
     }
   }
 
-  /** If so, this watchman will judge the rank, and no other limit should. Any thread may ask. */
+  /** If so, this monitor will judge the rank, and no other limit should. Any thread may ask. */
   boolean missesHeartbeatOf(int rank) {
-    return pulses.get(rank).hasStoppedBeating();
+    return ranks.get(rank).hasStoppedBeating();
   }
 
   private void check(int rank, long nowNs) {
-    Pulse pulse = pulses.get(rank);
-    pulse.look(nowNs, board.heartbeat(rank), board.pid(rank));
-    if (pulse.silentNs() > 0 && Processes.hasExited(board.pid(rank))) {
+    Liveness liveness = ranks.get(rank);
+    liveness.look(nowNs, board.heartbeat(rank), board.pid(rank));
+    if (liveness.silentNs() > 0 && Processes.hasExited(board.pid(rank))) {
       board.declareDead(rank, "died: its process, " + board.pid(rank) + ", is gone");
-    } else if (pulse.silentNs() > timeout.toNanos()) {
+    } else if (liveness.silentNs() > timeout.toNanos()) {
       board.declareDead(rank, JobBoard.SILENCE + timeout.toMillis() + " ms (parley.peer-timeout)");
     }
   }

@@ -7,7 +7,7 @@ import java.time.Duration;
  * processor. A collection stops every Java thread, the one that beats too, and some collectors keep
  * them stopped until another thread's long loop has ended. One thread looks; any may ask.
  */
-public final class Pulse {
+public final class Liveness {
   /** A longer gap between looks means that the watcher was stopped, so no more of it counts. */
   private static final long LONGEST_STEP_NS = 300_000_000;
 

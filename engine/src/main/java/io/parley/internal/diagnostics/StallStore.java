@@ -7,16 +7,16 @@ import java.nio.file.StandardCopyOption;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** Where each rank of a job keeps its latest {@link Stall}. Any of them may be lost or late. */
-public interface Noticeboard {
+public interface StallStore {
   /** Nothing, for a rank that waits no longer. */
   void post(int rank, byte[] stall);
 
   /** Nothing, if there is none. */
   byte[] read(int rank);
 
-  static Noticeboard inMemory() {
+  static StallStore inMemory() {
     var posts = new ConcurrentHashMap<Integer, byte[]>();
-    return new Noticeboard() {
+    return new StallStore() {
       @Override
       public void post(int rank, byte[] stall) {
         posts.put(rank, stall);
@@ -29,8 +29,8 @@ public interface Noticeboard {
     };
   }
 
-  static Noticeboard in(Path jobDirectory) {
-    return new Noticeboard() {
+  static StallStore in(Path jobDirectory) {
+    return new StallStore() {
       @Override
       public void post(int rank, byte[] stall) {
         try {

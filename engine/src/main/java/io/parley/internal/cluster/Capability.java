@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param ranges the whole offer, then each slice of the range before it
  */
-public record Claim(Owner owner, long offer, List<Range> ranges, String seal) {
+public record Capability(Owner owner, long offer, List<Range> ranges, String seal) {
   /** As many as fit in one notice. */
   public static final int MAX_RANGES = 48;
 
@@ -37,12 +37,12 @@ public record Claim(Owner owner, long offer, List<Range> ranges, String seal) {
   /** So many bytes from the first on. */
   public record Range(long first, long bytes) {}
 
-  static Claim toAll(Owner owner, long offer, String key, long bytes) {
-    return new Claim(owner, offer, List.of(), key).narrowed(new Range(0, bytes));
+  static Capability toAll(Owner owner, long offer, String key, long bytes) {
+    return new Capability(owner, offer, List.of(), key).narrowed(new Range(0, bytes));
   }
 
   /** Throws {@link IllegalArgumentException} for anything that {@link #encode} did not write. */
-  public static Claim decode(String text) {
+  public static Capability decode(String text) {
     try {
       if (text.length() > MAX_CHARS) {
         throw new IOException("it is too long");
@@ -54,14 +54,14 @@ public record Claim(Owner owner, long offer, List<Range> ranges, String seal) {
       if (format != FORMAT) {
         throw new IOException("its format is " + format + ", and this release reads " + FORMAT);
       }
-      Claim claim =
+      Capability capability =
           read(
               new Owner(NodeId.read(in), in.readLong(), in.readLong()),
               ByteBuffer.wrap(in.readAllBytes()));
-      if (claim == null) {
+      if (capability == null) {
         throw new IOException("it is cut short or altered");
       }
-      return claim;
+      return capability;
     } catch (IOException | IllegalArgumentException unreadable) {
       String why = unreadable.getMessage() == null ? "it is cut short" : unreadable.getMessage();
       throw new IllegalArgumentException("not a text from BulkRef.encode(): " + why, unreadable);
@@ -69,7 +69,7 @@ public record Claim(Owner owner, long offer, List<Range> ranges, String seal) {
   }
 
   /** Reads what {@link #proof} wrote. Null unless each range lies in the one before. */
-  static @Nullable Claim read(Owner owner, ByteBuffer proof) {
+  static @Nullable Capability read(Owner owner, ByteBuffer proof) {
     int rangeBytes = proof.remaining() - Long.BYTES - SEAL_BYTES;
     if (rangeBytes <= 0
         || rangeBytes % (2 * Long.BYTES) != 0
@@ -86,14 +86,14 @@ public record Claim(Owner owner, long offer, List<Range> ranges, String seal) {
         return null;
       }
     }
-    return new Claim(owner, offer, List.copyOf(ranges), HexFormat.of().formatHex(seal));
+    return new Capability(owner, offer, List.copyOf(ranges), HexFormat.of().formatHex(seal));
   }
 
   public long bytes() {
     return ranges.getLast().bytes;
   }
 
-  public Claim slice(long first, long count) {
+  public Capability slice(long first, long count) {
     var range = new Range(first, count);
     if (!fits(range, bytes())) {
       throw new IllegalArgumentException(
@@ -136,8 +136,8 @@ public record Claim(Owner owner, long offer, List<Range> ranges, String seal) {
   }
 
   /** Whether slicing the claim to the whole offer can have given this one. */
-  boolean descendsFrom(Claim whole) {
-    Claim expected = whole;
+  boolean descendsFrom(Capability whole) {
+    Capability expected = whole;
     for (Range range : ranges.subList(1, ranges.size())) {
       expected = expected.narrowed(range);
     }
@@ -148,12 +148,12 @@ public record Claim(Owner owner, long offer, List<Range> ranges, String seal) {
     return ranges.stream().mapToLong(Range::first).sum();
   }
 
-  private Claim narrowed(Range range) {
+  private Capability narrowed(Range range) {
     byte[] next =
         Hmac.of(
             HexFormat.of().parseHex(seal),
             ByteBuffer.allocate(2 * Long.BYTES).putLong(range.first).putLong(range.bytes).array());
-    return new Claim(
+    return new Capability(
         owner,
         offer,
         Stream.concat(ranges.stream(), Stream.of(range)).toList(),

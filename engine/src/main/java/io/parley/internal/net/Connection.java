@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param udp the way for frames, unless they take the pipe
  */
-record Line(int peer, Pipe pipe, @Nullable Datagrams udp) {
+record Connection(int peer, Pipe pipe, @Nullable Datagrams udp) {
   /** The secrets name each direction's stream. */
   record Datagrams(InetSocketAddress address, int pathMtu, long outbound, long inbound) {}
 }

@@ -1,8 +1,8 @@
 package io.parley.internal.host;
 
 import io.parley.internal.link.Doorbell;
-import io.parley.internal.net.Door;
 import io.parley.internal.net.JobKeys;
+import io.parley.internal.net.ListenAddress;
 import io.parley.internal.net.Network;
 import io.parley.internal.settings.NetworkSettings;
 import io.parley.internal.settings.Settings;
@@ -19,10 +19,11 @@ import java.nio.file.StandardCopyOption;
 import java.util.Optional;
 
 /**
- * The network links of a job on one host. Ranks find each other's doors in its private directory.
+ * The network links of a job on one host. Ranks find each other's listen addresses in its private
+ * directory.
  */
-final class LoopbackDoors {
-  private LoopbackDoors() {}
+final class LoopbackNetwork {
+  private LoopbackNetwork() {}
 
   /** Listens on loopback, and says where. */
   static Network open(Settings.Placement placement, NetworkSettings settings, Doorbell doorbell) {
@@ -38,7 +39,7 @@ final class LoopbackDoors {
             doorbell);
     try {
       try (var out = new DataOutputStream(Files.newOutputStream(draft))) {
-        network.door().write(out);
+        network.listenAddress().write(out);
       }
       Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
       return network;
@@ -48,9 +49,9 @@ final class LoopbackDoors {
     }
   }
 
-  static Optional<Door> find(Settings.Placement placement, int rank) throws IOException {
+  static Optional<ListenAddress> find(Settings.Placement placement, int rank) throws IOException {
     try (var in = new DataInputStream(Files.newInputStream(fileOf(placement, rank)))) {
-      return Optional.of(Door.read(in));
+      return Optional.of(ListenAddress.read(in));
     } catch (NoSuchFileException _) {
       return Optional.empty();
     }
@@ -74,6 +75,6 @@ final class LoopbackDoors {
   }
 
   private static Path fileOf(Settings.Placement placement, int rank) {
-    return placement.jobDirectory().resolve("door-" + rank);
+    return placement.jobDirectory().resolve("address-" + rank);
   }
 }

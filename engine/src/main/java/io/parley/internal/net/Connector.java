@@ -31,11 +31,11 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Makes at most one line to each peer, whichever end calls. Handshakes block, so each has a virtual
- * thread. If both ends call at once, the call from the lower id stands. Thread-safe.
+ * Makes at most one connection to each peer, whichever end calls. Handshakes block, so each has a
+ * virtual thread. If both ends call at once, the call from the lower id stands. Thread-safe.
  */
-final class Switchboard implements AutoCloseable {
-  private static final Logger LOG = LoggerFactory.getLogger(Switchboard.class);
+final class Connector implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Connector.class);
 
   /** Callers that have yet to prove themselves. One more drops the oldest. */
   private static final int MAX_STRANGERS = 256;
@@ -47,11 +47,11 @@ final class Switchboard implements AutoCloseable {
 
   private final Network.Options options;
   private final int self;
-  private final Door door;
+  private final ListenAddress listenAddress;
   private final ServerSocketChannel listener;
   private final Doorbell doorbell;
   private final Thread listening;
-  private final Map<Integer, CompletableFuture<Line>> lines = new HashMap<>();
+  private final Map<Integer, CompletableFuture<Connection>> connections = new HashMap<>();
   private final Queue<Integer> arrivals = new ConcurrentLinkedQueue<>();
   private final Set<Integer> calling = new HashSet<>();
   private final Set<Integer> answering = new HashSet<>();
@@ -64,36 +64,38 @@ final class Switchboard implements AutoCloseable {
 
   private boolean closed;
 
-  Switchboard(
+  Connector(
       Network.Options options,
       int self,
-      Door door,
+      ListenAddress listenAddress,
       ServerSocketChannel listener,
       Doorbell doorbell) {
     this.options = options;
     this.self = self;
-    this.door = door;
+    this.listenAddress = listenAddress;
     this.listener = listener;
     this.doorbell = doorbell;
     this.listening = Thread.ofVirtual().name("parley-listen").start(this::listen);
   }
 
   /** Cancel the result to stop trying. {@code theirs} is empty until the peer listens. */
-  synchronized CompletableFuture<Line> lineTo(
-      int peer, Callable<Optional<Door>> theirs, BooleanSupplier isPaused) {
-    CompletableFuture<Line> line = lineOf(peer);
-    if (!line.isDone()) {
-      Thread.ofVirtual().name("parley-call").start(() -> keepCalling(peer, theirs, isPaused, line));
+  synchronized CompletableFuture<Connection> connectionTo(
+      int peer, Callable<Optional<ListenAddress>> theirs, BooleanSupplier isPaused) {
+    CompletableFuture<Connection> connection = lineOf(peer);
+    if (!connection.isDone()) {
+      Thread.ofVirtual()
+          .name("parley-call")
+          .start(() -> keepCalling(peer, theirs, isPaused, connection));
     }
-    return line;
+    return connection;
   }
 
-  /** The next peer whose line has come about, if any. */
+  /** The next peer whose connection has come about, if any. */
   @Nullable Integer pollArrival() {
     return arrivals.poll();
   }
 
-  /** Whether to take a line that the peer has opened. If so, {@link #release} must follow. */
+  /** Whether to take a connection that the peer has opened. If so, {@link #release} must follow. */
   synchronized boolean reserve(int peer) {
     return !closed
         && !isSettled(peer)
@@ -105,19 +107,19 @@ final class Switchboard implements AutoCloseable {
     answering.remove(peer);
   }
 
-  synchronized void establish(Line line) {
-    unwatch(line.pipe().socket());
-    if (!closed && lineOf(line.peer()).complete(line)) {
-      arrivals.add(line.peer());
+  synchronized void establish(Connection connection) {
+    unwatch(connection.pipe().socket());
+    if (!closed && lineOf(connection.peer()).complete(connection)) {
+      arrivals.add(connection.peer());
       doorbell.ring();
     } else {
-      line.pipe().close();
+      connection.pipe().close();
     }
   }
 
-  /** Closes the line to a peer that has gone, and keeps no record of it. */
+  /** Closes the connection to a peer that has gone, and keeps no record of it. */
   synchronized void forget(int peer) {
-    Optional.ofNullable(lines.remove(peer)).ifPresent(Switchboard::hangUp);
+    Optional.ofNullable(connections.remove(peer)).ifPresent(Connector::hangUp);
   }
 
   @Override
@@ -131,29 +133,29 @@ final class Switchboard implements AutoCloseable {
     closed = true;
     CloseHelper.quietClose(listener);
     List.copyOf(unproven.keySet()).forEach(this::dropIfUnproven);
-    lines.values().forEach(Switchboard::hangUp);
+    connections.values().forEach(Connector::hangUp);
   }
 
-  private static void hangUp(CompletableFuture<Line> line) {
-    if (!line.cancel(false) && !line.isCompletedExceptionally()) {
-      line.resultNow().pipe().close();
+  private static void hangUp(CompletableFuture<Connection> connection) {
+    if (!connection.cancel(false) && !connection.isCompletedExceptionally()) {
+      connection.resultNow().pipe().close();
     }
   }
 
   private boolean isSettled(int peer) {
-    CompletableFuture<Line> line = lines.get(peer);
-    return line != null && line.isDone();
+    CompletableFuture<Connection> connection = connections.get(peer);
+    return connection != null && connection.isDone();
   }
 
-  private CompletableFuture<Line> lineOf(int peer) {
-    return lines.computeIfAbsent(peer, _ -> new CompletableFuture<>());
+  private CompletableFuture<Connection> lineOf(int peer) {
+    return connections.computeIfAbsent(peer, _ -> new CompletableFuture<>());
   }
 
   private void listen() {
     while (listener.isOpen()) {
       try {
         SocketChannel socket = listener.accept();
-        watch(socket, true, new Countdown(HANDSHAKE_LIMIT, () -> false)::hasRunOut);
+        watch(socket, true, new PeerTimeout(HANDSHAKE_LIMIT, () -> false)::hasRunOut);
         Thread.ofVirtual().name("parley-answer").start(() -> answer(socket));
       } catch (IOException failure) {
         LOG.debug("Cannot accept a connection", failure);
@@ -164,7 +166,7 @@ final class Switchboard implements AutoCloseable {
 
   private void answer(SocketChannel socket) {
     try {
-      new Handshake(options, self, door, socket).answer(this);
+      new Handshake(options, self, listenAddress, socket).answer(this);
     } catch (IOException | RuntimeException failure) {
       LOG.debug("Dropped a connection from {}", socket.socket().getRemoteSocketAddress(), failure);
     } finally {
@@ -174,47 +176,47 @@ final class Switchboard implements AutoCloseable {
 
   private void keepCalling(
       int peer,
-      Callable<Optional<Door>> theirs,
+      Callable<Optional<ListenAddress>> theirs,
       BooleanSupplier isPaused,
-      CompletableFuture<Line> line) {
-    var trying = new Countdown(options.timeout(), isPaused);
+      CompletableFuture<Connection> connection) {
+    var trying = new PeerTimeout(options.timeout(), isPaused);
     Duration attemptLimit =
         Duration.ofMillis(
             Math.clamp(options.timeout().toMillis(), CONNECT_LIMIT_MS, HANDSHAKE_LIMIT.toMillis()));
-    while (!line.isDone()) {
-      Door target = null;
+    while (!connection.isDone()) {
+      ListenAddress target = null;
       try {
         target = theirs.call().orElse(null);
         if (target == null) {
-          trying = new Countdown(options.timeout(), isPaused);
+          trying = new PeerTimeout(options.timeout(), isPaused);
         } else {
-          Countdown all = trying;
-          var attempt = new Countdown(attemptLimit, isPaused);
+          PeerTimeout all = trying;
+          var attempt = new PeerTimeout(attemptLimit, isPaused);
           call(
               peer,
               target,
               () -> {
                 boolean _ = all.hasRunOut(); // It counts only while it is asked.
-                return attempt.hasRunOut() || line.isCancelled();
+                return attempt.hasRunOut() || connection.isCancelled();
               });
         }
       } catch (Exception failure) {
         if (failure instanceof Handshake.Incompatible || trying.hasRunOut()) {
           giveUp(
               peer,
-              line,
+              connection,
               new LinkException(
-                  "no connection to " + target + " from " + door.host() + " could be made",
+                  "no connection to " + target + " from " + listenAddress.host() + " could be made",
                   failure));
         }
       }
       LockSupport.parkNanos(
-          line.isDone() ? 0 : (target == null ? REDIAL.dividedBy(20) : REDIAL).toNanos());
+          connection.isDone() ? 0 : (target == null ? REDIAL.dividedBy(20) : REDIAL).toNanos());
     }
   }
 
-  private void call(int peer, Door target, BooleanSupplier isOverdue) throws IOException {
-    if (target.tls() != door.tls()) {
+  private void call(int peer, ListenAddress target, BooleanSupplier isOverdue) throws IOException {
+    if (target.tls() != listenAddress.tls()) {
       throw new Handshake.Incompatible(
           "only one of the two uses TLS, and Parley never falls back to clear text");
     }
@@ -227,9 +229,10 @@ final class Switchboard implements AutoCloseable {
           .socket()
           .connect(new InetSocketAddress(target.host(), target.port()), CONNECT_LIMIT_MS);
       if (startCalling(peer)) {
-        Line line = new Handshake(options, self, door, socket).call(peer, target);
-        if (line != null) {
-          establish(line);
+        Connection connection =
+            new Handshake(options, self, listenAddress, socket).call(peer, target);
+        if (connection != null) {
+          establish(connection);
         }
       }
     } catch (ClosedChannelException _) {
@@ -248,8 +251,9 @@ final class Switchboard implements AutoCloseable {
     calling.remove(peer);
   }
 
-  private synchronized void giveUp(int peer, CompletableFuture<Line> line, LinkException why) {
-    if (!closed && !answering.contains(peer) && line.completeExceptionally(why)) {
+  private synchronized void giveUp(
+      int peer, CompletableFuture<Connection> connection, LinkException why) {
+    if (!closed && !answering.contains(peer) && connection.completeExceptionally(why)) {
       doorbell.ring();
     }
   }
