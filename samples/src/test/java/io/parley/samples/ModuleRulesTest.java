@@ -68,6 +68,7 @@ class ModuleRulesTest {
               "io.parley.internal.diagnostics..",
               "io.parley.internal.net..",
               "io.parley.internal.cluster..",
+              "io.parley.internal.launcher..",
               "io.parley.internal.cli..",
               "io.parley.internal.doctor.."),
           "testkit",

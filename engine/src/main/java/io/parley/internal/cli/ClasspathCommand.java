@@ -1,5 +1,7 @@
 package io.parley.internal.cli;
 
+import io.parley.internal.launcher.program.ClassPath;
+import io.parley.internal.launcher.program.LaunchException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;

@@ -1,6 +1,7 @@
 package io.parley.internal.cli;
 
 import io.parley.internal.doctor.Doctor;
+import io.parley.internal.launcher.program.LaunchException;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.concurrent.Callable;

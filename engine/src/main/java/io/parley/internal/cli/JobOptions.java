@@ -1,6 +1,9 @@
 package io.parley.internal.cli;
 
 import io.parley.internal.cluster.ClusterNode;
+import io.parley.internal.launcher.process.Hostfile;
+import io.parley.internal.launcher.process.JobSpec;
+import io.parley.internal.launcher.program.LaunchException;
 import io.parley.internal.settings.Settings;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -1,5 +1,6 @@
 package io.parley.internal.cli;
 
+import io.parley.internal.launcher.program.LaunchException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import picocli.CommandLine;

@@ -1,8 +1,15 @@
 package io.parley.internal.cli;
 
+import io.parley.internal.launcher.Job;
+import io.parley.internal.launcher.process.JobSpec;
+import io.parley.internal.launcher.process.StartupCache;
+import io.parley.internal.launcher.program.ClassPath;
+import io.parley.internal.launcher.program.Executable;
+import io.parley.internal.launcher.program.LaunchException;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -45,6 +52,15 @@ final class RunCommand implements Callable<Integer> {
   public Integer call() throws LaunchException, IOException, InterruptedException {
     JobSpec spec = options.toSpec(ranks);
     ClassPath libraries = classPath == null ? ClassPath.EMPTY : ClassPath.parse(classPath);
-    return Job.run(spec, Executable.resolve(program, libraries, spec.jvmOptions()), arguments);
+    return launch(spec, Executable.resolve(program, libraries, spec.jvmOptions()), arguments);
+  }
+
+  static int launch(JobSpec spec, Executable executable, List<String> arguments)
+      throws LaunchException, IOException, InterruptedException {
+    Optional<StartupCache> cache = StartupCache.named();
+    if (cache.isPresent()) {
+      cache.get().prepare(Rehearsal.class);
+    }
+    return Job.run(spec, executable, arguments);
   }
 }

@@ -1,5 +1,8 @@
 package io.parley.internal.cli;
 
+import io.parley.internal.launcher.program.ClassPath;
+import io.parley.internal.launcher.program.Executable;
+import io.parley.internal.launcher.program.LaunchException;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -64,7 +67,7 @@ final class SampleCommand implements Callable<Integer> {
       // It stands for an application, so it gets the usual collector, not the one tuned for ranks.
       options.jvmFlags.add("-XX:+UseG1GC");
     }
-    return Job.run(options.toSpec(ranks.count), executable, sampleArguments());
+    return RunCommand.launch(options.toSpec(ranks.count), executable, sampleArguments());
   }
 
   /** The part of the command line that was meant for the sample. */

@@ -4,6 +4,8 @@ import io.parley.internal.diagnostics.Stall;
 import io.parley.internal.diagnostics.StallStore;
 import io.parley.internal.diagnostics.WaitGraph;
 import io.parley.internal.host.JobDirectory;
+import io.parley.internal.launcher.process.LocalRanks;
+import io.parley.internal.launcher.program.LaunchException;
 import io.parley.internal.linux.Processes;
 import java.io.IOException;
 import java.util.OptionalInt;

@@ -1,7 +1,4 @@
-/**
- * The command line behind {@code bin/parley}. {@link io.parley.internal.cli.Main} is the launcher's
- * process and {@link io.parley.internal.cli.RankMain} is each rank's.
- */
+/** The commands and options of {@code bin/parley}. */
 @NullMarked
 package io.parley.internal.cli;
 

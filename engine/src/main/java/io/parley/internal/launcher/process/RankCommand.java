@@ -1,0 +1,96 @@
+package io.parley.internal.launcher.process;
+
+import io.parley.internal.launcher.program.ClassPath;
+import io.parley.internal.launcher.program.Executable;
+import io.parley.internal.launcher.rank.RankMain;
+import io.parley.internal.linux.Linux;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** The command line that starts each rank of a job. */
+final class RankCommand {
+  private final JobSpec spec;
+  private final String mainClass;
+  private final List<String> arguments;
+  private final List<String> meetingPlace;
+  private final Path launcherFiles;
+  private final ClassPath classPath;
+  private final List<String> cacheFlags;
+  private final List<String> heapFlags;
+
+  /**
+   * Puts into the job directory what the ranks need to start.
+   *
+   * @param meetingPlace the JVM options by which they find each other
+   */
+  RankCommand(Launch launch, int ranksOnHost, List<String> meetingPlace, Path jobDirectory)
+      throws IOException {
+    Executable executable = launch.executable();
+    this.spec = launch.spec();
+    this.mainClass = executable.mainClass();
+    this.arguments = launch.arguments();
+    this.meetingPlace = meetingPlace;
+    this.launcherFiles = Files.createDirectory(jobDirectory.resolve("launcher"));
+    ClassPath program = executable.installIn(launcherFiles.resolve("classes"));
+    Optional<StartupCache> cache = StartupCache.named().filter(StartupCache::isReady);
+    if (cache.isPresent()
+        && !userSets(StartupCache.CONFLICTING_OPTIONS)
+        && StartupCache.suits(program)) {
+      this.cacheFlags = cache.get().jvmFlags();
+      this.classPath =
+          ClassPath.ofParley().jars().followedBy(program).followedBy(ClassPath.ofParley());
+    } else {
+      this.cacheFlags = List.of();
+      // The program's entries come first, so that its own libraries and logging back end win.
+      this.classPath = program.followedBy(ClassPath.ofParley());
+    }
+    this.heapFlags = HeapDefaults.jvmFlags(ranksOnHost, spec.jvmOptions());
+  }
+
+  List<String> forRank(int rank) {
+    // The user's flags come last, and so override these.
+    var command = new ArrayList<>(Jvm.quietCommand());
+    command.addAll(cacheFlags);
+    command.addAll(heapFlags);
+    if (hugePagesNeedAsking() && !userSets("UseZGC")) { // It would print a warning.
+      command.add("-XX:+UseTransparentHugePages"); // Large arrays then copy with few TLB misses.
+    }
+    command.addAll(spec.jvmOptions());
+    command.add("-Dparley.rank=" + rank);
+    command.add("-Dparley.size=" + spec.ranks());
+    command.addAll(meetingPlace);
+    command.addAll(List.of("-cp", classPath.toString(), RankMain.class.getName()));
+    command.add(String.valueOf(ProcessHandle.current().pid()));
+    command.add(failureFile(rank).toString());
+    command.add(mainClass);
+    command.addAll(arguments);
+    return command;
+  }
+
+  private static boolean hugePagesNeedAsking() {
+    try {
+      return Files.readString(Linux.file("/sys/kernel/mm/transparent_hugepage/enabled"))
+          .contains("[madvise]");
+    } catch (IOException _) {
+      return false;
+    }
+  }
+
+  private boolean userSets(String optionPattern) {
+    Stream<String> environment =
+        Jvm.OPTION_VARIABLES.stream().map(System::getenv).filter(Objects::nonNull);
+    return Stream.concat(spec.jvmOptions().stream(), environment)
+        .anyMatch(Pattern.compile(optionPattern).asPredicate());
+  }
+
+  Path failureFile(int rank) {
+    return launcherFiles.resolve("failure-" + rank);
+  }
+}

@@ -1,0 +1,46 @@
+package io.parley.internal.launcher.process;
+
+import io.parley.internal.launcher.rank.RankFailure;
+import io.parley.internal.launcher.rank.RankFailure.Kind;
+import java.util.Map;
+import java.util.Optional;
+
+/** How a rank's process ended. */
+public record RankExit(int rank, int status, Optional<RankFailure> failure) {
+  /** A process that a signal ends has the status 128 plus the signal's number. */
+  private static final Map<Integer, String> SIGNALS_BY_STATUS =
+      Map.of(
+          129, "SIGHUP",
+          130, "SIGINT",
+          134, "SIGABRT: the JVM crashed",
+          137, "SIGKILL: killed, perhaps for want of memory",
+          139, "SIGSEGV",
+          143, "SIGTERM");
+
+  public boolean failed() {
+    return status != 0;
+  }
+
+  public boolean lostPeer() {
+    return failure.filter(thrown -> thrown.kind() == Kind.LOST_PEER).isPresent();
+  }
+
+  public boolean neverStarted() {
+    return failure.filter(thrown -> thrown.kind() == Kind.NOT_STARTED).isPresent();
+  }
+
+  public String describe() {
+    if (failure.isPresent()) {
+      RankFailure thrown = failure.get();
+      return thrown.kind() == Kind.NOT_STARTED
+          ? thrown.description()
+          : "rank " + rank + " failed: " + thrown.description();
+    }
+    String signal = SIGNALS_BY_STATUS.get(status);
+    return "rank "
+        + rank
+        + " exited with status "
+        + status
+        + (signal == null ? "" : " (" + signal + ")");
+  }
+}

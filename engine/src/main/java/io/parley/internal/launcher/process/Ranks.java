@@ -1,0 +1,26 @@
+package io.parley.internal.launcher.process;
+
+import java.io.IOException;
+
+/** A job's ranks, wherever they run. */
+public interface Ranks extends AutoCloseable {
+  /** Takes a stream of ranks' output. */
+  @FunctionalInterface
+  interface Output {
+    void write(int rank, byte[] bytes, int length);
+  }
+
+  /** Is told from any thread. */
+  interface Listener {
+    void exited(RankExit exit);
+
+    /** Ranks can no longer be started or heard. */
+    void lost(String why);
+  }
+
+  void start(Listener listener) throws IOException;
+
+  /** Ends those that still run, passes on their last output, and removes their files. */
+  @Override
+  void close();
+}

@@ -1,0 +1,39 @@
+package io.parley.internal.launcher.ssh;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.time.Duration;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
+
+/** Notices that a reader has been kept waiting for too long. */
+final class Silence {
+  private final AtomicInteger silentBeats = new AtomicInteger();
+  private volatile boolean listening;
+
+  /** Counts its own wake-ups, so that time in which this process was stopped does not count. */
+  Silence(Duration limit, Runnable onSilence) {
+    long beats = limit.dividedBy(AgentWire.HEARTBEAT_INTERVAL) + 2;
+    Thread.ofPlatform()
+        .name("parley-silence")
+        .daemon()
+        .start(
+            () -> {
+              while (!listening || silentBeats.incrementAndGet() <= beats) {
+                LockSupport.parkNanos(AgentWire.HEARTBEAT_INTERVAL.toNanos());
+              }
+              onSilence.run();
+            });
+  }
+
+  /** The kind of the next message, or -1 at the end. */
+  int awaitMessage(InputStream in) throws IOException {
+    silentBeats.set(0);
+    listening = true;
+    try {
+      return in.read();
+    } finally {
+      listening = false;
+    }
+  }
+}
