@@ -33,7 +33,7 @@ public final class Exposure implements Contexts.Owner {
   /** The id of a withdrawal that ends the window for all. Its position counts the fences passed. */
   private static final int ABANDONED = 1;
 
-  private final Wire wire;
+  private final WindowContext context;
   private final long[] shapes;
   private final Target target;
   private final Fences fences;
@@ -53,9 +53,9 @@ public final class Exposure implements Contexts.Owner {
       Workbench workbench,
       Fences fences) {
     this.fences = fences;
-    this.wire = new Wire(messenger, group);
+    this.context = new WindowContext(messenger, group);
     this.shapes = shapes.clone();
-    this.target = new Target(wire, memory, shapeOf(group.rank()).type, workbench);
+    this.target = new Target(context, memory, shapeOf(group.rank()).type, workbench);
     messenger.contexts().open(group.windowContext(), this);
   }
 
@@ -70,7 +70,7 @@ public final class Exposure implements Contexts.Owner {
             death ? cause.kind() : Failure.Kind.OTHER,
             cause.rank(),
             "rank " + group.rank() + " has closed the window, since " + cause.message());
-    new Wire(messenger, group).notifyOthers(Order.of(Order.Verb.WITHDRAWN, 0), why);
+    new WindowContext(messenger, group).notifyOthers(Order.of(Order.Verb.WITHDRAWN, 0), why);
   }
 
   /**
@@ -79,19 +79,19 @@ public final class Exposure implements Contexts.Owner {
    */
   public void abandon() {
     Failure why = stopped != null ? stopped : blame();
-    wire.notifyOthers(new Order(Order.Verb.WITHDRAWN, ABANDONED, fences.passed(), 0, 0), why);
+    context.notifyOthers(new Order(Order.Verb.WITHDRAWN, ABANDONED, fences.passed(), 0, 0), why);
     fences.stopAfter(-1, why);
-    wire.messenger().observer().abandoned(wire.group().windowContext());
+    context.messenger().observer().abandoned(context.group().windowContext());
     onClose(why);
   }
 
   /** A member that is gone is most likely why this rank fails, and the one to name. */
   private Failure blame() {
-    Group group = wire.group();
+    Group group = context.group();
     return Stream.of(
             origins.values().stream().flatMap(origin -> Stream.ofNullable(origin.lastFailure)),
             Stream.ofNullable(fences.lastFailure),
-            wire.messenger().peers().departuresFrom(group).stream().map(group::failureOf))
+            context.messenger().peers().departuresFrom(group).stream().map(group::failureOf))
         .flatMap(failures -> failures)
         .filter(failure -> failure.kind() == Failure.Kind.PEER_FAILED)
         .findFirst()
@@ -110,12 +110,12 @@ public final class Exposure implements Contexts.Owner {
   public Origin originFor(int rank) {
     Origin origin = origins.get(rank);
     if (origin == null) {
-      origin = new Origin(wire, rank, shapeOf(rank).bytes);
+      origin = new Origin(context, rank, shapeOf(rank).bytes);
       origins.put(rank, origin);
       if (stopped != null) {
         origin.fail(stopped);
       }
-      wire.messenger().peers().departuresFrom(wire.group()).forEach(this::onDeparture);
+      context.messenger().peers().departuresFrom(context.group()).forEach(this::onDeparture);
     }
     return origin;
   }
@@ -129,14 +129,14 @@ public final class Exposure implements Contexts.Owner {
     boolean free =
         target.close() && (stopped == null || origins.values().stream().allMatch(Origin::isIdle));
     if (free) {
-      wire.messenger().contexts().close(wire.group().windowContext());
+      context.messenger().contexts().close(context.group().windowContext());
     }
     return free;
   }
 
   @Override
   public void onNotice(int peer, ByteBuffer notice) throws MalformedFrameException {
-    int rank = wire.group().rankOf(peer);
+    int rank = context.group().rankOf(peer);
     Order order = Order.decode(notice);
     if (rank < 0) {
       throw new MalformedFrameException("an order for a window that its sender is not in");
@@ -146,12 +146,12 @@ public final class Exposure implements Contexts.Owner {
       onAbandoned(order.position(), Failure.decode(notice));
     } else if (order.verb() == Order.Verb.WITHDRAWN) {
       Failure why = Failure.decode(notice);
-      wire.messenger().defer(() -> originFor(rank).fail(why));
+      context.messenger().defer(() -> originFor(rank).fail(why));
     } else {
       var data = new byte[notice.remaining()];
       notice.get(data);
       target.check(order, data.length);
-      wire.messenger().defer(() -> target.serve(rank, order, data));
+      context.messenger().defer(() -> target.serve(rank, order, data));
     }
   }
 
@@ -160,20 +160,20 @@ public final class Exposure implements Contexts.Owner {
     if (stopped == null) {
       stopped = why;
       origins.values().forEach(origin -> origin.noteGone(why));
-      wire.messenger().observer().abandoned(wire.group().windowContext());
-      wire.messenger().defer(() -> origins().forEach(origin -> origin.fail(why)));
+      context.messenger().observer().abandoned(context.group().windowContext());
+      context.messenger().defer(() -> origins().forEach(origin -> origin.fail(why)));
     }
   }
 
   @Override
   public void onDeparture(Departure departure) {
-    int rank = wire.group().rankOf(departure.peer());
+    int rank = context.group().rankOf(departure.peer());
     if (rank >= 0) {
       // After the orders that it gave before it went.
-      wire.messenger().defer(() -> dismiss(rank, wire.group().failureOf(departure)));
+      context.messenger().defer(() -> dismiss(rank, context.group().failureOf(departure)));
       Origin origin = origins.get(rank);
       if (origin != null) {
-        origin.fail(wire.group().failureOf(departure));
+        origin.fail(context.group().failureOf(departure));
       }
     }
   }
@@ -194,7 +194,7 @@ public final class Exposure implements Contexts.Owner {
   private void dismiss(int rank, Failure why) {
     if (!target.departed(rank, why)) {
       stillWriting.put(rank, why);
-      wire.messenger().contexts().startTicking(this);
+      context.messenger().contexts().startTicking(this);
     }
   }
 }

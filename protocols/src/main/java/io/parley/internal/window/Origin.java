@@ -42,44 +42,44 @@ public final class Origin {
     }
   }
 
-  final Wire wire;
+  final WindowContext context;
   final int rank;
   @Nullable Failure lastFailure;
-  private final ArrayDeque<Errand> queued = new ArrayDeque<>();
-  private final Map<Integer, Errand> open = new LinkedHashMap<>();
+  private final ArrayDeque<WindowOperation> queued = new ArrayDeque<>();
+  private final Map<Integer, WindowOperation> open = new LinkedHashMap<>();
   private final List<Flush> flushes = new ArrayList<>();
   private final AtomicInteger ids = new AtomicInteger();
   private final long windowBytes;
 
   /** An order that must end before the next may start. */
-  private @Nullable Errand blocking;
+  private @Nullable WindowOperation blocking;
 
   private boolean opened;
   private @Nullable RemoteSegments segments;
   private @Nullable Failure unreported;
   private @Nullable Failure gone;
 
-  Origin(Wire wire, int rank, long windowBytes) {
-    this.wire = wire;
+  Origin(WindowContext context, int rank, long windowBytes) {
+    this.context = context;
     this.rank = rank;
     this.windowBytes = windowBytes;
   }
 
-  public Errand get(Layout into, long position) {
-    return errand(Order.Verb.GET, position, into.bytes(), 0, Layout.EMPTY, into);
+  public WindowOperation get(Layout into, long position) {
+    return operation(Order.Verb.GET, position, into.bytes(), 0, Layout.EMPTY, into);
   }
 
-  public Errand put(Layout data, long position) {
-    return errand(Order.Verb.PUT, position, data.bytes(), 0, data, Layout.EMPTY);
+  public WindowOperation put(Layout data, long position) {
+    return operation(Order.Verb.PUT, position, data.bytes(), 0, data, Layout.EMPTY);
   }
 
-  public Errand accumulate(Layout data, long position, Operator operator) {
-    return errand(
+  public WindowOperation accumulate(Layout data, long position, Operator operator) {
+    return operation(
         Order.Verb.ACCUMULATE, position, data.bytes(), operator.code(), data, Layout.EMPTY);
   }
 
-  public Errand fetchAndAdd(Layout term, long position, Layout before) {
-    return errand(
+  public WindowOperation fetchAndAdd(Layout term, long position, Layout before) {
+    return operation(
         Order.Verb.FETCH_AND_ACCUMULATE,
         position,
         before.bytes(),
@@ -88,16 +88,17 @@ public final class Origin {
         before);
   }
 
-  public Errand compareAndSwap(Layout expectedAndNew, long position, Layout before) {
-    return errand(Order.Verb.COMPARE_AND_SWAP, position, before.bytes(), 0, expectedAndNew, before);
+  public WindowOperation compareAndSwap(Layout expectedAndNew, long position, Layout before) {
+    return operation(
+        Order.Verb.COMPARE_AND_SWAP, position, before.bytes(), 0, expectedAndNew, before);
   }
 
-  public Errand lock(boolean shared) {
-    return errand(shared ? Order.Verb.LOCK_SHARED : Order.Verb.LOCK);
+  public WindowOperation lock(boolean shared) {
+    return operation(shared ? Order.Verb.LOCK_SHARED : Order.Verb.LOCK);
   }
 
-  public Errand unlock() {
-    return errand(Order.Verb.UNLOCK);
+  public WindowOperation unlock() {
+    return operation(Order.Verb.UNLOCK);
   }
 
   public Operation flush() {
@@ -113,35 +114,35 @@ public final class Origin {
     return backlog() == 0;
   }
 
-  Errand errand(Order.Verb verb) {
-    return errand(verb, 0, 0, 0, Layout.EMPTY, Layout.EMPTY);
+  WindowOperation operation(Order.Verb verb) {
+    return operation(verb, 0, 0, 0, Layout.EMPTY, Layout.EMPTY);
   }
 
-  void submit(Errand errand) {
-    if (!opened && isMove(errand)) {
+  void submit(WindowOperation operation) {
+    if (!opened && isMove(operation)) {
       opened = true;
-      queued.add(errand(Order.Verb.OPEN));
+      queued.add(operation(Order.Verb.OPEN));
     }
-    queued.add(errand);
+    queued.add(operation);
     startQueued();
   }
 
   void onAnswer(Order answer, ByteBuffer rest) throws MalformedFrameException {
-    Errand errand = open.get(answer.id());
-    if (errand == null) {
+    WindowOperation operation = open.get(answer.id());
+    if (operation == null) {
       return;
     }
     if (answer.verb() == Order.Verb.FAILED) {
       Failure failure = Failure.decode(rest);
-      wire.messenger().defer(() -> errand.fail(failure));
+      context.messenger().defer(() -> operation.fail(failure));
       return;
     }
     var data = new byte[rest.remaining()];
     rest.get(data);
-    if (errand.order.verb() == Order.Verb.OPEN && data.length > 0) {
+    if (operation.order.verb() == Order.Verb.OPEN && data.length > 0) {
       segments = RemoteSegments.decode(MemorySegment.ofArray(data), windowBytes);
     }
-    errand.answered(data);
+    operation.answered(data);
   }
 
   /** The first half of {@link #fail}, which is safe inside a frame's handler. */
@@ -157,50 +158,50 @@ public final class Origin {
   /** Fails what is open, and all that comes. */
   void fail(Failure why) {
     noteGone(why);
-    List.copyOf(open.values()).forEach(errand -> errand.fail(why));
+    List.copyOf(open.values()).forEach(operation -> operation.fail(why));
     startQueued();
   }
 
-  void retire(Errand errand, @Nullable Failure failure) {
-    open.remove(errand.order.id());
-    boolean waitedFor = !isMove(errand) && errand.order.verb() != Order.Verb.ACCUMULATE;
+  void retire(WindowOperation operation, @Nullable Failure failure) {
+    open.remove(operation.order.id());
+    boolean waitedFor = !isMove(operation) && operation.order.verb() != Order.Verb.ACCUMULATE;
     unreported = unreported != null || waitedFor ? unreported : failure;
     if (failure != null) {
       lastFailure = failure;
-      wire.messenger().observer().abandoned(wire.group().windowContext());
+      context.messenger().observer().abandoned(context.group().windowContext());
     }
-    if (errand == blocking) {
+    if (operation == blocking) {
       blocking = null;
-      wire.messenger().defer(this::startQueued);
+      context.messenger().defer(this::startQueued);
     }
     endFlushes();
   }
 
   private void startQueued() {
     while (blocking == null && !queued.isEmpty()) {
-      Errand errand = queued.remove();
-      Order order = errand.order;
-      open.put(order.id(), errand);
+      WindowOperation operation = queued.remove();
+      Order order = operation.order;
+      open.put(order.id(), operation);
       // A long accumulate is applied as it arrives, and a short one would overtake it.
       if (order.verb() == Order.Verb.OPEN
           || (order.verb() == Order.Verb.ACCUMULATE && !order.isInline())) {
-        blocking = errand;
+        blocking = operation;
       }
       if (gone != null) {
-        errand.fail(gone);
-      } else if (!moveDirectly(errand)) {
-        errand.sendOrder();
+        operation.fail(gone);
+      } else if (!moveDirectly(operation)) {
+        operation.sendOrder();
       }
     }
   }
 
-  private boolean moveDirectly(Errand errand) {
-    if (segments == null || !isMove(errand) || errand.order.length() == 0) {
+  private boolean moveDirectly(WindowOperation operation) {
+    if (segments == null || !isMove(operation) || operation.order.length() == 0) {
       return false;
     }
     Route route =
-        wire.messenger().peers().routesTo(wire.group().peerOf(rank)).by(segments.backend());
-    return route != null && errand.moveDirectly(route, segments);
+        context.messenger().peers().routesTo(context.group().peerOf(rank)).by(segments.backend());
+    return route != null && operation.moveDirectly(route, segments);
   }
 
   private void endFlushes() {
@@ -213,13 +214,13 @@ public final class Origin {
     }
   }
 
-  private Errand errand(
+  private WindowOperation operation(
       Order.Verb verb, long position, long length, int operator, Layout data, Layout result) {
-    return new Errand(
+    return new WindowOperation(
         this, new Order(verb, ids.getAndIncrement(), position, length, operator), data, result);
   }
 
-  private static boolean isMove(Errand errand) {
-    return errand.order.verb() == Order.Verb.GET || errand.order.verb() == Order.Verb.PUT;
+  private static boolean isMove(WindowOperation operation) {
+    return operation.order.verb() == Order.Verb.GET || operation.order.verb() == Order.Verb.PUT;
   }
 }

@@ -29,7 +29,7 @@ import java.util.TreeMap;
 final class Target {
   private record Serving(int rank, int id) {}
 
-  private final Wire wire;
+  private final WindowContext context;
   private final Layout memory;
   private final ElementType type;
   private final Workbench workbench;
@@ -41,8 +41,8 @@ final class Target {
 
   private boolean closed;
 
-  Target(Wire wire, Layout memory, ElementType type, Workbench workbench) {
-    this.wire = wire;
+  Target(WindowContext context, Layout memory, ElementType type, Workbench workbench) {
+    this.context = context;
     this.memory = memory;
     this.type = type;
     this.workbench = workbench;
@@ -77,7 +77,7 @@ final class Target {
 
   void serve(int rank, Order order, byte[] data) {
     if (closed) {
-      answer(rank, order, Failure.of("rank " + wire.group().rank() + " has closed the window"));
+      answer(rank, order, Failure.of("rank " + context.group().rank() + " has closed the window"));
       return;
     }
     try {
@@ -86,7 +86,7 @@ final class Target {
       answer(
           rank,
           order,
-          Failure.of("rank " + wire.group().rank() + " closed the arena of its window"));
+          Failure.of("rank " + context.group().rank() + " closed the arena of its window"));
     }
   }
 
@@ -126,7 +126,7 @@ final class Target {
         if (order.isInline()) {
           answer(rank, order, range.toArray());
         } else {
-          transfer(rank, order, wire.send(range, rank, order));
+          transfer(rank, order, context.send(range, rank, order));
         }
       }
       case PUT -> fill(rank, order, data, range);
@@ -166,7 +166,7 @@ final class Target {
       Layout.of(data).copyTo(into);
       answer(rank, order, new byte[0]);
     } else {
-      transfer(rank, order, wire.receive(into, rank, order));
+      transfer(rank, order, context.receive(into, rank, order));
     }
   }
 
@@ -186,7 +186,7 @@ final class Target {
             answer(
                 rank,
                 order,
-                Failure.of("at rank " + wire.group().rank() + ", " + failure.message()));
+                Failure.of("at rank " + context.group().rank() + ", " + failure.message()));
           } else {
             answer(rank, order, new byte[0]);
           }
@@ -196,11 +196,11 @@ final class Target {
 
   /** The segments that this origin may reach by itself, or nothing. */
   private byte[] grant(int rank) {
-    OneSided oneSided = wire.messenger().oneSided();
+    OneSided oneSided = context.messenger().oneSided();
     Access access = memory.isReadOnly() ? Access.READ : Access.WRITE;
     RemoteMemory backend =
         oneSided.choose(
-            memory, access, wire.messenger().peers().routesTo(wire.group().peerOf(rank)));
+            memory, access, context.messenger().peers().routesTo(context.group().peerOf(rank)));
     // A read by CMA counts only once its owner has confirmed it, which a message does.
     if (backend == null || backend.backend() == Backend.CMA || grants.containsKey(rank)) {
       return new byte[0];
@@ -219,11 +219,11 @@ final class Target {
   }
 
   private void answer(int rank, Order order, byte[] data) {
-    wire.notify(rank, Order.of(Order.Verb.DONE, order.id()).encode(data));
+    context.notify(rank, Order.of(Order.Verb.DONE, order.id()).encode(data));
   }
 
   private void answer(int rank, Order order, Failure failure) {
-    wire.notify(
+    context.notify(
         rank, failure.encode(Order.of(Order.Verb.FAILED, order.id()).encode(Order.INLINE_BYTES)));
   }
 }

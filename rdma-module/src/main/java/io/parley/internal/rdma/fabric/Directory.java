@@ -21,19 +21,19 @@ final class Directory {
   static final long PROVIDER_KEY = 24;
   static final long PROVIDER_BASE = 32;
 
-  /** All zero until a peer has visited. */
+  /** All zero until a peer has begun a batch. */
   static final long GATE_BYTES = 24;
 
   /**
-   * Not zero if a visitor lost track of an operation, which may yet take effect. Other visits write
-   * only the fields after it, so it stays.
+   * Not zero if an initiator lost track of an operation, which may yet take effect. Other batches
+   * write only the fields after it, so it stays.
    */
   static final long DOUBTFUL = 0;
 
-  /** The key that the latest visitor came with. */
-  static final long VISITED_KEY = 8;
+  /** The key that the latest initiator came with. */
+  static final long LATEST_KEY = 8;
 
-  /** Not zero until that visitor has left. */
+  /** Not zero until that initiator has left. */
   static final long OCCUPIED = 16;
 
   private Directory() {}

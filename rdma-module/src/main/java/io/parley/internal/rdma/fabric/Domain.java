@@ -13,7 +13,7 @@ interface Domain extends AutoCloseable {
 
     long descriptor();
 
-    void bindAndEnable(Endpoint endpoint) throws FabricException;
+    void bindAndEnable(FabricEndpoint endpoint) throws FabricException;
 
     void close();
   }
@@ -21,10 +21,10 @@ interface Domain extends AutoCloseable {
   Traits traits();
 
   /** An enabled endpoint that only serves peers. */
-  Endpoint openTarget() throws FabricException;
+  FabricEndpoint openTarget() throws FabricException;
 
   /** An enabled endpoint for posting, with an address vector and a completion queue of its own. */
-  Endpoint openInitiator(int completionQueueSize) throws FabricException;
+  FabricEndpoint openInitiator(int completionQueueSize) throws FabricException;
 
   Region register(long address, long bytes, long access, long requestedKey) throws FabricException;
 

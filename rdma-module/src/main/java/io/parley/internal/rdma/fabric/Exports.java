@@ -23,12 +23,12 @@ import java.util.stream.IntStream;
 
 /**
  * The memory that peers may reach, each registration by one peer: the owner's side of a {@link
- * Visit}.
+ * Batch}.
  *
  * <p>Revoking takes effect at once, whatever the peer is doing. A device reaches the pages that it
  * pinned, and stops when its region is closed. Software reaches them by address, and finishes an
  * operation even after its region is closed. So a provider is given only an {@link AliasMapping} of
- * the user's memory, which is detached if a visitor may still be using it.
+ * the user's memory, which is detached if an initiator may still be using it.
  */
 final class Exports {
   private static final VarHandle WORD = JAVA_LONG.varHandle();
@@ -36,15 +36,15 @@ final class Exports {
   private static final long SCRUB_INTERVAL_NS = 1_000_000_000;
 
   private final Registrar registrar;
-  private final Endpoint endpoint;
+  private final FabricEndpoint endpoint;
   private final Traits traits;
-  private final Patience patience;
+  private final Timeouts timeouts;
   private final MemorySegment records;
   private final MemorySegment gates;
   private final SecureRandom random = new SecureRandom();
   private final List<Registrar.Pinned> directory = new ArrayList<>();
   private final Set<Export> open = new HashSet<>();
-  private final List<Export> awaitingVisitor = new ArrayList<>();
+  private final List<Export> awaitingInitiator = new ArrayList<>();
 
   /** Reused oldest first, so that a peer with a stale key finds its gate unused. */
   private final Queue<Integer> freeSlots =
@@ -102,19 +102,19 @@ final class Exports {
         return true;
       }
       revoked = true;
-      // A visitor writes the gate and then reads the key, so one of us sees the other.
+      // An initiator writes the gate and then reads the key, so one of us sees the other.
       strikeOut();
       if (traffic() == Traffic.NONE) {
         end(false);
         return true;
       }
       detach(alias);
-      // Where it can, the region stays open, since a bad key breaks the visitor's connection.
+      // Where it can, the region stays open, since a bad key breaks the initiator's connection.
       if (writable && !traits.loopback()) {
         pinned.close();
       }
-      giveUpAtNs = patience.now() + patience.forVisitorNs();
-      awaitingVisitor.add(this);
+      giveUpAtNs = timeouts.now() + timeouts.initiatorNs();
+      awaitingInitiator.add(this);
       return true;
     }
 
@@ -123,10 +123,10 @@ final class Exports {
       boolean _ = revoke();
     }
 
-    /** Ends it if its visitor has left, or will not be waited for any longer. */
+    /** Ends it if its initiator has left, or will not be waited for any longer. */
     boolean endIfLeft() {
       Traffic traffic = traffic();
-      if (traffic == Traffic.UNDER_WAY && patience.now() - giveUpAtNs < 0) {
+      if (traffic == Traffic.UNDER_WAY && timeouts.now() - giveUpAtNs < 0) {
         return false;
       }
       end(traffic != Traffic.NONE);
@@ -157,12 +157,12 @@ final class Exports {
 
     private Traffic traffic() {
       boolean occupied = gate(Directory.OCCUPIED) != 0;
-      long visited = gate(Directory.VISITED_KEY);
-      if (visited == key && occupied) {
+      long latest = gate(Directory.LATEST_KEY);
+      if (latest == key && occupied) {
         return Traffic.UNDER_WAY;
       }
-      // A visitor with an earlier key of this slot may have overwritten the mark of ours.
-      boolean overwritten = visited != key && visited != 0;
+      // An initiator with an earlier key of this slot may have overwritten the mark of ours.
+      boolean overwritten = latest != key && latest != 0;
       return overwritten || gate(Directory.DOUBTFUL) != 0 ? Traffic.UNKNOWN : Traffic.NONE;
     }
 
@@ -171,11 +171,12 @@ final class Exports {
     }
   }
 
-  Exports(Traits traits, Registrar registrar, Endpoint endpoint, Arena arena, Patience patience) {
+  Exports(
+      Traits traits, Registrar registrar, FabricEndpoint endpoint, Arena arena, Timeouts timeouts) {
     this.traits = traits;
     this.registrar = registrar;
     this.endpoint = endpoint;
-    this.patience = patience;
+    this.timeouts = timeouts;
     this.records = arena.allocate(Directory.SLOTS * Directory.RECORD_BYTES, PAGE);
     this.gates = arena.allocate(Directory.SLOTS * Directory.GATE_BYTES, PAGE);
   }
@@ -216,7 +217,7 @@ final class Exports {
     long key = ((random.nextLong() | Directory.SLOTS) & -Directory.SLOTS) | freeSlots.remove();
     MemorySegment gate = gates.asSlice(Directory.gateOf(key), Directory.GATE_BYTES);
     gate.set(JAVA_LONG, Directory.DOUBTFUL, 0);
-    gate.set(JAVA_LONG, Directory.VISITED_KEY, 0);
+    gate.set(JAVA_LONG, Directory.LATEST_KEY, 0);
     gate.set(JAVA_LONG, Directory.OCCUPIED, 0);
     MemorySegment record = records.asSlice(Directory.recordOf(key), Directory.RECORD_BYTES);
     record.set(JAVA_LONG, Directory.LENGTH, memory.byteSize());
@@ -237,12 +238,12 @@ final class Exports {
     } catch (FabricException _) {
       // Nothing of ours is posted here. The peer whose operation suffered is told by its provider.
     }
-    if (!awaitingVisitor.isEmpty()) {
-      awaitingVisitor.removeIf(Export::endIfLeft);
+    if (!awaitingInitiator.isEmpty()) {
+      awaitingInitiator.removeIf(Export::endIfLeft);
     }
     // Late writes fill the blank pages of abandoned aliases, so each is emptied in turn.
-    if (!abandoned.isEmpty() && Math.abs(patience.now() - scrubbedNs) >= SCRUB_INTERVAL_NS) {
-      scrubbedNs = patience.now();
+    if (!abandoned.isEmpty() && Math.abs(timeouts.now() - scrubbedNs) >= SCRUB_INTERVAL_NS) {
+      scrubbedNs = timeouts.now();
       abandoned.add(abandoned.element());
       detach(abandoned.remove());
     }

@@ -15,7 +15,7 @@ import java.util.Queue;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 
-/** Gathers the transfers to one peer into visits, one at a time for each of its gates. */
+/** Gathers the transfers to one peer into batches, one at a time for each of its gates. */
 final class FabricPeer implements RemotePeer {
   private static final String GONE = "the peer is gone";
   private static final long MAX_TRANSFER_BYTES = 1 << 20;
@@ -23,27 +23,27 @@ final class FabricPeer implements RemotePeer {
   /** Ample for a live peer to answer, which spares other peers a new connection. */
   private static final long FAREWELL_NS = 50_000_000;
 
-  private final Visit.Means means;
+  private final Batch.Resources resources;
   private final FabricAddress address;
   private final Consumer<FabricPeer> onClose;
   private final Map<Long, List<Move>> waitingByKey = new LinkedHashMap<>();
-  private final Map<Integer, Visit> visitsBySlot = new LinkedHashMap<>();
-  private final Queue<Visit> over = new ArrayDeque<>();
+  private final Map<Integer, Batch> batchesBySlot = new LinkedHashMap<>();
+  private final Queue<Batch> over = new ArrayDeque<>();
 
-  /** For each gate, the latest key with which a visit lost track of an operation. */
+  /** For each gate, the latest key with which a batch lost track of an operation. */
   private final Map<Integer, Long> doubtfulKeys = new HashMap<>();
 
   private boolean closed;
 
-  FabricPeer(Visit.Means means, FabricAddress address, Consumer<FabricPeer> onClose) {
-    this.means = means;
+  FabricPeer(Batch.Resources resources, FabricAddress address, Consumer<FabricPeer> onClose) {
+    this.resources = resources;
     this.address = address;
     this.onClose = onClose;
   }
 
   @Override
   public long maxTransferBytes() {
-    return Math.min(MAX_TRANSFER_BYTES, means.maxMessageBytes());
+    return Math.min(MAX_TRANSFER_BYTES, resources.maxMessageBytes());
   }
 
   @Override
@@ -63,26 +63,26 @@ final class FabricPeer implements RemotePeer {
     }
     closed = true;
     onClose.accept(this);
-    visitsBySlot.values().forEach(visit -> visit.fail(GONE));
+    batchesBySlot.values().forEach(batch -> batch.fail(GONE));
     long start = System.nanoTime();
-    while (!visitsBySlot.isEmpty() && System.nanoTime() - start < FAREWELL_NS) {
-      means.outbox().poll();
-      advanceVisits();
+    while (!batchesBySlot.isEmpty() && System.nanoTime() - start < FAREWELL_NS) {
+      resources.transmitQueue().poll();
+      advanceBatches();
       LockSupport.parkNanos(FAREWELL_NS / 1000);
     }
-    visitsBySlot.values().forEach(Visit::abort);
-    over.addAll(visitsBySlot.values());
-    visitsBySlot.clear();
-    completeVisits();
+    batchesBySlot.values().forEach(Batch::abort);
+    over.addAll(batchesBySlot.values());
+    batchesBySlot.clear();
+    completeBatches();
     waitingByKey.values().forEach(moves -> moves.forEach(move -> move.complete(GONE)));
     waitingByKey.clear();
   }
 
   void advance() {
-    if (!waitingByKey.isEmpty() || !visitsBySlot.isEmpty()) {
+    if (!waitingByKey.isEmpty() || !batchesBySlot.isEmpty()) {
       waitingByKey.entrySet().removeIf(waiting -> begin(waiting.getKey(), waiting.getValue()));
-      advanceVisits();
-      completeVisits();
+      advanceBatches();
+      completeBatches();
     }
   }
 
@@ -96,30 +96,31 @@ final class FabricPeer implements RemotePeer {
 
   private boolean begin(long key, List<Move> moves) {
     int slot = Directory.slotOf(key);
-    Notepads.Pad pad = visitsBySlot.containsKey(slot) ? null : means.pads().borrow();
-    if (pad != null) {
+    ScratchPool.Scratch scratch =
+        batchesBySlot.containsKey(slot) ? null : resources.scratchPool().borrow();
+    if (scratch != null) {
       boolean doubtful = Objects.equals(doubtfulKeys.get(slot), key);
-      visitsBySlot.put(slot, new Visit(means, address, key, moves, pad, doubtful));
+      batchesBySlot.put(slot, new Batch(resources, address, key, moves, scratch, doubtful));
     }
-    return pad != null;
+    return scratch != null;
   }
 
-  private void advanceVisits() {
-    for (Iterator<Visit> visits = visitsBySlot.values().iterator(); visits.hasNext(); ) {
-      Visit visit = visits.next();
-      visit.advance();
-      if (visit.isOver()) {
-        visits.remove();
-        if (visit.isDoubtful()) {
-          doubtfulKeys.put(Directory.slotOf(visit.key), visit.key);
+  private void advanceBatches() {
+    for (Iterator<Batch> batches = batchesBySlot.values().iterator(); batches.hasNext(); ) {
+      Batch batch = batches.next();
+      batch.advance();
+      if (batch.isOver()) {
+        batches.remove();
+        if (batch.isDoubtful()) {
+          doubtfulKeys.put(Directory.slotOf(batch.key), batch.key);
         }
-        over.add(visit);
+        over.add(batch);
       }
     }
   }
 
   /** Apart from the rest, since a completion may start a transfer or close this peer. */
-  private void completeVisits() {
+  private void completeBatches() {
     while (!over.isEmpty()) {
       over.remove().complete(closed ? GONE : null);
     }

@@ -11,12 +11,12 @@ import java.util.Set;
  * polled, so never polling it again takes the read back just as well. That leaks the endpoint,
  * which happens only when a peer stalls in the middle of a get.
  */
-final class IsolatedEndpoint implements Endpoint {
+final class IsolatedEndpoint implements FabricEndpoint {
   private final Domain domain;
-  private final Endpoint endpoint;
+  private final FabricEndpoint endpoint;
   private final Set<Long> postedReads = new HashSet<>();
 
-  IsolatedEndpoint(Domain domain, Endpoint endpoint) {
+  IsolatedEndpoint(Domain domain, FabricEndpoint endpoint) {
     this.domain = domain;
     this.endpoint = endpoint;
   }

@@ -26,11 +26,11 @@ public final class LibfabricMemory implements RemoteMemory {
 
   private final Domain domain;
   private final Arena arena = Arena.ofShared();
-  private final Outbox outbox;
+  private final TransmitQueue transmitQueue;
   private final LocalMemory local;
   private final Exports exports;
   private final FabricAddress address;
-  private final Visit.Means means;
+  private final Batch.Resources resources;
   private final List<FabricPeer> peers = new ArrayList<>();
 
   /** What was opened so far, the newest first. */
@@ -39,7 +39,7 @@ public final class LibfabricMemory implements RemoteMemory {
   private boolean closed;
 
   /** Takes over the domain, even if it fails. */
-  LibfabricMemory(Domain domain, Patience patience, MemlockWarning memlock)
+  LibfabricMemory(Domain domain, Timeouts timeouts, MemlockWarning memlock)
       throws FabricException, RemoteMemoryException {
     this.domain = domain;
     closers.push(arena::close);
@@ -47,16 +47,17 @@ public final class LibfabricMemory implements RemoteMemory {
     try {
       Traits traits = domain.traits();
       var registrar = new Registrar(domain, memlock);
-      outbox = new Outbox(domain, registrar, arena);
-      local = new LocalMemory(traits, registrar, outbox);
+      transmitQueue = new TransmitQueue(domain, registrar, arena);
+      local = new LocalMemory(traits, registrar, transmitQueue);
       registrar.whenFull(local::evictIdle);
       closers.push(local::close);
-      closers.push(outbox::takeAllBack);
-      exports = new Exports(traits, registrar, domain.openTarget(), arena, patience);
+      closers.push(transmitQueue::takeAllBack);
+      exports = new Exports(traits, registrar, domain.openTarget(), arena, timeouts);
       closers.push(exports::close);
       address = exports.publish();
-      means =
-          new Visit.Means(outbox, new Notepads(local, arena), patience, traits.maxMessageBytes());
+      resources =
+          new Batch.Resources(
+              transmitQueue, new ScratchPool(local, arena), timeouts, traits.maxMessageBytes());
     } catch (FabricException | RemoteMemoryException | RuntimeException failure) {
       closers.forEach(Runnable::run);
       throw failure;
@@ -109,7 +110,7 @@ public final class LibfabricMemory implements RemoteMemory {
   @Override
   public RemotePeer attach(byte[] peerAddress) throws RemoteMemoryException {
     checkOpen();
-    var peer = new FabricPeer(means, address.decodePeer(peerAddress), peers::remove);
+    var peer = new FabricPeer(resources, address.decodePeer(peerAddress), peers::remove);
     peers.add(peer);
     return peer;
   }
@@ -156,7 +157,7 @@ public final class LibfabricMemory implements RemoteMemory {
   public void poll() {
     if (!closed) {
       tidy();
-      outbox.poll();
+      transmitQueue.poll();
       for (int i = 0; i < peers.size(); i++) {
         peers.get(i).advance();
       }
@@ -188,7 +189,7 @@ public final class LibfabricMemory implements RemoteMemory {
     for (Provider provider : providers) {
       try {
         var domain = new NativeDomain(Info.query(library, provider, mrMode));
-        return new LibfabricMemory(domain, Patience.USUAL, MemlockWarning.OF_PROCESS);
+        return new LibfabricMemory(domain, Timeouts.USUAL, MemlockWarning.OF_PROCESS);
       } catch (FabricException failure) {
         reasons.add(provider + " " + explain(provider, failure));
       }

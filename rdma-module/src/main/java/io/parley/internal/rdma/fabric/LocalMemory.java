@@ -22,7 +22,7 @@ final class LocalMemory {
   private static final long MAX_IDLE_BYTES = 1L << 30;
 
   private final Registrar registrar;
-  private final Outbox outbox;
+  private final TransmitQueue transmitQueue;
   private final boolean mustRegister;
   private final Map<Range, Entry> entries = new HashMap<>();
 
@@ -96,15 +96,15 @@ final class LocalMemory {
         return 0;
       }
       if (pinned == null || !pinned.isOpen()) {
-        pinned = registrar.pin(memory, Domain.FI_READ | Domain.FI_WRITE, outbox.endpoint());
+        pinned = registrar.pin(memory, Domain.FI_READ | Domain.FI_WRITE, transmitQueue.endpoint());
       }
       return pinned.descriptor;
     }
   }
 
-  LocalMemory(Traits traits, Registrar registrar, Outbox outbox) {
+  LocalMemory(Traits traits, Registrar registrar, TransmitQueue transmitQueue) {
     this.registrar = registrar;
-    this.outbox = outbox;
+    this.transmitQueue = transmitQueue;
     this.mustRegister = traits.demands(Traits.FI_MR_LOCAL);
   }
 

@@ -30,7 +30,7 @@ final class Move {
     entry.retain();
   }
 
-  /** {@code sharedProblem} is what befell it along with others. */
+  /** {@code sharedProblem} is the failure of its whole batch, if any. */
   void complete(@Nullable String sharedProblem) {
     local.release();
     String problem = refusal != null ? refusal : sharedProblem;

@@ -31,7 +31,7 @@ final class NativeDomain implements Domain {
     }
 
     @Override
-    public void bindAndEnable(Endpoint endpoint) throws FabricException {
+    public void bindAndEnable(FabricEndpoint endpoint) throws FabricException {
       Native.bind(fid, ((NativeEndpoint) endpoint).fid(), 0);
       Native.enable(fid);
     }
@@ -66,13 +66,13 @@ final class NativeDomain implements Domain {
   }
 
   @Override
-  public Endpoint openTarget() throws FabricException {
+  public FabricEndpoint openTarget() throws FabricException {
     // Nothing is posted there, so the provider may choose the queue's size.
     return new NativeEndpoint(domain, info.address(), 0);
   }
 
   @Override
-  public Endpoint openInitiator(int completionQueueSize) throws FabricException {
+  public FabricEndpoint openInitiator(int completionQueueSize) throws FabricException {
     // A descriptor is good only in the domain that gave it.
     if (!traits.loopback() || traits.demands(Traits.FI_MR_LOCAL)) {
       return new NativeEndpoint(domain, info.address(), completionQueueSize);

@@ -8,7 +8,7 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 
 /** A real endpoint, with its address vector and completion queue. */
-final class NativeEndpoint implements Endpoint {
+final class NativeEndpoint implements FabricEndpoint {
   private static final long FI_RECV = 1 << 10;
   private static final long FI_TRANSMIT = 1 << 11;
   private static final long FI_COMPLETION = 1 << 24;

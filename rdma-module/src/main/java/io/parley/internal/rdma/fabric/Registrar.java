@@ -26,10 +26,10 @@ final class Registrar {
     final long base;
 
     private final Domain.Region region;
-    private final Endpoint endpoint;
+    private final FabricEndpoint endpoint;
     private boolean open = true;
 
-    private Pinned(Domain.Region region, Endpoint endpoint, long address) {
+    private Pinned(Domain.Region region, FabricEndpoint endpoint, long address) {
       this.region = region;
       this.endpoint = endpoint;
       this.key = region.key();
@@ -61,7 +61,7 @@ final class Registrar {
   }
 
   /** The memory must stay mapped until the result is closed. */
-  Pinned pin(MemorySegment memory, long access, Endpoint endpoint) throws FabricException {
+  Pinned pin(MemorySegment memory, long access, FabricEndpoint endpoint) throws FabricException {
     Domain.Region region = register(memory, access);
     if (!domain.traits().demands(Traits.FI_MR_ENDPOINT)) {
       return new Pinned(region, endpoint, memory.address());
@@ -78,7 +78,7 @@ final class Registrar {
   }
 
   /** Closes an endpoint, and first the regions that are bound to it. */
-  void close(Endpoint endpoint) {
+  void close(FabricEndpoint endpoint) {
     bound.stream().filter(pinned -> pinned.endpoint == endpoint).toList().forEach(Pinned::close);
     endpoint.close();
   }

@@ -71,12 +71,12 @@ final class Child implements AutoCloseable {
     LibfabricMemory end = LibfabricMemory.open(args[1]);
     switch (args[0]) {
       case "own" -> {
-        System.out.println(Buffer.of(end, BYTES, 1, Access.WRITE).registration().key());
+        System.out.println(RegisteredBuffer.of(end, BYTES, 1, Access.WRITE).registration().key());
         System.out.println(HexFormat.of().formatHex(end.address()));
       }
       case "put" -> {
         RemotePeer peer = end.attach(HexFormat.of().parseHex(args[2]));
-        Buffer data = Buffer.of(end, BYTES, 1, Access.LOCAL);
+        RegisteredBuffer data = RegisteredBuffer.of(end, BYTES, 1, Access.LOCAL);
         System.out.println(Outcome.ofPut(peer, data, Long.parseLong(args[3])).await(end));
       }
       default -> {

@@ -14,19 +14,21 @@ final class Outcome {
   boolean ended;
   String problem;
 
-  private Outcome(Buffer local, long key) {
+  private Outcome(RegisteredBuffer local, long key) {
     transfer.key = key;
     transfer.local = local.memory();
     transfer.registration = local.registration();
   }
 
-  static Outcome ofGet(RemotePeer peer, Buffer local, long key) throws RemoteMemoryException {
+  static Outcome ofGet(RemotePeer peer, RegisteredBuffer local, long key)
+      throws RemoteMemoryException {
     var outcome = new Outcome(local, key);
     peer.get(outcome.transfer);
     return outcome;
   }
 
-  static Outcome ofPut(RemotePeer peer, Buffer local, long key) throws RemoteMemoryException {
+  static Outcome ofPut(RemotePeer peer, RegisteredBuffer local, long key)
+      throws RemoteMemoryException {
     var outcome = new Outcome(local, key);
     peer.put(outcome.transfer);
     return outcome;

@@ -35,11 +35,11 @@ class RealLibraryTest {
   /** CI must not pass by skipping. */
   private static final boolean REQUIRED = "true".equals(System.getenv("CI"));
 
-  private final List<Buffer> buffers = new ArrayList<>();
+  private final List<RegisteredBuffer> buffers = new ArrayList<>();
 
   @AfterEach
   void freeBuffers() {
-    buffers.forEach(Buffer::free);
+    buffers.forEach(RegisteredBuffer::free);
   }
 
   @Test
@@ -102,8 +102,8 @@ class RealLibraryTest {
   void aPeerClosedMidGetWritesNothingMoreAndTheEndStillWorks(String provider) throws Exception {
     try (LibfabricMemory initiator = open(provider);
         LibfabricMemory owner = open(provider)) {
-      Buffer theirs = buffer(owner, Child.BYTES, 1, Access.READ);
-      Buffer ours = buffer(initiator, Child.BYTES, 2, Access.LOCAL);
+      RegisteredBuffer theirs = buffer(owner, Child.BYTES, 1, Access.READ);
+      RegisteredBuffer ours = buffer(initiator, Child.BYTES, 2, Access.LOCAL);
       RemotePeer peer = initiator.attach(owner.address());
       Outcome get = Outcome.ofGet(peer, ours, theirs.registration().key());
       pollUntilWritten(ours, initiator, owner);
@@ -127,14 +127,13 @@ class RealLibraryTest {
             Info.query(Library.load(), Provider.named(provider).getFirst(), Traits.HONOURED));
     // Time passes quickly once the owner is dead.
     var hurry = new AtomicBoolean();
-    var patience =
-        new Patience(
-            () -> System.nanoTime() * (hurry.get() ? 100 : 1), Patience.USUAL.forVisitNs());
-    try (var initiator = new LibfabricMemory(domain, patience, MemlockWarning.OF_PROCESS);
+    var timeouts =
+        new Timeouts(() -> System.nanoTime() * (hurry.get() ? 100 : 1), Timeouts.USUAL.batchNs());
+    try (var initiator = new LibfabricMemory(domain, timeouts, MemlockWarning.OF_PROCESS);
         var owner = new Child(Map.of(), "own", provider)) {
       long key = Long.parseLong(owner.readLine());
       RemotePeer peer = initiator.attach(HexFormat.of().parseHex(owner.readLine()));
-      Buffer ours = buffer(initiator, Child.BYTES, 2, Access.LOCAL);
+      RegisteredBuffer ours = buffer(initiator, Child.BYTES, 2, Access.LOCAL);
       Outcome underWay = Outcome.ofGet(peer, ours, key);
       pollUntilWritten(ours, initiator);
       owner.close();
@@ -144,7 +143,8 @@ class RealLibraryTest {
       hurry.set(true);
       underWay.await(initiator);
       assertThat(
-              underWay.problem != null || Arrays.equals(ours.bytes(), Buffer.noise(Child.BYTES, 1)))
+              underWay.problem != null
+                  || Arrays.equals(ours.bytes(), RegisteredBuffer.noise(Child.BYTES, 1)))
           .as("failed, or has every byte")
           .isTrue();
       assertThat(Outcome.ofGet(peer, ours, key).await(initiator)).isNotBlank();
@@ -163,8 +163,8 @@ class RealLibraryTest {
   void eitherEndMayCloseMidPut(String provider, boolean ownerFirst) throws Exception {
     try (LibfabricMemory initiator = open(provider);
         LibfabricMemory owner = open(provider)) {
-      Buffer theirs = buffer(owner, Child.BYTES, 1, Access.WRITE);
-      Buffer ours = buffer(initiator, Child.BYTES, 2, Access.LOCAL);
+      RegisteredBuffer theirs = buffer(owner, Child.BYTES, 1, Access.WRITE);
+      RegisteredBuffer ours = buffer(initiator, Child.BYTES, 2, Access.LOCAL);
       Outcome put =
           Outcome.ofPut(initiator.attach(owner.address()), ours, theirs.registration().key());
       pollUntilWritten(theirs, initiator, owner);
@@ -178,7 +178,7 @@ class RealLibraryTest {
         }
       }
       assertThat(put.problem).isNotBlank();
-      assertThat(List.of(ours, theirs)).noneMatch(Buffer::isMapped);
+      assertThat(List.of(ours, theirs)).noneMatch(RegisteredBuffer::isMapped);
     }
   }
 
@@ -186,7 +186,7 @@ class RealLibraryTest {
   @ValueSource(strings = {"net", "tcp", "sockets"})
   void aWriterKilledMidPutDoesNotHoldUpRevoke(String provider) throws Exception {
     try (LibfabricMemory owner = open(provider)) {
-      Buffer ours = buffer(owner, Child.BYTES, 2, Access.WRITE);
+      RegisteredBuffer ours = buffer(owner, Child.BYTES, 2, Access.WRITE);
       String address = HexFormat.of().formatHex(owner.address());
       try (var _ = new Child(Map.of(), "put", provider, address, "" + ours.registration().key())) {
         pollUntilWritten(ours, owner);
@@ -208,18 +208,18 @@ class RealLibraryTest {
         new NativeDomain(
             Info.query(Library.load(), Provider.named(provider).getFirst(), Traits.HONOURED));
     var skippedNs = new AtomicLong();
-    var patience =
-        new Patience(() -> System.nanoTime() + skippedNs.get(), Patience.USUAL.forVisitNs());
-    try (var owner = new LibfabricMemory(domain, patience, MemlockWarning.OF_PROCESS)) {
-      Buffer ours = buffer(owner, Child.BYTES, 2, Access.WRITE);
+    var timeouts =
+        new Timeouts(() -> System.nanoTime() + skippedNs.get(), Timeouts.USUAL.batchNs());
+    try (var owner = new LibfabricMemory(domain, timeouts, MemlockWarning.OF_PROCESS)) {
+      RegisteredBuffer ours = buffer(owner, Child.BYTES, 2, Access.WRITE);
       String address = HexFormat.of().formatHex(owner.address());
       try (var writer =
           new Child(Map.of(), "put", provider, address, "" + ours.registration().key())) {
         pollUntilWritten(ours, owner);
         writer.signal("STOP");
-        // The writer stays stopped for far longer than the owner waits for any visitor.
+        // The writer stays stopped for far longer than the owner waits for any initiator.
         boolean revoked = ours.registration().revoke();
-        skippedNs.set(10 * patience.forVisitorNs());
+        skippedNs.set(10 * timeouts.initiatorNs());
         owner.poll();
         assertThat(revoked || ours.registration().revoke()).isTrue();
         ours.registration().release();
@@ -251,21 +251,22 @@ class RealLibraryTest {
     }
   }
 
-  private Buffer buffer(RemoteMemory end, int bytes, long seed, Access access) throws Exception {
-    buffers.add(Buffer.of(end, bytes, seed, access));
+  private RegisteredBuffer buffer(RemoteMemory end, int bytes, long seed, Access access)
+      throws Exception {
+    buffers.add(RegisteredBuffer.of(end, bytes, seed, access));
     return buffers.getLast();
   }
 
   private void assertGets(LibfabricMemory initiator, LibfabricMemory owner) throws Exception {
-    Buffer theirs = buffer(owner, 1000, 3, Access.READ);
-    Buffer ours = buffer(initiator, 1000, 4, Access.LOCAL);
+    RegisteredBuffer theirs = buffer(owner, 1000, 3, Access.READ);
+    RegisteredBuffer ours = buffer(initiator, 1000, 4, Access.LOCAL);
     Outcome get =
         Outcome.ofGet(initiator.attach(owner.address()), ours, theirs.registration().key());
     assertThat(get.await(initiator, owner)).isNull();
-    assertThat(ours.bytes()).isEqualTo(Buffer.noise(1000, 3));
+    assertThat(ours.bytes()).isEqualTo(RegisteredBuffer.noise(1000, 3));
   }
 
-  private static void pollUntilWritten(Buffer target, RemoteMemory... ends) {
+  private static void pollUntilWritten(RegisteredBuffer target, RemoteMemory... ends) {
     long first = target.memory().get(JAVA_LONG, 0);
     pollUntil(() -> target.memory().get(JAVA_LONG, 0) != first, ends);
   }

@@ -33,13 +33,13 @@ final class StrictDomain implements Domain {
   int mostPosted;
 
   /** Operations that are told to try again. */
-  Predicate<Endpoint.Rma> refused = _ -> false;
+  Predicate<FabricEndpoint.Rma> refused = _ -> false;
 
   /** Operations that stay posted. */
-  Predicate<Endpoint.Rma> stalled = _ -> false;
+  Predicate<FabricEndpoint.Rma> stalled = _ -> false;
 
   /** Operations that complete with an error. */
-  Predicate<Endpoint.Rma> failed = _ -> false;
+  Predicate<FabricEndpoint.Rma> failed = _ -> false;
 
   /** Writes that were posted when their endpoint closed. A test may let them arrive. */
   final List<Runnable> strayWrites = new ArrayList<>();
@@ -53,7 +53,7 @@ final class StrictDomain implements Domain {
     final long access;
     private final long key;
     private final long descriptor = ++registrations;
-    private Endpoint boundTo;
+    private FabricEndpoint boundTo;
 
     StrictRegion(long address, long bytes, long access, long requestedKey) {
       this.address = address;
@@ -76,7 +76,7 @@ final class StrictDomain implements Domain {
     }
 
     @Override
-    public void bindAndEnable(Endpoint endpoint) {
+    public void bindAndEnable(FabricEndpoint endpoint) {
       assertThat(traits.demands(Traits.FI_MR_ENDPOINT)).as("binding is asked for").isTrue();
       boundTo = endpoint;
     }
@@ -87,13 +87,13 @@ final class StrictDomain implements Domain {
       assertMapped(address);
     }
 
-    void assertAllows(long start, long length, long wanted, Endpoint endpoint) {
+    void assertAllows(long start, long length, long wanted, FabricEndpoint endpoint) {
       assertThat(start).as("start").isBetween(address, address + bytes - length);
       assertThat(access & wanted).as("access").isEqualTo(wanted);
       assertThat(boundTo).isSameAs(traits.demands(Traits.FI_MR_ENDPOINT) ? endpoint : null);
     }
 
-    boolean isBoundTo(Endpoint endpoint) {
+    boolean isBoundTo(FabricEndpoint endpoint) {
       return boundTo == endpoint;
     }
   }
@@ -117,12 +117,12 @@ final class StrictDomain implements Domain {
   }
 
   @Override
-  public Endpoint openTarget() {
+  public FabricEndpoint openTarget() {
     return new StrictEndpoint(this, 0);
   }
 
   @Override
-  public Endpoint openInitiator(int completionQueueSize) {
+  public FabricEndpoint openInitiator(int completionQueueSize) {
     return new StrictEndpoint(this, completionQueueSize);
   }
 

@@ -9,7 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** An endpoint of a {@link StrictDomain}. Each poll makes one operation, the newest first. */
-final class StrictEndpoint implements Endpoint {
+final class StrictEndpoint implements FabricEndpoint {
   private static final int ECANCELED = 125;
 
   private final StrictDomain domain;

@@ -35,14 +35,14 @@ import org.junit.jupiter.params.provider.ValueSource;
 class StrictProviderTest {
   private static final int MAX_MESSAGE = 1000;
   private static final int QUEUE_DEPTH = 4;
-  private static final long PATIENCE_NS = 30_000_000_000L;
+  private static final long TIMEOUT_NS = 30_000_000_000L;
 
   @Parameter int mrMode;
 
   private final List<StrictEndpoint> network = new ArrayList<>();
   private final List<String> warnings = new ArrayList<>();
   private final MemlockWarning memlock = new MemlockWarning(warnings::add);
-  private final List<Buffer> buffers = new ArrayList<>();
+  private final List<RegisteredBuffer> buffers = new ArrayList<>();
   private long now;
   private boolean software;
   private boolean cachesKeys;
@@ -67,29 +67,29 @@ class StrictProviderTest {
     if (peer != null) {
       initiator.close();
       owner.close();
-      buffers.forEach(Buffer::free);
+      buffers.forEach(RegisteredBuffer::free);
       assertThat(near.closed && far.closed).isTrue();
-      assertThat(buffers).noneMatch(Buffer::isMapped);
+      assertThat(buffers).noneMatch(RegisteredBuffer::isMapped);
     }
   }
 
   @Test
   void transfersKeepToTheMessageSizeAndFillTheQueueNoFurther() throws Exception {
     int bytes = 20 * MAX_MESSAGE + 1;
-    Buffer theirs = buffer(owner, bytes, Access.WRITE);
-    Buffer got = buffer(initiator, bytes, Access.LOCAL);
+    RegisteredBuffer theirs = buffer(owner, bytes, Access.WRITE);
+    RegisteredBuffer got = buffer(initiator, bytes, Access.LOCAL);
     assertThat(get(got, theirs).await(initiator)).isNull();
-    assertThat(got.bytes()).isEqualTo(Buffer.noise(bytes, 0));
+    assertThat(got.bytes()).isEqualTo(RegisteredBuffer.noise(bytes, 0));
     assertThat(put(buffer(initiator, bytes, Access.LOCAL), theirs).await(initiator)).isNull();
-    assertThat(theirs.bytes()).isEqualTo(Buffer.noise(bytes, 2));
+    assertThat(theirs.bytes()).isEqualTo(RegisteredBuffer.noise(bytes, 2));
     assertThat(peer.maxTransferBytes()).isEqualTo(MAX_MESSAGE);
     assertThat(near.mostPosted).isEqualTo(QUEUE_DEPTH);
   }
 
   @Test
   void noBadKeyRangeOrAccessReachesTheProvider() throws Exception {
-    Buffer theirs = buffer(owner, 100, Access.READ);
-    Buffer ours = buffer(initiator, 100, Access.LOCAL);
+    RegisteredBuffer theirs = buffer(owner, 100, Access.READ);
+    RegisteredBuffer ours = buffer(initiator, 100, Access.LOCAL);
     Outcome tooLong = get(buffer(initiator, 101, Access.LOCAL), theirs);
     Outcome write = put(ours, theirs);
     assertThat(get(ours, theirs).await(initiator)).isNull();
@@ -101,12 +101,12 @@ class StrictProviderTest {
 
   @Test
   void aPostThatIsToldToTryAgainIsRetriedUntilTheDeadline() throws Exception {
-    Buffer theirs = buffer(owner, 100, Access.READ);
-    Buffer ours = buffer(initiator, 100, Access.LOCAL);
+    RegisteredBuffer theirs = buffer(owner, 100, Access.READ);
+    RegisteredBuffer ours = buffer(initiator, 100, Access.LOCAL);
     near.refused = _ -> true;
     Outcome late = get(ours, theirs);
     pollAWhile();
-    now += PATIENCE_NS - 1;
+    now += TIMEOUT_NS - 1;
     pollAWhile();
     near.refused = _ -> false;
     assertThat(late.await(initiator)).isNull();
@@ -114,13 +114,13 @@ class StrictProviderTest {
     near.refused = _ -> true;
     Outcome never = get(ours, theirs);
     pollAWhile();
-    now += PATIENCE_NS;
+    now += TIMEOUT_NS;
     assertThat(never.await(initiator)).contains("did not answer");
   }
 
   @Test
   void aFailedOperationFailsItsTransferAndClearsTheGate() throws Exception {
-    Buffer theirs = buffer(owner, 100, Access.WRITE);
+    RegisteredBuffer theirs = buffer(owner, 100, Access.WRITE);
     near.failed = StrictProviderTest::isPayload;
     assertThat(put(buffer(initiator, 100, Access.LOCAL), theirs).await(initiator))
         .contains("write failed");
@@ -130,9 +130,9 @@ class StrictProviderTest {
   @Test
   void closingASilentPeerTakesItsOperationsBackAndSparesOtherPeers() throws Exception {
     try (LibfabricMemory third = open(newDomain())) {
-      Buffer doomed = buffer(initiator, 100, Access.LOCAL);
-      Buffer spared = buffer(initiator, 200, Access.LOCAL);
-      Buffer source = buffer(third, 200, Access.READ);
+      RegisteredBuffer doomed = buffer(initiator, 100, Access.LOCAL);
+      RegisteredBuffer spared = buffer(initiator, 200, Access.LOCAL);
+      RegisteredBuffer source = buffer(third, 200, Access.READ);
       near.stalled = StrictProviderTest::isPayload;
       Outcome lost = get(doomed, buffer(owner, 100, Access.READ));
       Outcome kept =
@@ -144,18 +144,18 @@ class StrictProviderTest {
       near.stalled = _ -> false;
       assertThat(kept.await(initiator)).isNull();
       assertThat(spared.bytes()).isEqualTo(source.bytes());
-      assertThat(doomed.bytes()).isEqualTo(Buffer.noise(100, 0));
+      assertThat(doomed.bytes()).isEqualTo(RegisteredBuffer.noise(100, 0));
     }
   }
 
   @Test
   void addressesOfArenasClosedMidTransferStayMappedUntilItHasFailed() throws Exception {
-    Buffer theirs = buffer(owner, 100, Access.READ);
-    Buffer ours = buffer(initiator, 100, Access.LOCAL);
+    RegisteredBuffer theirs = buffer(owner, 100, Access.READ);
+    RegisteredBuffer ours = buffer(initiator, 100, Access.LOCAL);
     near.stalled = StrictProviderTest::isPayload;
     Outcome get = get(ours, theirs);
     pollAWhile();
-    for (Buffer buffer : List.of(ours, theirs)) {
+    for (RegisteredBuffer buffer : List.of(ours, theirs)) {
       buffer.free();
       buffer.registration().release();
     }
@@ -165,15 +165,15 @@ class StrictProviderTest {
     near.stalled = _ -> false;
     assertThat(get.await(initiator)).isEqualTo(Layout.CLOSED_ARENA);
     owner.tidy();
-    assertThat(List.of(ours, theirs)).noneMatch(Buffer::isMapped);
+    assertThat(List.of(ours, theirs)).noneMatch(RegisteredBuffer::isMapped);
   }
 
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
   void aWriteUnderWayAtRevokeFailsAndWritesNothing(boolean software) throws Exception {
     reopen(software, false);
-    Buffer theirs = buffer(owner, 100, Access.WRITE);
-    Buffer ours = buffer(initiator, 100, Access.LOCAL);
+    RegisteredBuffer theirs = buffer(owner, 100, Access.WRITE);
+    RegisteredBuffer ours = buffer(initiator, 100, Access.LOCAL);
     near.stalled = StrictProviderTest::isPayload;
     Outcome first = put(ours, theirs);
     pollAWhile();
@@ -182,27 +182,27 @@ class StrictProviderTest {
     near.stalled = _ -> false;
     assertThat(first.await(initiator)).isNotBlank();
     assertThat(second.await(initiator)).contains("registration has ended");
-    assertThat(theirs.bytes()).isEqualTo(Buffer.noise(100, 0));
+    assertThat(theirs.bytes()).isEqualTo(RegisteredBuffer.noise(100, 0));
   }
 
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
   void aWriterThatWakesLongAfterItsKeyEndedWritesNothing(boolean software) throws Exception {
     reopen(software, false);
-    Buffer theirs = buffer(owner, 100, Access.WRITE);
+    RegisteredBuffer theirs = buffer(owner, 100, Access.WRITE);
     near.stalled = StrictProviderTest::isPayload;
     Outcome put = put(buffer(initiator, 100, Access.LOCAL), theirs);
     pollAWhile();
     assertThat(theirs.registration().revoke()).isTrue();
     theirs.registration().release();
-    now += 10 * PATIENCE_NS;
+    now += 10 * TIMEOUT_NS;
     owner.poll();
-    Buffer next = buffer(owner, 100, Access.WRITE);
+    RegisteredBuffer next = buffer(owner, 100, Access.WRITE);
 
     near.stalled = _ -> false;
     assertThat(put.await(initiator)).isNotBlank();
-    assertThat(theirs.bytes()).isEqualTo(Buffer.noise(100, 0));
-    assertThat(next.bytes()).isEqualTo(Buffer.noise(100, 2));
+    assertThat(theirs.bytes()).isEqualTo(RegisteredBuffer.noise(100, 0));
+    assertThat(next.bytes()).isEqualTo(RegisteredBuffer.noise(100, 2));
     theirs.free();
     assertThat(theirs.isMapped()).as("kept for the writer").isFalse();
   }
@@ -211,26 +211,26 @@ class StrictProviderTest {
   @ValueSource(booleans = {false, true})
   void aWriteThatWasGivenUpCannotArriveAfterLaterOnesAndRevoke(boolean software) throws Exception {
     reopen(software, false);
-    Buffer theirs = buffer(owner, 100, Access.WRITE);
+    RegisteredBuffer theirs = buffer(owner, 100, Access.WRITE);
     near.stalled = StrictProviderTest::isPayload;
     Outcome lost = put(buffer(initiator, 100, Access.LOCAL), theirs);
     pollAWhile();
-    now += PATIENCE_NS;
+    now += TIMEOUT_NS;
     assertThat(lost.await(initiator)).contains("did not answer");
     near.stalled = _ -> false;
     assertThat(put(buffer(initiator, 100, Access.LOCAL), theirs).await(initiator)).isNull();
     theirs.registration().release();
     pollAWhile();
-    Buffer next = buffer(owner, 100, Access.WRITE);
+    RegisteredBuffer next = buffer(owner, 100, Access.WRITE);
 
     assertThat(near.strayWrites).hasSize(1).allSatisfy(Runnable::run);
-    assertThat(theirs.bytes()).isEqualTo(Buffer.noise(100, 2));
-    assertThat(next.bytes()).isEqualTo(Buffer.noise(100, 3));
+    assertThat(theirs.bytes()).isEqualTo(RegisteredBuffer.noise(100, 2));
+    assertThat(next.bytes()).isEqualTo(RegisteredBuffer.noise(100, 3));
   }
 
   @Test
   void aGetWhoseKeyEndsInTheMiddleFails() throws Exception {
-    Buffer theirs = buffer(owner, 100, Access.READ);
+    RegisteredBuffer theirs = buffer(owner, 100, Access.READ);
     near.stalled = StrictProviderTest::isPayload;
     Outcome get = get(buffer(initiator, 100, Access.LOCAL), theirs);
     pollAWhile();
@@ -240,9 +240,9 @@ class StrictProviderTest {
   }
 
   @Test
-  void aSecondMappingIsGivenUpOnceItsVisitorHasLeft() throws Exception {
+  void aSecondMappingIsGivenUpOnceItsInitiatorHasLeft() throws Exception {
     reopen(true, false);
-    Buffer theirs = buffer(owner, 100, Access.WRITE);
+    RegisteredBuffer theirs = buffer(owner, 100, Access.WRITE);
     long alias = far.regions.stream().filter(r -> r.bytes == 100).findAny().orElseThrow().address;
     near.stalled = StrictProviderTest::isPayload;
     Outcome put = put(buffer(initiator, 100, Access.LOCAL), theirs);
@@ -259,7 +259,7 @@ class StrictProviderTest {
   @Test
   void aDeviceThatCachesKeysIsGivenNothingToWrite() throws Exception {
     reopen(false, true);
-    Buffer theirs = buffer(owner, 100, Access.READ);
+    RegisteredBuffer theirs = buffer(owner, 100, Access.READ);
     assertThat(owner.accepts(theirs.memory(), Access.WRITE)).isFalse();
     assertThatThrownBy(() -> owner.register(theirs.memory(), Access.WRITE))
         .isInstanceOf(RemoteMemoryException.class);
@@ -268,7 +268,7 @@ class StrictProviderTest {
 
   @Test
   void aLocalRegistrationIsCachedUntilAnyThreadClosesItsScope() throws Exception {
-    Buffer ours = buffer(initiator, 100, Access.LOCAL);
+    RegisteredBuffer ours = buffer(initiator, 100, Access.LOCAL);
     ours.registration().release();
     int registrations = near.registrations;
     initiator.register(ours.memory(), Access.LOCAL).release();
@@ -296,7 +296,7 @@ class StrictProviderTest {
   @Test
   void aRemoteRegistrationIsNeverCached() throws Exception {
     long pinned = far.pinnedBytes();
-    Buffer theirs = buffer(owner, 100, Access.READ);
+    RegisteredBuffer theirs = buffer(owner, 100, Access.READ);
     theirs.registration().release();
     assertThat(far.pinnedBytes()).isEqualTo(pinned);
     assertThat(owner.register(theirs.memory(), Access.READ).key() / Directory.SLOTS)
@@ -323,7 +323,7 @@ class StrictProviderTest {
   @Test
   void aTakenKeyIsDrawnAgain() throws Exception {
     far.registrationErrors.add(FabricException.FI_ENOKEY);
-    Buffer theirs = buffer(owner, 100, Access.READ);
+    RegisteredBuffer theirs = buffer(owner, 100, Access.READ);
     assertThat(get(buffer(initiator, 100, Access.LOCAL), theirs).await(initiator)).isNull();
   }
 
@@ -352,7 +352,7 @@ class StrictProviderTest {
   }
 
   /** Gates and records are smaller. */
-  private static boolean isPayload(Endpoint.Rma rma) {
+  private static boolean isPayload(FabricEndpoint.Rma rma) {
     return rma.bytes() > Directory.RECORD_BYTES;
   }
 
@@ -370,20 +370,20 @@ class StrictProviderTest {
   }
 
   private LibfabricMemory open(StrictDomain domain) throws Exception {
-    return new LibfabricMemory(domain, new Patience(() -> now, PATIENCE_NS), memlock);
+    return new LibfabricMemory(domain, new Timeouts(() -> now, TIMEOUT_NS), memlock);
   }
 
   /** Its seed is the number of buffers made before it. */
-  private Buffer buffer(RemoteMemory end, int bytes, Access access) throws Exception {
-    buffers.add(Buffer.of(end, bytes, buffers.size(), access));
+  private RegisteredBuffer buffer(RemoteMemory end, int bytes, Access access) throws Exception {
+    buffers.add(RegisteredBuffer.of(end, bytes, buffers.size(), access));
     return buffers.getLast();
   }
 
-  private Outcome get(Buffer ours, Buffer theirs) throws Exception {
+  private Outcome get(RegisteredBuffer ours, RegisteredBuffer theirs) throws Exception {
     return Outcome.ofGet(peer, ours, theirs.registration().key());
   }
 
-  private Outcome put(Buffer ours, Buffer theirs) throws Exception {
+  private Outcome put(RegisteredBuffer ours, RegisteredBuffer theirs) throws Exception {
     return Outcome.ofPut(peer, ours, theirs.registration().key());
   }
 

@@ -13,13 +13,15 @@ import java.lang.foreign.MemorySegment;
 import java.util.SplittableRandom;
 
 /** Registered memory in an arena of its own, filled with bytes that depend on a seed. */
-record Buffer(Arena arena, MemorySegment memory, SharedRegion home, Registration registration) {
-  static Buffer of(RemoteMemory end, int bytes, long seed, Access access)
+record RegisteredBuffer(
+    Arena arena, MemorySegment memory, SharedRegion home, Registration registration) {
+  static RegisteredBuffer of(RemoteMemory end, int bytes, long seed, Access access)
       throws RemoteMemoryException {
     Arena arena = SharedArena.open();
     MemorySegment memory = arena.allocateFrom(JAVA_BYTE, noise(bytes, seed));
     try {
-      return new Buffer(arena, memory, SharedRegion.of(memory), end.register(memory, access));
+      return new RegisteredBuffer(
+          arena, memory, SharedRegion.of(memory), end.register(memory, access));
     } catch (RemoteMemoryException refused) {
       arena.close();
       throw refused;

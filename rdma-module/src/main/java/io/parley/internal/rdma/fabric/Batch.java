@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * no longer touched, which no provider tells it. The owner may take the memory away in the middle
  * (see {@link Exports}), so the bytes count as moved only if the key is still good afterwards.
  */
-final class Visit implements Outbox.Sender {
+final class Batch implements TransmitQueue.Sender {
   private enum Stage {
     ENTERING,
     CHECKING,
@@ -28,15 +28,19 @@ final class Visit implements Outbox.Sender {
     OVER
   }
 
-  /** What all the visits of an end use. */
-  record Means(Outbox outbox, Notepads pads, Patience patience, long maxMessageBytes) {}
+  /** What all the batches of an end use. */
+  record Resources(
+      TransmitQueue transmitQueue,
+      ScratchPool scratchPool,
+      Timeouts timeouts,
+      long maxMessageBytes) {}
 
   final long key;
-  private final Means means;
+  private final Resources resources;
   private final FabricAddress peer;
   private final List<Move> moves;
-  private final Notepads.Pad pad;
-  private final ArrayDeque<Outbox.Operation> unposted = new ArrayDeque<>();
+  private final ScratchPool.Scratch scratch;
+  private final ArrayDeque<TransmitQueue.Operation> unposted = new ArrayDeque<>();
   private Stage stage = Stage.ENTERING;
   private int inFlight;
   private boolean mayHaveEntered;
@@ -48,20 +52,20 @@ final class Visit implements Outbox.Sender {
   private long deadlineNs;
   private @Nullable String problem;
 
-  Visit(
-      Means means,
+  Batch(
+      Resources resources,
       FabricAddress peer,
       long key,
       List<Move> moves,
-      Notepads.Pad pad,
+      ScratchPool.Scratch scratch,
       boolean doubtful) {
-    this.means = means;
+    this.resources = resources;
     this.peer = peer;
     this.key = key;
     this.moves = moves;
-    this.pad = pad;
+    this.scratch = scratch;
     this.doubtful = doubtful;
-    this.deadlineNs = means.patience.now() + means.patience.forVisitNs();
+    this.deadlineNs = resources.timeouts.now() + resources.timeouts.batchNs();
     writeGate(true);
   }
 
@@ -77,7 +81,7 @@ final class Visit implements Outbox.Sender {
     while (!isOver()) {
       postWhatFits();
       if (inFlight > 0 || !unposted.isEmpty()) {
-        if (means.patience.now() - deadlineNs >= 0) {
+        if (resources.timeouts.now() - deadlineNs >= 0) {
           fail("the peer did not answer in time");
           abort();
         }
@@ -92,14 +96,14 @@ final class Visit implements Outbox.Sender {
     if (stage.compareTo(Stage.LEAVING) < 0 && problem == null) {
       problem = why;
       unposted.clear();
-      deadlineNs = means.patience.now() + means.patience.forRetreatNs();
+      deadlineNs = resources.timeouts.now() + resources.timeouts.cleanUpNs();
     }
   }
 
-  /** Ends a failed visit at once. Other visits post their operations again. */
+  /** Ends a failed batch at once. Other batches post their operations again. */
   void abort() {
     if (inFlight > 0) {
-      means.outbox.takeAllBack();
+      resources.transmitQueue.takeAllBack();
     }
     unposted.clear();
     stage = Stage.OVER;
@@ -108,14 +112,14 @@ final class Visit implements Outbox.Sender {
   /** Once it is over. {@code overriding} fails even transfers whose bytes had moved. */
   void complete(@Nullable String overriding) {
     String outcome = overriding != null ? overriding : problem != null ? problem : checkKeyAgain();
-    means.pads.giveBack(pad);
+    resources.scratchPool.giveBack(scratch);
     for (Move move : moves) {
       move.complete(outcome);
     }
   }
 
   @Override
-  public void ended(Outbox.Operation operation, @Nullable String operationProblem) {
+  public void ended(TransmitQueue.Operation operation, @Nullable String operationProblem) {
     inFlight--;
     if (operationProblem == null) {
       keyWasReadAgain |= stage == Stage.LEAVING && !operation.rma().write();
@@ -130,7 +134,7 @@ final class Visit implements Outbox.Sender {
   }
 
   @Override
-  public void takenBack(Outbox.Operation operation) {
+  public void takenBack(TransmitQueue.Operation operation) {
     inFlight--;
     doubtful = true;
     if (stage == Stage.LEAVING && operation.rma().write()) {
@@ -142,7 +146,7 @@ final class Visit implements Outbox.Sender {
 
   private void postWhatFits() {
     try {
-      while (!unposted.isEmpty() && means.outbox.post(unposted.element())) {
+      while (!unposted.isEmpty() && resources.transmitQueue.post(unposted.element())) {
         unposted.remove();
         inFlight++;
         mayHaveEntered = true;
@@ -175,16 +179,16 @@ final class Visit implements Outbox.Sender {
     Transfer transfer = move.transfer;
     move.refusal =
         transfer.local.scope().isAlive()
-            ? Directory.check(pad.record(), transfer, move.put)
+            ? Directory.check(scratch.record(), transfer, move.put)
             : Layout.CLOSED_ARENA;
     if (move.refusal == null) {
-      long remote = pad.record().get(JAVA_LONG, Directory.PROVIDER_BASE) + transfer.address;
+      long remote = scratch.record().get(JAVA_LONG, Directory.PROVIDER_BASE) + transfer.address;
       queue(
           move.put,
           transfer.local,
           move.local,
           remote,
-          pad.record().get(JAVA_LONG, Directory.PROVIDER_KEY));
+          scratch.record().get(JAVA_LONG, Directory.PROVIDER_KEY));
     }
   }
 
@@ -192,24 +196,28 @@ final class Visit implements Outbox.Sender {
     if (!keyWasReadAgain) {
       return "the peer did not answer when its key was checked after the transfer";
     }
-    return pad.record().get(JAVA_LONG, Directory.KEY) == key ? null : KeyCheck.WRONG_KEY;
+    return scratch.record().get(JAVA_LONG, Directory.KEY) == key ? null : KeyCheck.WRONG_KEY;
   }
 
   private void readRecord() {
     FabricAddress.Table records = peer.records();
     queue(
-        false, pad.record(), pad.entry(), records.base() + Directory.recordOf(key), records.key());
+        false,
+        scratch.record(),
+        scratch.entry(),
+        records.base() + Directory.recordOf(key),
+        records.key());
   }
 
   private void writeGate(boolean occupied) {
-    pad.gate().set(JAVA_LONG, Directory.DOUBTFUL, 1);
-    pad.gate().set(JAVA_LONG, Directory.VISITED_KEY, key);
-    pad.gate().set(JAVA_LONG, Directory.OCCUPIED, occupied ? 1 : 0);
-    long from = doubtful ? Directory.DOUBTFUL : Directory.VISITED_KEY;
+    scratch.gate().set(JAVA_LONG, Directory.DOUBTFUL, 1);
+    scratch.gate().set(JAVA_LONG, Directory.LATEST_KEY, key);
+    scratch.gate().set(JAVA_LONG, Directory.OCCUPIED, occupied ? 1 : 0);
+    long from = doubtful ? Directory.DOUBTFUL : Directory.LATEST_KEY;
     queue(
         true,
-        pad.gate().asSlice(from),
-        pad.entry(),
+        scratch.gate().asSlice(from),
+        scratch.entry(),
         peer.gates().base() + Directory.gateOf(key) + from,
         peer.gates().key());
   }
@@ -217,9 +225,10 @@ final class Visit implements Outbox.Sender {
   private void queue(
       boolean write, MemorySegment local, LocalMemory.Entry entry, long remote, long providerKey) {
     for (long done = 0; done < local.byteSize(); ) {
-      long bytes = Math.min(local.byteSize() - done, means.maxMessageBytes);
-      var rma = new Endpoint.Rma(write, local.address() + done, bytes, remote + done, providerKey);
-      unposted.add(new Outbox.Operation(this, peer, rma, entry));
+      long bytes = Math.min(local.byteSize() - done, resources.maxMessageBytes);
+      var rma =
+          new FabricEndpoint.Rma(write, local.address() + done, bytes, remote + done, providerKey);
+      unposted.add(new TransmitQueue.Operation(this, peer, rma, entry));
       done += bytes;
     }
   }

@@ -11,7 +11,7 @@ import io.parley.internal.request.Send;
 import java.nio.ByteBuffer;
 
 /** How the two sides of a window reach their peers. Everything is in the window's ranks. */
-record Wire(Messenger messenger, Group group) {
+record WindowContext(Messenger messenger, Group group) {
   void notify(int rank, ByteBuffer notice) {
     messenger.contexts().notify(group.peerOf(rank), group.windowContext(), notice);
   }

@@ -12,7 +12,7 @@ import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** One order from this rank. It ends once the target has carried it out and the buffer is free. */
-public final class Errand extends Operation {
+public final class WindowOperation extends Operation {
   final Order order;
   final Layout data;
 
@@ -28,7 +28,7 @@ public final class Errand extends Operation {
   /** Why a direct move failed, until the target's answer shows that it was not by its death. */
   private @Nullable Failure suspicion;
 
-  Errand(Origin origin, Order order, Layout data, Layout result) {
+  WindowOperation(Origin origin, Order order, Layout data, Layout result) {
     this.origin = origin;
     this.order = order;
     this.data = data;
@@ -50,7 +50,7 @@ public final class Errand extends Operation {
   public void abandon() {
     if (!hasEnded()
         && (order.verb() == Order.Verb.LOCK || order.verb() == Order.Verb.LOCK_SHARED)) {
-      origin.errand(Order.Verb.UNLOCK).start();
+      origin.operation(Order.Verb.UNLOCK).start();
       fail(Failure.CANCELLED);
     }
   }
@@ -66,7 +66,7 @@ public final class Errand extends Operation {
   boolean moveDirectly(Route route, RemoteSegments segments) {
     boolean getting = order.verb() == Order.Verb.GET;
     var direction = getting ? Walk.Direction.GET : Walk.Direction.PUT;
-    Messenger messenger = origin.wire.messenger();
+    Messenger messenger = origin.context.messenger();
     walk =
         messenger
             .oneSided()
@@ -82,20 +82,20 @@ public final class Errand extends Operation {
   }
 
   void sendOrder() {
-    Wire wire = origin.wire;
+    WindowContext context = origin.context;
     if (order.isInline()) {
       try {
-        wire.notify(origin.rank, order.encode(data.toArray()));
+        context.notify(origin.rank, order.encode(data.toArray()));
       } catch (IllegalStateException _) {
         answer(Failure.of(Layout.CLOSED_ARENA));
       }
       return;
     }
-    wire.notify(origin.rank, order.encode(0));
+    context.notify(origin.rank, order.encode(0));
     PeerOperation started =
         order.verb() == Order.Verb.GET
-            ? wire.receive(result, origin.rank, order)
-            : wire.send(data, origin.rank, order);
+            ? context.receive(result, origin.rank, order)
+            : context.send(data, origin.rank, order);
     transfer = started;
     started.listen(_ -> transferEnded(started.failure()));
     started.start();
@@ -126,7 +126,7 @@ public final class Errand extends Operation {
       answer(null);
     } else {
       suspicion = Failure.of(trouble);
-      origin.wire.notify(origin.rank, Order.of(Order.Verb.GET, order.id()).encode(0));
+      origin.context.notify(origin.rank, Order.of(Order.Verb.GET, order.id()).encode(0));
     }
   }
 
@@ -141,7 +141,7 @@ public final class Errand extends Operation {
     // The target's side of a get may succeed, and say so, before this side fails.
     problem = problem == null ? failure : problem;
     if (failure != null && !answered) {
-      origin.wire.notify(origin.rank, Order.of(Order.Verb.CANCEL, order.id()).encode(0));
+      origin.context.notify(origin.rank, Order.of(Order.Verb.CANCEL, order.id()).encode(0));
     }
     endIfFree();
   }

@@ -1,7 +1,7 @@
 package io.parley.internal.rdma.fabric;
 
 /** A reliable, unconnected libfabric endpoint. */
-interface Endpoint {
+interface FabricEndpoint {
   /** The size of {@code fi_context2}, which the provider owns while an operation is posted. */
   long CONTEXT_BYTES = 64;
 

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * Posts this end's reads and writes, never more than the provider's queues hold. It has an endpoint
  * of its own, so that it can take operations back by closing it, and peers notice nothing.
  */
-final class Outbox {
+final class TransmitQueue {
   private static final int MAX_DEPTH = 128;
 
   private final Domain domain;
@@ -21,8 +21,8 @@ final class Outbox {
   private final @Nullable Operation[] posted;
   private final ArrayDeque<Integer> free = new ArrayDeque<>();
   private final Map<FabricAddress, Long> peers = new HashMap<>();
-  private final Endpoint.Completions completions = this::completed;
-  private @Nullable Endpoint endpoint;
+  private final FabricEndpoint.Completions completions = this::completed;
+  private @Nullable FabricEndpoint endpoint;
 
   /** Is told exactly one of two things about each operation that it posted. */
   interface Sender {
@@ -32,18 +32,20 @@ final class Outbox {
     void takenBack(Operation operation);
   }
 
-  record Operation(Sender sender, FabricAddress peer, Endpoint.Rma rma, LocalMemory.Entry local) {}
+  record Operation(
+      Sender sender, FabricAddress peer, FabricEndpoint.Rma rma, LocalMemory.Entry local) {}
 
-  Outbox(Domain domain, Registrar registrar, Arena arena) {
+  TransmitQueue(Domain domain, Registrar registrar, Arena arena) {
     this.domain = domain;
     this.registrar = registrar;
     this.posted = new Operation[Math.clamp(domain.traits().queueDepth(), 1, MAX_DEPTH)];
-    this.contexts = arena.allocate(posted.length * Endpoint.CONTEXT_BYTES, Endpoint.CONTEXT_BYTES);
+    this.contexts =
+        arena.allocate(posted.length * FabricEndpoint.CONTEXT_BYTES, FabricEndpoint.CONTEXT_BYTES);
     IntStream.range(0, posted.length).forEach(free::add);
   }
 
   /** Opened when it is first needed. */
-  Endpoint endpoint() throws FabricException {
+  FabricEndpoint endpoint() throws FabricException {
     if (endpoint == null) {
       endpoint = domain.openInitiator(posted.length);
     }
@@ -60,7 +62,7 @@ final class Outbox {
       peer = endpoint().insert(operation.peer.nameBytes());
       peers.put(operation.peer, peer);
     }
-    long context = contexts.address() + free.element() * Endpoint.CONTEXT_BYTES;
+    long context = contexts.address() + free.element() * FabricEndpoint.CONTEXT_BYTES;
     if (!endpoint().post(operation.rma, operation.local.descriptor(), peer, context)) {
       return false;
     }
@@ -98,7 +100,7 @@ final class Outbox {
     long offset = context - contexts.address();
     Operation operation =
         offset >= 0 && offset < contexts.byteSize()
-            ? remove((int) (offset / Endpoint.CONTEXT_BYTES))
+            ? remove((int) (offset / FabricEndpoint.CONTEXT_BYTES))
             : null;
     if (operation != null) {
       operation.sender.ended(operation, error == 0 ? null : FabricException.describe(error));
