@@ -73,11 +73,6 @@ public final class Communicator implements AutoCloseable {
   private final StreamEnd.Tags streamTags = new StreamEnd.Tags();
   private final AtomicBoolean closed = new AtomicBoolean();
 
-  /** A job's first communicator. */
-  Communicator(Endpoint endpoint, Group group) {
-    this(endpoint, group, Closing.Scope.JOB);
-  }
-
   /** Under the endpoint's lock. */
   Communicator(Endpoint endpoint, Group group, Closing.Scope scope) {
     this.endpoint = endpoint;
@@ -572,10 +567,6 @@ public final class Communicator implements AutoCloseable {
   @Override
   public String toString() {
     return "rank " + rank() + " of " + size();
-  }
-
-  void openedHere() {
-    endpoint.teardown().openedHere();
   }
 
   StreamEnd streamEnd(int rank, int tag, boolean writing) {

@@ -7,11 +7,14 @@ import io.parley.internal.request.Receive;
 import io.parley.internal.request.Send;
 import io.parley.internal.runtime.Driver;
 import io.parley.internal.runtime.Endpoint;
+import io.parley.internal.runtime.JobFailure;
 import io.parley.internal.runtime.WaitObserver;
+import io.parley.internal.util.Causes;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Turns the protocols' operations into statuses and exceptions. */
@@ -101,6 +104,21 @@ final class Outcomes {
     };
   }
 
+  /**
+   * Whether one rank's exception is the cause of another's. A rank that throws closes things on its
+   * way out, so the peers that fail for that may be the first to end.
+   */
+  static boolean explains(Throwable cause, Throwable effect) {
+    return Causes.include(effect, PeerFailedException.class)
+        && Stream.of(
+                PeerFailedException.class, CancelledException.class, InterruptedException.class)
+            .noneMatch(type -> Causes.include(cause, type));
+  }
+
+  static ParleyException exception(JobFailure failure) {
+    return new ParleyException(String.valueOf(failure.getMessage()), failure.getCause());
+  }
+
   /** For what fails before it has an operation. */
   static ParleyException exception(String call, Failure failure) {
     return exception(call, failure, failure.cause());
@@ -110,7 +128,8 @@ final class Outcomes {
       Endpoint endpoint, Operation operation, Failure failure) {
     if (failure.kind() == Failure.Kind.TRUNCATED) {
       return new TruncatedException(
-          operation.describe() + ParleyException.AFTER_CALL + failure.message(), status(operation));
+              operation.describe() + " failed: " + failure.message(), status(operation))
+          .because(failure);
     }
     return exception(
         operation.describe(),
@@ -120,15 +139,17 @@ final class Outcomes {
 
   private static ParleyException exception(
       String call, Failure failure, @Nullable Throwable cause) {
-    String message = call + ParleyException.AFTER_CALL + failure.message();
-    return switch (failure.kind()) {
-      case PEER_FAILED -> new PeerFailedException(message, failure.rank());
-      case REVOKED -> new RevokedException(message);
-      case DEADLINE -> new DeadlineException(message);
-      case TYPE_MISMATCH -> new TypeMismatchException(message);
-      case CANCELLED -> new CancelledException(message);
-      case MISMATCH -> new CollectiveMismatchException(message);
-      case TRUNCATED, OTHER -> new ParleyException(message, cause);
-    };
+    String message = call + " failed: " + failure.message();
+    ParleyException exception =
+        switch (failure.kind()) {
+          case PEER_FAILED -> new PeerFailedException(message, failure.rank());
+          case REVOKED -> new RevokedException(message);
+          case DEADLINE -> new DeadlineException(message);
+          case TYPE_MISMATCH -> new TypeMismatchException(message);
+          case CANCELLED -> new CancelledException(message);
+          case MISMATCH -> new CollectiveMismatchException(message);
+          case TRUNCATED, OTHER -> new ParleyException(message, cause);
+        };
+    return exception.because(failure);
   }
 }

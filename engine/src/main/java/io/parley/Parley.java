@@ -3,13 +3,14 @@ package io.parley;
 import static java.util.Objects.requireNonNull;
 
 import io.parley.internal.cluster.ClusterNode;
+import io.parley.internal.job.LocalJob;
+import io.parley.internal.job.ProcessRank;
 import io.parley.internal.rdma.SharedArena;
-import io.parley.internal.runtime.LocalJob;
-import io.parley.internal.runtime.ProcessRank;
-import io.parley.internal.settings.Settings;
+import io.parley.internal.runtime.Endpoint;
+import io.parley.internal.runtime.JobFailure;
+import io.parley.internal.runtime.Rank;
 import java.lang.foreign.Arena;
 import java.time.Duration;
-import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import org.apache.pekko.actor.typed.ActorSystem;
@@ -170,9 +171,11 @@ public final class Parley implements Extension {
    * @throws ParleyException if the job across hosts cannot form
    */
   public static Communicator init() {
-    Communicator world = ProcessRank.init();
-    world.openedHere();
-    return world;
+    try {
+      return worldOf(Rank.current().orElseGet(ProcessRank::init));
+    } catch (JobFailure failure) {
+      throw Outcomes.exception(failure);
+    }
   }
 
   /**
@@ -186,6 +189,20 @@ public final class Parley implements Extension {
    */
   public static void run(int ranks, Program program) {
     requireNonNull(program, "program");
-    LocalJob.run(ranks, Settings.load(Map.of()), program);
+    try {
+      LocalJob.run(ranks, rank -> program.run(worldOf(rank)), Outcomes::explains);
+    } catch (JobFailure failure) {
+      throw Outcomes.exception(failure);
+    }
+  }
+
+  private static Communicator worldOf(Rank rank) {
+    Endpoint endpoint = rank.endpoint();
+    return endpoint.locked(
+        () -> {
+          var world = new Communicator(endpoint, rank.world(), Closing.Scope.JOB);
+          endpoint.messenger().contexts().stopExpecting();
+          return world;
+        });
   }
 }

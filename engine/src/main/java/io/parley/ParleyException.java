@@ -1,5 +1,6 @@
 package io.parley;
 
+import io.parley.internal.group.Failure;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,16 +18,20 @@ public sealed class ParleyException extends RuntimeException
         DeadlineException {
   private static final long serialVersionUID = 1;
 
-  /** What stands between the call and the cause in a message. */
-  static final String AFTER_CALL = " failed: ";
+  /** The message without the name of the call, so that it is equal for failures of one cause. */
+  private String reason;
 
   ParleyException(String message, @Nullable Throwable cause) {
     super(message, cause);
+    this.reason = message;
   }
 
-  /** The message without the name of the call, so that it is equal for failures of one cause. */
+  ParleyException because(Failure failure) {
+    reason = failure.message();
+    return this;
+  }
+
   String reason() {
-    String message = String.valueOf(getMessage());
-    return message.substring(Math.max(0, message.indexOf(AFTER_CALL)));
+    return reason;
   }
 }

@@ -1,8 +1,9 @@
 package io.parley.collectives;
 
+import io.parley.Parley;
 import io.parley.Program;
+import io.parley.internal.job.LocalJob;
 import io.parley.internal.request.Tuning.Algorithms;
-import io.parley.internal.runtime.LocalJob;
 import io.parley.internal.settings.Settings;
 import io.parley.testkit.internal.Run;
 import io.parley.testkit.internal.Scenario;
@@ -25,8 +26,7 @@ final class Jobs {
   }
 
   static void onThreads(int ranks, Algorithms algorithms, String link, Program program) {
-    LocalJob.run(
-        ranks,
+    LocalJob.with(
         Settings.load(
             Map.of(
                 "parley.collectives",
@@ -35,7 +35,7 @@ final class Jobs {
                 link,
                 "parley.eager-limit",
                 "4096")),
-        program);
+        () -> Parley.run(ranks, program));
   }
 
   /** With each algorithm: under a few seeds, and on threads. */

@@ -59,7 +59,7 @@ final class Hosts implements AutoCloseable {
   }
 
   Network open(int id, Network.Options options) {
-    var network = new Network(options, id, directory.resolve("udp-" + opened++), new Bell());
+    var network = new Network(options, id, () -> directory.resolve("udp-" + opened++), new Bell());
     networks.add(network);
     return network;
   }

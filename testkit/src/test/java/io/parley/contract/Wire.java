@@ -1,8 +1,9 @@
 package io.parley.contract;
 
-import io.parley.internal.net.Addresses;
 import io.parley.internal.net.JobKeys;
 import io.parley.internal.net.Network;
+import io.parley.internal.settings.PortRange;
+import io.parley.internal.settings.Settings;
 import java.net.InetAddress;
 import java.time.Duration;
 
@@ -29,8 +30,8 @@ enum Wire {
     return new Network.Options(
         LOOPBACK,
         LOOPBACK.getHostAddress(),
-        Addresses.PortRange.parse(ports),
-        this == UDP ? Network.Carrier.UDP : Network.Carrier.TCP,
+        PortRange.parse(ports),
+        this == UDP ? Settings.LinkChoice.UDP : Settings.LinkChoice.TCP,
         secret,
         this == TLS ? new JobKeys(secret) : null,
         timeout,

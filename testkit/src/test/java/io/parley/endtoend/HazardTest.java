@@ -12,13 +12,14 @@ import io.parley.Buffer;
 import io.parley.CancelledException;
 import io.parley.Communicator;
 import io.parley.Op;
+import io.parley.Parley;
 import io.parley.ParleyException;
 import io.parley.Request;
 import io.parley.internal.group.Group;
 import io.parley.internal.host.InJvmHub;
-import io.parley.internal.runtime.Api;
 import io.parley.internal.runtime.Endpoint;
 import io.parley.internal.runtime.Endpoints;
+import io.parley.internal.runtime.Rank;
 import io.parley.internal.settings.Settings;
 import java.lang.foreign.Arena;
 import java.time.Duration;
@@ -183,8 +184,8 @@ class HazardTest {
                         settings, Group.world(r, 2), List.of(), () -> hub.transportOf(r)))
             .toList();
     try {
-      Communicator sender = Api.world(ends.get(0), Group.world(0, 2));
-      Communicator receiver = Api.world(ends.get(1), Group.world(1, 2));
+      Communicator sender = new Rank(ends.get(0), Group.world(0, 2)).asCurrent(Parley::init);
+      Communicator receiver = new Rank(ends.get(1), Group.world(1, 2)).asCurrent(Parley::init);
       Request send = sender.isendSync(Buffer.of(new int[] {7}), 1, 0);
       Thread.ofVirtual().start(sender::close);
       while (!ends.get(0).isClosed()) {

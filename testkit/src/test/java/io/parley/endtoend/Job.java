@@ -3,8 +3,9 @@ package io.parley.endtoend;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.parley.Communicator;
+import io.parley.Parley;
 import io.parley.Program;
-import io.parley.internal.runtime.LocalJob;
+import io.parley.internal.job.LocalJob;
 import io.parley.internal.settings.Settings;
 import java.lang.foreign.Arena;
 import java.util.HashMap;
@@ -89,20 +90,24 @@ final class Job {
   }
 
   void run(int ranks, Program program) {
-    LocalJob.run(
-        ranks,
+    LocalJob.with(
         load(),
-        world -> {
-          runWithNativeMemory(world, program);
-          // After this, a message that nobody received has arrived and shows as a leak.
-          world.barrier();
-          assertNothingOpen(world);
-        });
+        () ->
+            Parley.run(
+                ranks,
+                world -> {
+                  runWithNativeMemory(world, program);
+                  // After this, a message that nobody received has arrived and shows as a leak.
+                  world.barrier();
+                  assertNothingOpen(world);
+                }));
   }
 
   /** For ranks that leave early, and so must call {@link #assertNothingOpen} themselves. */
   void runWithoutFinalBarrier(Program... ranks) {
-    LocalJob.run(ranks.length, load(), world -> runWithNativeMemory(world, ranks[world.rank()]));
+    LocalJob.with(
+        load(),
+        () -> Parley.run(ranks.length, world -> runWithNativeMemory(world, ranks[world.rank()])));
   }
 
   /** Where the back end takes only memory from newArena(), that is the tests' native memory. */

@@ -9,7 +9,7 @@ import io.parley.Parley;
 import io.parley.PeerFailedException;
 import io.parley.Request;
 import io.parley.TruncatedException;
-import io.parley.internal.runtime.LocalJob;
+import io.parley.internal.job.LocalJob;
 import io.parley.internal.settings.Settings;
 import java.util.AbstractList;
 import java.util.ArrayList;
@@ -63,19 +63,22 @@ class ManyRequestsTest {
 
   @Test
   void oneDeadlockEndsTheWaitForAll() {
-    LocalJob.run(
-        1,
+    LocalJob.with(
         Settings.load(Map.of("parley.hang-report", "200ms")),
-        world -> {
-          var requests = new ArrayList<Request>();
-          for (int tag = 0; tag < MANY; tag++) {
-            requests.add(world.ireceive(Buffer.empty(), 0, tag));
-          }
-          var failure =
-              catchThrowableOfType(DeadlockException.class, () -> Request.awaitAll(requests));
-          assertThat(failure.getSuppressed()).hasSize(2);
-          assertThat(requests).allMatch(Request::isDone);
-        });
+        () ->
+            Parley.run(
+                1,
+                world -> {
+                  var requests = new ArrayList<Request>();
+                  for (int tag = 0; tag < MANY; tag++) {
+                    requests.add(world.ireceive(Buffer.empty(), 0, tag));
+                  }
+                  var failure =
+                      catchThrowableOfType(
+                          DeadlockException.class, () -> Request.awaitAll(requests));
+                  assertThat(failure.getSuppressed()).hasSize(2);
+                  assertThat(requests).allMatch(Request::isDone);
+                }));
   }
 
   @Test

@@ -4,14 +4,15 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.parley.Buffer;
 import io.parley.Communicator;
+import io.parley.Parley;
 import io.parley.ParleyException;
 import io.parley.Request;
 import io.parley.internal.group.Group;
 import io.parley.internal.host.InJvmHub;
 import io.parley.internal.host.WakingTransport;
-import io.parley.internal.runtime.Api;
 import io.parley.internal.runtime.Endpoint;
 import io.parley.internal.runtime.Endpoints;
+import io.parley.internal.runtime.Rank;
 import io.parley.internal.settings.Settings;
 import java.lang.reflect.Proxy;
 import java.util.List;
@@ -32,7 +33,7 @@ class TornEngineTest {
   void requestsFailEvenIfFailingThemRunsOutOfMemoryToo() throws InterruptedException {
     Group alone = Group.world(0, 1);
     Endpoint endpoint = Endpoints.open(Settings.load(Map.of()), alone, List.of(), this::transport);
-    try (Communicator world = Api.world(endpoint, alone)) {
+    try (Communicator world = new Rank(endpoint, alone).asCurrent(Parley::init)) {
       Request pending = world.ireceive(Buffer.empty(), 0, 0);
       failingOnce.add("abort");
       failingOnce.add("service");

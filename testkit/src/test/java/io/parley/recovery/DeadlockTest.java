@@ -11,11 +11,12 @@ import io.parley.Communicator;
 import io.parley.DeadlineException;
 import io.parley.DeadlockException;
 import io.parley.Op;
+import io.parley.Parley;
 import io.parley.PeerFailedException;
 import io.parley.Program;
 import io.parley.Request;
 import io.parley.Window;
-import io.parley.internal.runtime.LocalJob;
+import io.parley.internal.job.LocalJob;
 import io.parley.internal.settings.Settings;
 import java.time.Duration;
 import java.util.List;
@@ -281,7 +282,8 @@ class DeadlockTest {
   }
 
   private static void run(String link, int ranks, Program program) {
-    LocalJob.run(
-        ranks, Settings.load(Map.of("parley.hang-report", "40ms", "parley.link", link)), program);
+    LocalJob.with(
+        Settings.load(Map.of("parley.hang-report", "40ms", "parley.link", link)),
+        () -> Parley.run(ranks, program));
   }
 }

@@ -4,10 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.parley.Buffer;
 import io.parley.Communicator;
+import io.parley.Parley;
 import io.parley.Request;
 import io.parley.contract.Availability;
+import io.parley.internal.job.LocalJob;
 import io.parley.internal.request.Operation;
-import io.parley.internal.runtime.LocalJob;
 import io.parley.internal.settings.Settings;
 import java.lang.foreign.Arena;
 import java.util.Map;
@@ -135,14 +136,16 @@ class SharingTest {
         Runtime.getRuntime().availableProcessors() >= 2, "with one core the receiver always gets");
     Settings settings = Settings.load(Map.of("parley.remote-memory", memory));
     Availability.assumeBackEnds(settings);
-    LocalJob.run(
-        2,
+    LocalJob.with(
         settings,
-        world -> {
-          try (Arena arena = world.newArena()) {
-            body.accept(world, new Segments(arena, BYTES));
-            world.barrier();
-          }
-        });
+        () ->
+            Parley.run(
+                2,
+                world -> {
+                  try (Arena arena = world.newArena()) {
+                    body.accept(world, new Segments(arena, BYTES));
+                    world.barrier();
+                  }
+                }));
   }
 }

@@ -2,11 +2,12 @@ package io.parley.rendezvous;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.parley.Parley;
 import io.parley.Program;
 import io.parley.contract.Availability;
+import io.parley.internal.job.LocalJob;
 import io.parley.internal.remote.OneSided;
 import io.parley.internal.request.Tuning;
-import io.parley.internal.runtime.LocalJob;
 import io.parley.internal.runtime.RemoteMemories;
 import io.parley.internal.settings.Settings;
 import io.parley.testkit.internal.Run;
@@ -83,12 +84,11 @@ record Stage(String memory, Tuning.Rendezvous mode) {
                     "parley.transfers.tokens",
                     Integer.toString(tokens)));
         Availability.assumeBackEnds(settings);
-        LocalJob.run(
-            2,
+        LocalJob.with(
             settings,
             rank ->
                 List.of(watched.get(rank).around(RemoteMemories.open(settings, true).getFirst())),
-            checked);
+            () -> Parley.run(2, checked));
       }
       watched.forEach(
           end -> assertThat(end.releaseCounts()).as("releases").allMatch(count -> count == 1));

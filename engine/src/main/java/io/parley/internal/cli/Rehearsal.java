@@ -5,16 +5,18 @@ import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
 import io.parley.Buffer;
 import io.parley.Communicator;
 import io.parley.Op;
+import io.parley.Parley;
 import io.parley.Request;
 import io.parley.internal.cluster.Assignment;
 import io.parley.internal.cluster.ClusterRank;
 import io.parley.internal.host.JobDirectory;
+import io.parley.internal.job.LocalJob;
 import io.parley.internal.launcher.process.HeapDefaults;
 import io.parley.internal.launcher.program.ClassPath;
 import io.parley.internal.launcher.program.Executable;
 import io.parley.internal.launcher.program.LaunchException;
 import io.parley.internal.net.Addresses;
-import io.parley.internal.runtime.LocalJob;
+import io.parley.internal.settings.PortRange;
 import io.parley.internal.settings.Settings;
 import java.io.IOException;
 import java.lang.foreign.Arena;
@@ -40,9 +42,11 @@ public final class Rehearsal {
     try (JobDirectory directory = JobDirectory.create(0)) {
       launch(directory.path());
     }
-    LocalJob.run(2, Settings.load(Map.of("parley.link", "ipc")), Rehearsal::talk);
+    LocalJob.with(
+        Settings.load(Map.of("parley.link", "ipc")), () -> Parley.run(2, Rehearsal::talk));
     try {
-      LocalJob.run(2, Settings.load(Map.of("parley.link", "udp")), Rehearsal::talk);
+      LocalJob.with(
+          Settings.load(Map.of("parley.link", "udp")), () -> Parley.run(2, Rehearsal::talk));
       formCluster();
     } catch (IOException | RuntimeException _) {
       // Without loopback, the cache still serves jobs on one host.
@@ -88,7 +92,7 @@ public final class Rehearsal {
   private static void formCluster() throws IOException {
     InetAddress loopback = InetAddress.getLoopbackAddress();
     int port;
-    try (Addresses.Port free = Addresses.bind(loopback, Addresses.PortRange.parse(""))) {
+    try (Addresses.Port free = Addresses.bind(loopback, PortRange.parse(""))) {
       port = free.number();
     }
     var alone =
@@ -97,7 +101,8 @@ public final class Rehearsal {
             1,
             InetSocketAddress.createUnresolved(loopback.getHostAddress(), port),
             UUID.randomUUID().toString());
-    try (Communicator world = ClusterRank.join(alone, Settings.load(Map.of()))) {
+    try (Communicator world =
+        ClusterRank.join(alone, Settings.load(Map.of())).asCurrent(Parley::init)) {
       talk(world);
     }
   }

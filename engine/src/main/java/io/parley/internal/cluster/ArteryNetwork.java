@@ -26,7 +26,8 @@ final class ArteryNetwork {
           "parley.tls is on, but the keys come from Artery; set pekko.remote.artery.transport ="
               + " tls-tcp");
     }
-    return settings.options(
+    return Network.Options.of(
+        settings,
         bind.isEmpty() || bind.startsWith("<") ? canonical : bind,
         canonical,
         "",

@@ -1,6 +1,6 @@
 package io.parley.internal.cluster;
 
-import io.parley.internal.host.Hmac;
+import io.parley.internal.util.Hmac;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.DataInputStream;

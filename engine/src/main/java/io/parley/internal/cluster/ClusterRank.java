@@ -4,17 +4,18 @@ import static java.util.Objects.requireNonNull;
 
 import com.typesafe.config.Config;
 import com.typesafe.config.ConfigFactory;
-import io.parley.Communicator;
 import io.parley.internal.diagnostics.HangWatch;
 import io.parley.internal.diagnostics.ThreadScanner;
 import io.parley.internal.net.Addresses;
 import io.parley.internal.net.JobKeys;
 import io.parley.internal.net.Network;
 import io.parley.internal.runtime.ActorHost;
-import io.parley.internal.runtime.Api;
+import io.parley.internal.runtime.JobFailure;
+import io.parley.internal.runtime.Rank;
 import io.parley.internal.runtime.Teardown;
-import io.parley.internal.runtime.Threads;
+import io.parley.internal.settings.PortRange;
 import io.parley.internal.settings.Settings;
+import io.parley.internal.util.Threads;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
@@ -79,15 +80,19 @@ public final class ClusterRank {
   /**
    * Blocks until all ranks have come, in whatever order, or {@code parley.join-timeout} is over.
    */
-  public static Communicator join(Assignment assignment, Settings settings) {
+  public static Rank join(Assignment assignment, Settings settings) {
     var keys = new JobKeys(assignment.secret());
     InetSocketAddress coordinator = assignment.coordinator();
     InetAddress found = lookUp(coordinator.getHostString(), settings.joinTimeout);
     try {
       String own = (assignment.rank() == 0 ? found : Addresses.facing(found)).getHostAddress();
       Network.Options network =
-          settings.network.options(
-              own, own, assignment.secret(), settings.network.tls() ? keys : null);
+          Network.Options.of(
+              settings.network,
+              own,
+              own,
+              assignment.secret(),
+              settings.network.tls() ? keys : null);
       ActorSystem<?> system = Threads.uninterrupted(() -> start(assignment, network, keys));
       try {
         Cluster.get(system)
@@ -110,11 +115,11 @@ public final class ClusterRank {
         throw failure;
       }
     } catch (IOException | UncheckedIOException failure) {
-      throw Api.failure(assignment + " cannot start: " + failure.getMessage(), failure);
+      throw new JobFailure(assignment + " cannot start: " + failure.getMessage(), failure);
     }
   }
 
-  private static Communicator join(
+  private static Rank join(
       Assignment assignment, InetAddress found, ActorSystem<?> system, ClusterNode node) {
     try {
       return node.join(
@@ -124,16 +129,12 @@ public final class ClusterRank {
               (endpoint, world) -> {
                 endpoint.teardown().afterClosing(() -> leave(node, system));
                 endpoint.teardown().closeAtExit();
-                endpoint
-                    .driver()
-                    .watchWith(
-                        new HangWatch(
-                            endpoint,
-                            world,
-                            node.stallStore(),
-                            ThreadScanner.ofProcess(),
-                            node.settings.hangReport));
-                return Api.newWorld(endpoint, world);
+                // Until the API has made the communicator.
+                endpoint.messenger().contexts().expect();
+                var rank = new Rank(endpoint, world);
+                HangWatch.install(
+                    rank, node.stallStore(), ThreadScanner.ofProcess(), node.settings.hangReport);
+                return rank;
               })
           .toCompletableFuture()
           .join();
@@ -141,7 +142,7 @@ public final class ClusterRank {
       Throwable cause = requireNonNull(failure.getCause());
       node.stop(Teardown::close).join();
       String hint = hint(assignment, found, Cluster.get(system).state().members().size() <= 1);
-      throw Api.failure(
+      throw new JobFailure(
           assignment + " could not join its job: " + cause.getMessage() + hint, cause);
     }
   }
@@ -192,7 +193,7 @@ public final class ClusterRank {
         Addresses.bind(
             network.bindAddress(),
             coordinates
-                ? new Addresses.PortRange(coordinator.getPort(), coordinator.getPort())
+                ? new PortRange(coordinator.getPort(), coordinator.getPort())
                 : network.ports())) {
       port = !coordinates && network.ports().first() == 0 ? 0 : free.number();
     } catch (IOException failure) {

@@ -14,10 +14,10 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** A control message as bytes: the wire version, a kind, the sender, then the fields in order. */
-final class ControlCodec {
+public final class ControlCodec {
   private ControlCodec() {}
 
-  static byte[] encode(Control message) {
+  public static byte[] encode(Control message) {
     var bytes = new ByteArrayOutputStream();
     try (var out = new DataOutputStream(bytes)) {
       out.writeByte(Header.WIRE_VERSION);
@@ -28,7 +28,7 @@ final class ControlCodec {
     return bytes.toByteArray();
   }
 
-  static Control decode(byte[] bytes) throws IOException {
+  public static Control decode(byte[] bytes) throws IOException {
     var in = new DataInputStream(new ByteArrayInputStream(bytes));
     int version = in.readUnsignedByte();
     if (version != Header.WIRE_VERSION) {

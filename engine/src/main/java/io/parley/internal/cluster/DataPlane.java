@@ -3,7 +3,7 @@ package io.parley.internal.cluster;
 import io.parley.internal.group.Failure;
 import io.parley.internal.group.Group;
 import io.parley.internal.host.Contact;
-import io.parley.internal.host.OpenTransport;
+import io.parley.internal.host.HostTransport;
 import io.parley.internal.layout.Layout;
 import io.parley.internal.lending.Lending;
 import io.parley.internal.membership.Membership;
@@ -27,7 +27,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 public final class DataPlane {
   public final Endpoint endpoint;
   private final NodeId self;
-  private final OpenTransport transport;
+  private final HostTransport transport;
   private final Lending lending;
   private final Pauses pauses;
   private final Map<NodeId, Integer> peers = new HashMap<>();
@@ -51,16 +51,16 @@ public final class DataPlane {
       Pauses pauses) {
     this.pauses = pauses;
     this.self = self;
-    this.transport = new OpenTransport(settings, network, self.toString());
+    this.transport = new HostTransport(settings, network, self.toString());
     this.endpoint = Endpoints.embedded(host, settings, transport, jobRank);
     this.lending =
         endpoint.locked(
             () -> {
-              var opened = new Lending(endpoint.messenger(), OpenTransport.SELF, offers);
+              var opened = new Lending(endpoint.messenger(), HostTransport.SELF, offers);
               endpoint.messenger().contexts().stopExpecting();
               return opened;
             });
-    peers.put(self, OpenTransport.SELF);
+    peers.put(self, HostTransport.SELF);
   }
 
   Contact contact() {
@@ -80,7 +80,7 @@ public final class DataPlane {
       return known;
     }
     var introduction =
-        new OpenTransport.Introduction(
+        new HostTransport.Introduction(
             node.toString(),
             contact,
             () -> pauses.isPaused(node),
@@ -99,7 +99,7 @@ public final class DataPlane {
     Integer peer = peers.get(verdict.node());
     if (peer == null) {
       rememberStranger(verdict);
-    } else if (peer != OpenTransport.SELF) {
+    } else if (peer != HostTransport.SELF) {
       endpoint.run(() -> transport.declareGone(peer, verdict.dead(), verdict.cause()));
     } else if (verdict.dead()) {
       Thread.ofVirtual()

@@ -1,9 +1,9 @@
 package io.parley.internal.cluster;
 
-import io.parley.internal.host.Hmac;
 import io.parley.internal.host.ThisHost;
 import io.parley.internal.layout.Layout;
 import io.parley.internal.lending.Lending;
+import io.parley.internal.util.Hmac;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
 import java.util.Map;

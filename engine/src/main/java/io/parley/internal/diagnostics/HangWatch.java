@@ -9,6 +9,7 @@ import io.parley.internal.request.Survey;
 import io.parley.internal.runtime.AnyOf;
 import io.parley.internal.runtime.CallSite;
 import io.parley.internal.runtime.Endpoint;
+import io.parley.internal.runtime.Rank;
 import io.parley.internal.runtime.WaitObserver;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -69,14 +70,18 @@ public final class HangWatch implements WaitObserver {
   private boolean clear;
   private long clearSinceNs;
 
-  public HangWatch(
-      Endpoint endpoint, Group world, StallStore store, ThreadScanner scanner, Duration limit) {
-    this.endpoint = endpoint;
-    this.world = world;
+  private HangWatch(Rank rank, StallStore store, ThreadScanner scanner, Duration limit) {
+    this.endpoint = rank.endpoint();
+    this.world = rank.world();
     this.store = store;
     this.scanner = scanner;
     this.limitNs = limit.toNanos();
     this.periodNs = Math.clamp(limitNs / 4, SHORTEST_PERIOD_NS, LONGEST_PERIOD_NS);
+  }
+
+  /** From now on, the rank's waits that last beyond the limit are explained. */
+  public static void install(Rank rank, StallStore store, ThreadScanner scanner, Duration limit) {
+    rank.endpoint().driver().watchWith(new HangWatch(rank, store, scanner, limit));
   }
 
   @Override

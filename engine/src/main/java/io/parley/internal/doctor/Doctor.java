@@ -1,12 +1,13 @@
 package io.parley.internal.doctor;
 
 import io.parley.Communicator;
+import io.parley.Parley;
+import io.parley.internal.job.LocalJob;
 import io.parley.internal.rdma.fabric.LibfabricMemory;
 import io.parley.internal.remote.RemoteMemory;
 import io.parley.internal.remote.RemoteMemoryException;
 import io.parley.internal.remote.RemoteSegments;
 import io.parley.internal.request.ProtocolTable;
-import io.parley.internal.runtime.LocalJob;
 import io.parley.internal.runtime.RemoteMemories;
 import io.parley.internal.settings.Settings;
 import io.parley.internal.wire.Backend;
@@ -72,7 +73,7 @@ public final class Doctor {
     var forced = new HashMap<>(overrides);
     forced.putAll(Map.of("parley.link", link, "parley.remote-memory", "none"));
     try {
-      LocalJob.run(2, Settings.load(forced), Communicator::barrier);
+      LocalJob.with(Settings.load(forced), () -> Parley.run(2, Communicator::barrier));
       return new Finding(true, use);
     } catch (RuntimeException failure) {
       return Finding.failed(failure);

@@ -12,7 +12,7 @@ final class HeartbeatMonitor {
 
   private static final long INTERVAL_NS = 100_000_000;
 
-  private final JobBoard board;
+  final JobBoard board;
   private final int self;
   private final Duration timeout;
   private final List<Liveness> ranks;
@@ -55,7 +55,8 @@ final class HeartbeatMonitor {
     if (liveness.silentNs() > 0 && Processes.hasExited(board.pid(rank))) {
       board.declareDead(rank, "died: its process, " + board.pid(rank) + ", is gone");
     } else if (liveness.silentNs() > timeout.toNanos()) {
-      board.declareDead(rank, JobBoard.SILENCE + timeout.toMillis() + " ms (parley.peer-timeout)");
+      board.declareSilent(
+          rank, "showed no sign of life for " + timeout.toMillis() + " ms (parley.peer-timeout)");
     }
   }
 }

@@ -6,56 +6,241 @@ import io.parley.internal.aeron.IpcNode;
 import io.parley.internal.link.Departure;
 import io.parley.internal.link.Doorbell;
 import io.parley.internal.link.Link;
+import io.parley.internal.link.LinkException;
+import io.parley.internal.net.ListenAddress;
 import io.parley.internal.net.Network;
+import io.parley.internal.rdma.Secrets;
 import io.parley.internal.settings.Settings;
+import io.parley.internal.wire.Backend;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.BitSet;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SequencedSet;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.agrona.CloseHelper;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Connects the ranks of a job on one host by Aeron IPC, with no port open; or, if told to, over
- * loopback.
+ * Connects an endpoint to peers on its host by Aeron IPC, and to any others by its {@link Network}.
+ * Used under the endpoint's lock.
+ *
+ * <p>The ranks of a job on one host are known at the start. They share one board, so a verdict is
+ * everyone's, and they open no port unless a network link is forced. The peers of a cluster node
+ * are introduced as they come. Each node has a board of one slot, which its neighbours watch.
  */
 public final class HostTransport implements WakingTransport {
-  private final Settings.Placement placement;
-  private final JobBoard board;
-  private final Doorbell doorbell;
-  private final @Nullable IpcNode node;
-  private final @Nullable Network network;
-  private final HeartbeatMonitor monitor;
-  private final BitSet reported = new BitSet();
+  /** A node's number for itself. */
+  public static final int SELF = 0;
 
+  /**
+   * How many peers that have gone a node remembers, with their boards if they were on this host.
+   */
+  public static final int REMEMBERED = 256;
+
+  /** Several times the largest group, whose members may all call before its roster has come. */
+  private static final int MAX_CALLERS = 4096;
+
+  /** With room to spare, how long a cluster takes to find a silent node unreachable. */
+  private static final Duration UNREACHABLE_AFTER = Duration.ofSeconds(15);
+
+  private static final String LONG_GONE = "has gone, and been forgotten";
+
+  /**
+   * A peer, as the control plane knows it.
+   *
+   * @param isPaused whether it is known to be unable to answer for now. Any thread may ask
+   * @param onForgotten takes its departure when its number goes out of use, and must not block
+   */
+  public record Introduction(
+      String name, Contact contact, BooleanSupplier isPaused, Consumer<Departure> onForgotten) {}
+
+  private static final class Peer {
+    /** Names it on links. */
+    final int id;
+
+    final String name;
+    final Callable<Optional<ListenAddress>> address;
+
+    /** Null unless its frames go by IPC. */
+    IpcNode.@Nullable Neighbour neighbour;
+
+    /** Watches its own board, if it is a node on this host. */
+    @Nullable HeartbeatMonitor monitor;
+
+    BooleanSupplier isPaused = () -> false;
+    Consumer<Departure> onForgotten = _ -> {};
+    boolean onThisHost = true;
+    @Nullable Departure departure;
+
+    Peer(int id, String name, Callable<Optional<ListenAddress>> address) {
+      this.id = id;
+      this.name = name;
+      this.address = address;
+    }
+  }
+
+  private final Settings settings;
+  private final int self;
+  private final JobBoard board;
+  private final HeartbeatMonitor monitor;
+  private final @Nullable IpcNode ipc;
+  private final @Nullable Network network;
+  private final Doorbell doorbell;
+
+  /** Null in a job, where nobody is introduced. */
+  private final @Nullable Contact contact;
+
+  /** What {@link #close} releases, the latest first. */
+  private final Deque<AutoCloseable> opened = new ArrayDeque<>();
+
+  private final Map<Integer, Peer> peers = new HashMap<>();
+  private final Map<Integer, Integer> numbersById = new HashMap<>();
+
+  /** Peers whose departure is yet to be reported, and the others, oldest first. */
+  private final Set<Integer> present = new LinkedHashSet<>();
+
+  private final Set<Integer> gone = new LinkedHashSet<>();
+
+  /** Forgotten peers to which the endpoint has made a channel again. */
+  private final Set<Integer> recalled = new HashSet<>();
+
+  /** Ids that have made a link, and were not yet introduced. */
+  private final SequencedSet<Integer> callers = new LinkedHashSet<>();
+
+  /** No number is used twice, since a group may outlive the record of one of its members. */
+  private int nextNumber = SELF;
+
+  /** For a rank of a job on one host. A peer's number is its rank. */
   public HostTransport(Settings.Placement placement, Settings settings) {
-    this.placement = placement;
-    int rank = placement.rank();
-    this.board = JobBoard.open(placement.jobDirectory(), placement.size());
-    this.doorbell = board.doorbell(rank);
-    this.monitor = new HeartbeatMonitor(board, rank, placement.size(), settings.peerTimeout);
+    Path directory = placement.jobDirectory();
+    this.settings = settings;
+    this.self = placement.rank();
+    this.contact = null;
+    this.board = own(JobBoard.open(directory, placement.size()));
+    this.monitor = new HeartbeatMonitor(board, self, placement.size(), settings.peerTimeout);
     try {
-      Network.Carrier carrier = settings.network.carrier();
-      boolean ipc = carrier == Network.Carrier.AUTO;
-      MemoryBudget.checkRoomForDriver(placement.jobDirectory());
-      long room = board.agreeOnRoom(MemoryBudget.freeBytes(placement.jobDirectory()));
-      int termBytes = MemoryBudget.termBytes(room, placement.size(), carrier, settings.termBytes);
-      this.node = ipc ? new IpcNode(rank, directoryOf(rank), termBytes) : null;
+      Path driver = MemoryBudget.roomForDriver(directory, "rank-" + self);
+      long room = board.agreeOnRoom(MemoryBudget.freeBytes(directory));
+      int termBytes =
+          MemoryBudget.termBytes(room, placement.size(), settings.link, settings.termBytes);
+      boolean forced = settings.link.forcesNetwork();
+      this.ipc = forced ? null : own(new IpcNode(self, driver, termBytes));
       this.network =
-          ipc
-              ? null
-              : LoopbackNetwork.open(
-                  placement, settings.network.withTermBytes(termBytes), doorbell);
+          forced
+              ? own(
+                  LoopbackNetwork.open(
+                      placement, settings.network.withTermBytes(termBytes), board.doorbell(self)))
+              : null;
     } catch (RuntimeException failure) {
-      board.declareDead(rank, "could not start its links: " + failure);
-      board.close();
+      board.declareDead(self, "could not start its links: " + failure);
+      CloseHelper.quietCloseAll(opened);
       throw failure;
     }
-    board.join(rank);
+    this.doorbell = network == null ? board.doorbell(self) : network.doorbell();
+    for (int number = 0; number < placement.size(); number++) {
+      int rank = number;
+      var peer = new Peer(rank, "rank " + rank, () -> LoopbackNetwork.find(placement, rank));
+      peer.isPaused = () -> monitor.missesHeartbeatOf(rank);
+      if (ipc != null) {
+        peer.neighbour = neighbour(rank, directory.resolve("rank-" + rank), board, rank);
+      }
+      present.add(add(peer));
+    }
+    board.join(self);
+  }
+
+  /** For a node of a cluster. */
+  public HostTransport(Settings settings, Network.Options options, String name) {
+    Path directory = own(JobDirectory.create(1)).path();
+    int id = (int) Secrets.one();
+    this.settings = settings;
+    this.self = SELF;
+    try {
+      Path driver = MemoryBudget.roomForDriver(directory, "aeron");
+      this.board = own(JobBoard.open(directory, 1));
+      this.ipc = own(new IpcNode(id, driver, settings.termBytes));
+      this.network =
+          own(
+              new Network(
+                  options,
+                  id,
+                  () -> MemoryBudget.roomForDriver(directory, "udp"),
+                  board.doorbell(self)));
+      this.contact =
+          new Contact(
+              id,
+              ThisHost.id(),
+              directory.toString(),
+              !options.link().forcesNetwork(),
+              network.listenAddress());
+    } catch (RuntimeException failure) {
+      CloseHelper.quietCloseAll(opened);
+      throw failure;
+    }
+    this.monitor = new HeartbeatMonitor(board, self, 1, settings.peerTimeout);
+    this.doorbell = network.doorbell();
+    add(new Peer(id, name, Optional::empty));
+    board.join(self);
+  }
+
+  /** How other nodes reach this one. Any thread may ask. */
+  public Contact contact() {
+    return requireNonNull(contact);
+  }
+
+  /** Tells a node of another, and returns the new peer's number. */
+  public int introduce(Introduction introduction) {
+    Contact other = introduction.contact;
+    var peer = new Peer(other.id(), introduction.name, () -> Optional.of(other.listenAddress()));
+    peer.isPaused = introduction.isPaused;
+    peer.onForgotten = introduction.onForgotten;
+    peer.onThisHost = other.host() == contact().host();
+    int number = add(peer);
+    present.add(number);
+    if (peer.onThisHost) {
+      try {
+        JobBoard theirs = JobBoard.open(Path.of(other.directory()), 1);
+        var watching =
+            new HeartbeatMonitor(theirs, HeartbeatMonitor.OUTSIDER, 1, settings.peerTimeout);
+        peer.monitor = watching;
+        peer.isPaused = () -> watching.missesHeartbeatOf(0);
+        if (contact().sharesMemory() && other.sharesMemory()) {
+          peer.neighbour = neighbour(other.id(), Path.of(other.directory(), "aeron"), theirs, 0);
+        }
+      } catch (UncheckedIOException _) {
+        declareGone(number, true, "has stopped: its directory " + other.directory() + " is gone");
+      }
+    }
+    return number;
+  }
+
+  /** A node's own verdict on a peer. */
+  public void declareGone(int number, boolean dead, String cause) {
+    Peer peer = peers.get(number);
+    if (peer != null && peer.departure == null) {
+      peer.departure = new Departure(number, dead, "(" + peer.name + ") " + cause);
+      doorbell.ring();
+    }
   }
 
   @Override
-  public Doorbell doorbell() {
-    return network == null ? doorbell : network.doorbell();
+  public String nameOf(int peer) {
+    Peer known = peers.get(peer);
+    return known == null ? "a former node" : known.name;
   }
 
   @Override
@@ -63,63 +248,193 @@ public final class HostTransport implements WakingTransport {
     return network;
   }
 
+  /** RDMA would pass TLS by. */
   @Override
-  public Link connect(int peer) {
-    if (peer == placement.rank()) {
-      return RingLink.toSelf(doorbell);
+  public boolean allows(int peer, Backend backend) {
+    if (contact == null) {
+      return true;
     }
-    if (network != null) {
-      return network.connect(
-          peer, () -> LoopbackNetwork.find(placement, peer), () -> monitor.missesHeartbeatOf(peer));
-    }
-    return requireNonNull(node)
-        .connect(
-            new IpcNode.Neighbour(
-                peer, directoryOf(peer), () -> board.isRunning(peer), board.doorbell(peer)));
+    Peer known = peers.get(peer);
+    return known != null
+        && (known.onThisHost || (backend == Backend.LIBFABRIC && !contact.listenAddress().tls()));
+  }
+
+  /** Each node gives others up by its own timeouts. */
+  @Override
+  public boolean sharesVerdicts() {
+    return contact == null;
   }
 
   @Override
-  public @Nullable Departure departureOf(int peer) {
-    return board.departureOf(peer);
+  public long longestDetectionNs() {
+    return sharesVerdicts()
+        ? WakingTransport.super.longestDetectionNs()
+        : settings.peerTimeout.plus(UNREACHABLE_AFTER).toNanos();
+  }
+
+  @Override
+  public long hostId() {
+    return contact == null ? 0 : contact.host();
+  }
+
+  @Override
+  public Doorbell doorbell() {
+    return doorbell;
+  }
+
+  @Override
+  public Link connect(int number) throws LinkException {
+    if (number == self) {
+      return RingLink.toSelf(doorbell);
+    }
+    Peer peer = peers.get(number);
+    if (peer == null) {
+      recalled.add(number);
+      throw new LinkException("it " + LONG_GONE);
+    }
+    return peer.neighbour != null
+        ? requireNonNull(ipc).connect(peer.neighbour)
+        : requireNonNull(network).connect(peer.id, peer.address, peer.isPaused);
+  }
+
+  @Override
+  public @Nullable Departure departureOf(int number) {
+    if (sharesVerdicts()) {
+      return board.departureOf(number);
+    }
+    Peer peer = peers.get(number);
+    if (peer == null) {
+      return Departure.died(number, LONG_GONE);
+    }
+    Departure posted =
+        peer.departure != null || peer.monitor == null ? null : peer.monitor.board.departureOf(0);
+    if (posted != null) {
+      declareGone(number, posted.dead(), posted.dead() ? posted.cause() : "has shut down");
+    }
+    return peer.departure;
   }
 
   @Override
   public void service(long nowNs, Listener listener) {
     monitor.watch(nowNs);
-    // Read first and reported last, so that a link which a rank made before it went is seen.
+    if (!sharesVerdicts()) {
+      forgetOldest(listener);
+      watchNodes(nowNs);
+    }
+    // Read first and reported last, so that a link which a peer made before it went is seen.
     List<Departure> departures = new ArrayList<>(0);
-    for (int rank = reported.nextClearBit(0);
-        rank < placement.size();
-        rank = reported.nextClearBit(rank + 1)) {
-      Departure departure = board.departureOf(rank);
+    for (Iterator<Integer> each = present.iterator(); each.hasNext(); ) {
+      Departure departure = departureOf(each.next());
       if (departure != null) {
-        reported.set(rank);
+        each.remove();
+        gone.add(departure.peer());
         departures.add(departure);
       }
     }
-    if (network != null) {
-      network.service(listener::arrived);
-    } else {
-      requireNonNull(node).service(listener::arrived);
-    }
+    reportArrivals(listener);
     departures.forEach(listener::departed);
+    if (!departures.isEmpty() && !sharesVerdicts()) {
+      JobDirectory.reclaimAbandoned();
+    }
   }
 
   @Override
   public void abort(String cause) {
-    board.declareDead(placement.rank(), cause);
+    board.declareDead(self, cause);
   }
 
   @Override
   public void close() {
-    try (board;
-        node;
-        network) {
-      board.leave(placement.rank());
+    peers.values().stream()
+        .flatMap(peer -> Stream.ofNullable(peer.monitor))
+        .forEach(watching -> opened.addLast(watching.board));
+    try {
+      board.leave(self);
+    } finally {
+      CloseHelper.closeAll(opened);
     }
   }
 
-  private Path directoryOf(int rank) {
-    return placement.jobDirectory().resolve("rank-" + rank);
+  private <T extends AutoCloseable> T own(T resource) {
+    opened.push(resource);
+    return resource;
+  }
+
+  private int add(Peer peer) {
+    int number = nextNumber;
+    nextNumber = Math.incrementExact(number);
+    peers.put(number, peer);
+    numbersById.put(peer.id, number);
+    return number;
+  }
+
+  private void watchNodes(long nowNs) {
+    Departure own = board.departureOf(self);
+    for (int number : present) {
+      if (own != null) {
+        declareGone(number, true, "has given this node up, which " + own.cause());
+      }
+      HeartbeatMonitor watching = requireNonNull(peers.get(number)).monitor;
+      if (watching != null) {
+        watching.watch(nowNs);
+      }
+    }
+  }
+
+  private void reportArrivals(Listener listener) {
+    if (ipc != null) {
+      ipc.service(callers::add);
+    }
+    if (network != null) {
+      network.service(callers::add);
+    }
+    for (int id : callers.isEmpty() ? List.<Integer>of() : List.copyOf(callers)) {
+      Integer number = numbersById.get(id);
+      if (number != null && callers.remove(id)) {
+        listener.arrived(number);
+      }
+    }
+    while (callers.size() > MAX_CALLERS) {
+      release(callers.removeFirst());
+    }
+  }
+
+  /** A peer whose link is still being read stays until that has closed. */
+  private void forgetOldest(Listener listener) {
+    for (Iterator<Integer> each = gone.iterator(); gone.size() > REMEMBERED && each.hasNext(); ) {
+      int number = each.next();
+      Peer peer = requireNonNull(peers.get(number));
+      if (!requireNonNull(ipc).isLinkedTo(peer.id)
+          && !requireNonNull(network).isLinkedTo(peer.id)) {
+        each.remove();
+        peers.remove(number);
+        if (numbersById.remove(peer.id, number)) {
+          release(peer.id);
+        }
+        if (peer.monitor != null) {
+          peer.monitor.board.close();
+        }
+        peer.onForgotten.accept(requireNonNull(peer.departure));
+        listener.forgotten(number);
+      }
+    }
+    if (!recalled.isEmpty()) {
+      List<Integer> again = List.copyOf(recalled);
+      recalled.clear();
+      again.forEach(listener::forgotten);
+    }
+  }
+
+  private void release(int id) {
+    if (ipc != null) {
+      ipc.release(id);
+    }
+    if (network != null) {
+      network.release(id);
+    }
+  }
+
+  private static IpcNode.Neighbour neighbour(int id, Path driver, JobBoard board, int slot) {
+    return new IpcNode.Neighbour(id, driver, () -> board.isRunning(slot), board.doorbell(slot));
   }
 }

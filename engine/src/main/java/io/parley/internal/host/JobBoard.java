@@ -24,9 +24,6 @@ import org.jspecify.annotations.Nullable;
 public final class JobBoard implements AutoCloseable {
   private static final VarHandle WORD = JAVA_LONG.varHandle();
 
-  /** How the cause begins for a rank whose process still exists. */
-  static final String SILENCE = "showed no sign of life for ";
-
   private static final long SLOT_BYTES = 1024;
   private static final long STATE = 0;
   private static final long PID = 8;
@@ -47,6 +44,9 @@ public final class JobBoard implements AutoCloseable {
   private static final long RUNNING = 1;
   private static final long LEFT = 2;
   private static final long DEAD = 3;
+
+  /** Dead for the others, though its process may still exist. */
+  private static final long SILENT = 4;
 
   private final Arena arena;
   private final MemorySegment slots;
@@ -91,9 +91,7 @@ public final class JobBoard implements AutoCloseable {
 
   /** For the launcher: why the others have given up a rank that may still exist, if they have. */
   public Optional<String> silenceOf(int rank) {
-    return Optional.ofNullable(departureOf(rank))
-        .map(Departure::cause)
-        .filter(cause -> cause.startsWith(SILENCE));
+    return state(rank) == SILENT ? Optional.of(causeOf(rank)) : Optional.empty();
   }
 
   @Override
@@ -120,10 +118,18 @@ public final class JobBoard implements AutoCloseable {
   }
 
   void declareDead(int rank, String cause) {
+    declare(rank, DEAD, cause);
+  }
+
+  void declareSilent(int rank, String cause) {
+    declare(rank, SILENT, cause);
+  }
+
+  private void declare(int rank, long verdict, String cause) {
     if (state(rank) < LEFT) {
       slots.setString(
           rank * SLOT_BYTES + CAUSE, cause.substring(0, Math.min(cause.length(), MAX_CAUSE_CHARS)));
-      end(rank, DEAD);
+      end(rank, verdict);
     }
   }
 
@@ -133,8 +139,8 @@ public final class JobBoard implements AutoCloseable {
 
   @Nullable Departure departureOf(int rank) {
     long state = state(rank);
-    if (state == DEAD) {
-      return Departure.died(rank, slots.getString(rank * SLOT_BYTES + CAUSE));
+    if (state >= DEAD) {
+      return Departure.died(rank, causeOf(rank));
     }
     return state == LEFT ? Departure.left(rank) : null;
   }
@@ -153,6 +159,10 @@ public final class JobBoard implements AutoCloseable {
 
   Doorbell doorbell(int rank) {
     return new SharedDoorbell(slots.asSlice(rank * SLOT_BYTES + DOORBELL, JAVA_INT));
+  }
+
+  private String causeOf(int rank) {
+    return slots.getString(rank * SLOT_BYTES + CAUSE);
   }
 
   private long state(int rank) {

@@ -6,6 +6,7 @@ import io.parley.internal.net.ListenAddress;
 import io.parley.internal.net.Network;
 import io.parley.internal.settings.NetworkSettings;
 import io.parley.internal.settings.Settings;
+import io.parley.internal.util.Hmac;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
@@ -33,9 +34,9 @@ final class LoopbackNetwork {
     JobKeys keys = settings.tls() ? new JobKeys(sharedSecret(placement)) : null;
     var network =
         new Network(
-            settings.options(loopback, loopback, "", keys),
+            Network.Options.of(settings, loopback, loopback, "", keys),
             placement.rank(),
-            file.resolveSibling("udp-" + placement.rank()),
+            () -> MemoryBudget.roomForDriver(placement.jobDirectory(), "udp-" + placement.rank()),
             doorbell);
     try {
       try (var out = new DataOutputStream(Files.newOutputStream(draft))) {

@@ -1,12 +1,12 @@
 package io.parley.internal.host;
 
-import io.parley.internal.net.Network;
+import io.parley.internal.settings.Settings;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 
 /** What a job's ranks on one host take of its shared memory. */
-public final class MemoryBudget {
+final class MemoryBudget {
   /** An Aeron driver's files, which cannot be made smaller. */
   private static final long DRIVER_BYTES = 10 << 20;
 
@@ -23,20 +23,24 @@ public final class MemoryBudget {
   }
 
   /** The longest term, up to the one wanted, with which every rank could send to every other. */
-  static int termBytes(long freeBytes, int ranks, Network.Carrier carrier, int wanted) {
+  static int termBytes(long freeBytes, int ranks, Settings.LinkChoice link, int wanted) {
     // Over UDP, sender and receiver each have a log.
-    long logs = ranks * (ranks - 1L) * (carrier == Network.Carrier.UDP ? 2 : 1);
+    long logs = ranks * (ranks - 1L) * (link == Settings.LinkChoice.UDP ? 2 : 1);
     long room = freeBytes / 8 * 7 - ranks * DRIVER_BYTES;
     long each = room / Math.max(1, logs * TERMS_PER_LINK);
     return Math.clamp(Long.highestOneBit(Math.max(0, each)), SMALLEST_TERM, wanted);
   }
 
-  /** Touching a mapped page for which there is no room would be a SIGBUS, so this looks first. */
-  public static void checkRoomForDriver(Path directory) {
+  /**
+   * The path for a new Aeron driver. Touching a mapped page for which there is no room would be a
+   * SIGBUS, so this checks for room first.
+   */
+  static Path roomForDriver(Path directory, String name) {
     long free = freeBytes(directory);
     if (free < DRIVER_BYTES) {
       throw shortage("a rank", DRIVER_BYTES, directory.resolve("..").normalize(), free);
     }
+    return directory.resolve(name);
   }
 
   /** The first of two places that has room for a job. */

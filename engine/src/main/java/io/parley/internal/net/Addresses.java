@@ -2,6 +2,7 @@ package io.parley.internal.net;
 
 import static java.util.Objects.requireNonNull;
 
+import io.parley.internal.settings.PortRange;
 import java.io.IOException;
 import java.net.DatagramSocket;
 import java.net.Inet4Address;
@@ -14,7 +15,6 @@ import java.net.StandardProtocolFamily;
 import java.net.UnknownHostException;
 import java.nio.channels.DatagramChannel;
 import java.nio.channels.ServerSocketChannel;
-import java.util.regex.Pattern;
 import org.agrona.CloseHelper;
 
 /** Chooses and binds this host's addresses. */
@@ -22,22 +22,6 @@ public final class Addresses {
   private static final int ETHERNET_MTU = 1500;
   private static final int BACKLOG = 1024;
   private static final int TRIES_FOR_ANY_PORT = 32;
-
-  /** Ports to listen on. From 0 to 0 means any. */
-  public record PortRange(int first, int last) {
-    private static final Pattern FORM = Pattern.compile("(\\d{1,5})(?:\\s*-\\s*(\\d{1,5}))?");
-
-    /** Throws {@link IllegalArgumentException}. */
-    public static PortRange parse(String text) {
-      var form = FORM.matcher(text.isBlank() ? "0" : text.strip());
-      int first = form.matches() ? Integer.parseInt(form.group(1)) : -1;
-      int last = first >= 0 && form.group(2) != null ? Integer.parseInt(form.group(2)) : first;
-      if (first < 0 || last < first || last > 0xffff || (first == 0 && last != 0)) {
-        throw new IllegalArgumentException("not a range of ports");
-      }
-      return new PortRange(first, last);
-    }
-  }
 
   /** One port number, taken for both protocols. */
   public record Port(ServerSocketChannel tcp, DatagramChannel udp) implements AutoCloseable {
@@ -77,7 +61,7 @@ public final class Addresses {
   /** Binds the first free port of the range. */
   public static Port bind(InetAddress address, PortRange range) throws IOException {
     IOException last = null;
-    int tries = range.first == 0 ? TRIES_FOR_ANY_PORT : range.last - range.first + 1;
+    int tries = range.first() == 0 ? TRIES_FOR_ANY_PORT : range.last() - range.first() + 1;
     for (int i = 0; i < tries; i++) {
       ProtocolFamily family =
           address instanceof Inet4Address
@@ -86,7 +70,7 @@ public final class Addresses {
       var port = new Port(ServerSocketChannel.open(family), DatagramChannel.open(family));
       try {
         port.tcp.bind(
-            new InetSocketAddress(address, range.first == 0 ? 0 : range.first + i), BACKLOG);
+            new InetSocketAddress(address, range.first() == 0 ? 0 : range.first() + i), BACKLOG);
         port.udp.bind(port.tcp.getLocalAddress());
         return port;
       } catch (IOException taken) {
@@ -97,7 +81,7 @@ public final class Addresses {
     throw new IOException(
         "cannot listen on "
             + address.getHostAddress()
-            + (range.first == 0 ? "" : ", ports " + range.first + " to " + range.last)
+            + (range.first() == 0 ? "" : ", ports " + range.first() + " to " + range.last())
             + " ("
             + requireNonNull(last).getMessage()
             + "); see parley.bind-address and parley.port-range",

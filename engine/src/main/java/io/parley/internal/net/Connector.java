@@ -2,7 +2,7 @@ package io.parley.internal.net;
 
 import io.parley.internal.link.Doorbell;
 import io.parley.internal.link.LinkException;
-import io.parley.internal.runtime.Threads;
+import io.parley.internal.util.Threads;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.SocketTimeoutException;

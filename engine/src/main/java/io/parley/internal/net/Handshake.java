@@ -2,8 +2,8 @@ package io.parley.internal.net;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.parley.internal.host.Hmac;
 import io.parley.internal.layout.Layout;
+import io.parley.internal.util.Hmac;
 import io.parley.internal.wire.Header;
 import java.io.EOFException;
 import java.io.IOException;
@@ -38,6 +38,11 @@ final class Handshake {
   private static final int CALLER_PROOF = 0;
   private static final int CALLEE_PROOF = 1;
   private static final int STREAMS = 2;
+
+  // The link that an end wants. Where the two differ, the higher number wins.
+  private static final int WANTS_ANY = 0;
+  private static final int WANTS_UDP = 1;
+  private static final int WANTS_TCP = 2;
 
   /** Below jumbo frames, Aeron makes too many system calls to keep up with TCP. */
   private static final int LEAST_MTU_FOR_UDP = 8000;
@@ -140,9 +145,7 @@ final class Handshake {
 
   private Greeting greet(int peer) throws IOException {
     InetAddress local = ((InetSocketAddress) socket.getLocalAddress()).getAddress();
-    var own =
-        new Greeting(
-            self, peer, listenAddress.port(), Addresses.mtuAt(local), options.carrier().code);
+    var own = new Greeting(self, peer, listenAddress.port(), Addresses.mtuAt(local), wantedLink());
     ByteBuffer bytes =
         ByteBuffer.allocate(GREETING_BYTES).putInt(MAGIC).putInt(Header.WIRE_VERSION);
     bytes.putInt(own.from).putInt(own.to).putInt(own.port).putInt(own.mtu).putInt(own.wanted);
@@ -150,6 +153,14 @@ final class Handshake {
     transcript.put(bytes.array());
     write(bytes.array());
     return own;
+  }
+
+  private int wantedLink() {
+    return switch (options.link()) {
+      case AUTO, IPC -> WANTS_ANY;
+      case UDP -> WANTS_UDP;
+      case TCP -> WANTS_TCP;
+    };
   }
 
   private Greeting hearGreeting(boolean answering) throws IOException {
@@ -176,8 +187,7 @@ final class Handshake {
     int wanted = Math.max(own.wanted, other.wanted);
     boolean udp =
         options.tls() == null
-            && (wanted == Network.Carrier.UDP.code
-                || (wanted == Network.Carrier.AUTO.code && mtu >= LEAST_MTU_FOR_UDP));
+            && (wanted == WANTS_UDP || (wanted == WANTS_ANY && mtu >= LEAST_MTU_FOR_UDP));
     var address =
         new InetSocketAddress(
             ((InetSocketAddress) socket.getRemoteAddress()).getAddress(), other.port);

@@ -1,11 +1,13 @@
 package io.parley.internal.net;
 
 import io.parley.internal.aeron.UdpNode;
-import io.parley.internal.host.Hmac;
-import io.parley.internal.host.MemoryBudget;
 import io.parley.internal.link.Doorbell;
 import io.parley.internal.link.Link;
 import io.parley.internal.link.LinkException;
+import io.parley.internal.settings.NetworkSettings;
+import io.parley.internal.settings.PortRange;
+import io.parley.internal.settings.Settings;
+import io.parley.internal.util.Hmac;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
@@ -19,6 +21,7 @@ import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.function.BooleanSupplier;
 import java.util.function.IntConsumer;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.agrona.CloseHelper;
 import org.apache.pekko.remote.artery.tcp.SSLEngineProvider;
@@ -28,19 +31,6 @@ import org.jspecify.annotations.Nullable;
  * An endpoint's links to other hosts. It listens on one port of one address. One thread at a time.
  */
 public final class Network implements AutoCloseable {
-  /** What carries frames. Where two ends differ, the later one here wins. */
-  public enum Carrier {
-    AUTO(0),
-    UDP(1),
-    TCP(2);
-
-    final int code;
-
-    Carrier(int code) {
-      this.code = code;
-    }
-  }
-
   /**
    * How to listen and connect.
    *
@@ -51,20 +41,45 @@ public final class Network implements AutoCloseable {
   public record Options(
       InetAddress bindAddress,
       String advertisedHost,
-      Addresses.PortRange ports,
-      Carrier carrier,
+      PortRange ports,
+      Settings.LinkChoice link,
       String secret,
       @Nullable SSLEngineProvider tls,
       Duration timeout,
       int termBytes) {
+    /** With what to use for the addresses that were not set. */
+    public static Options of(
+        NetworkSettings settings,
+        String defaultBind,
+        String defaultAdvertised,
+        String secret,
+        @Nullable SSLEngineProvider keys) {
+      String bind = settings.bindAddress();
+      InetAddress bound =
+          Addresses.resolve(bind.isEmpty() ? defaultBind : bind, "parley.bind-address");
+      String advertised = settings.advertisedAddress();
+      if (advertised.isEmpty()) {
+        advertised = bind.isEmpty() || bound.isAnyLocalAddress() ? defaultAdvertised : bind;
+      }
+      return new Options(
+          bound,
+          advertised,
+          settings.ports(),
+          settings.link(),
+          secret,
+          keys,
+          settings.timeout(),
+          settings.termBytes());
+    }
+
     @Override
     public String toString() {
-      return carrier + " at " + bindAddress;
+      return link + " at " + bindAddress;
     }
   }
 
   private final Options options;
-  private final Path directory;
+  private final Supplier<Path> udpDirectory;
   private final Addresses.Port port;
   private final ListenAddress listenAddress;
   private final SocketDoorbell doorbell;
@@ -73,10 +88,10 @@ public final class Network implements AutoCloseable {
   private @Nullable UdpNode udp;
   private boolean written;
 
-  /** {@code directory} must not exist; a driver for UDP may create it. */
-  public Network(Options options, int id, Path directory, Doorbell bell) {
+  /** {@code udpDirectory} is asked at the first UDP link, for a path that its driver may create. */
+  public Network(Options options, int id, Supplier<Path> udpDirectory, Doorbell bell) {
     this.options = options;
-    this.directory = directory;
+    this.udpDirectory = udpDirectory;
     try {
       this.port = Addresses.bind(options.bindAddress, options.ports);
       this.doorbell = new SocketDoorbell(bell, this::sockets);
@@ -171,11 +186,10 @@ public final class Network implements AutoCloseable {
   UdpNode udp() throws LinkException {
     if (udp == null) {
       try {
-        MemoryBudget.checkRoomForDriver(directory.resolve("..").normalize());
         udp =
             new UdpNode(
                 new InetSocketAddress(options.bindAddress, port.number()),
-                directory,
+                udpDirectory.get(),
                 options.termBytes);
       } catch (RuntimeException failure) {
         throw new LinkException("this rank cannot start an Aeron driver for UDP", failure);

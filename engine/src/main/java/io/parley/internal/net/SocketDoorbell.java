@@ -1,7 +1,7 @@
 package io.parley.internal.net;
 
 import io.parley.internal.link.Doorbell;
-import io.parley.internal.runtime.Threads;
+import io.parley.internal.util.Threads;
 import java.io.IOException;
 import java.nio.channels.CancelledKeyException;
 import java.nio.channels.ClosedChannelException;

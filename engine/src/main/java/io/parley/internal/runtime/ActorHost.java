@@ -3,6 +3,7 @@ package io.parley.internal.runtime;
 import com.typesafe.config.Config;
 import com.typesafe.config.ConfigFactory;
 import io.parley.internal.actor.RootActor;
+import io.parley.internal.util.Threads;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicLong;

@@ -1,6 +1,7 @@
 package io.parley.internal.runtime;
 
 import io.parley.internal.link.Doorbell;
+import io.parley.internal.util.Threads;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;

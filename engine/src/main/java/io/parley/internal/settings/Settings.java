@@ -4,8 +4,6 @@ import com.typesafe.config.Config;
 import com.typesafe.config.ConfigException;
 import com.typesafe.config.ConfigFactory;
 import com.typesafe.config.ConfigResolveOptions;
-import io.parley.internal.net.Addresses;
-import io.parley.internal.net.Network;
 import io.parley.internal.remote.OneSided;
 import io.parley.internal.request.Tuning;
 import java.nio.file.Path;
@@ -28,6 +26,11 @@ public final class Settings {
     IPC,
     UDP,
     TCP;
+
+    /** Whether even peers on one host must use the network. */
+    public boolean forcesNetwork() {
+      return this == UDP || this == TCP;
+    }
 
     @Override
     public String toString() {
@@ -112,17 +115,13 @@ public final class Settings {
             reader.size("transfers.min-segment", 0, GIB));
     network =
         new NetworkSettings(
-            switch (link) {
-              case AUTO, IPC -> Network.Carrier.AUTO;
-              case UDP -> Network.Carrier.UDP;
-              case TCP -> Network.Carrier.TCP;
-            },
+            link,
             reader.text("bind-address"),
             reader.text("advertised-address"),
             reader.read(
                 "port-range",
                 "a port or a range such as 7400-7499",
-                key -> Addresses.PortRange.parse(config.getString(key)),
+                key -> PortRange.parse(config.getString(key)),
                 _ -> true),
             reader.flag("tls"),
             peerTimeout,

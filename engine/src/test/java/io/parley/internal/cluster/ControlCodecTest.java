@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.parley.internal.host.Contact;
 import io.parley.internal.net.ListenAddress;
+import io.parley.internal.serialization.ParleySerializer;
 import io.parley.internal.wire.Header;
 import java.io.IOException;
 import java.io.NotSerializableException;

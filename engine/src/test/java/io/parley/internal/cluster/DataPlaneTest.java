@@ -4,7 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.parley.internal.group.Group;
 import io.parley.internal.host.Contact;
-import io.parley.internal.host.OpenTransport;
+import io.parley.internal.host.HostTransport;
+import io.parley.internal.net.Network;
 import io.parley.internal.runtime.ActorHost;
 import io.parley.internal.runtime.Endpoints;
 import io.parley.internal.settings.Settings;
@@ -17,7 +18,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class DataPlaneTest {
-  private static final int NODES = 4 * OpenTransport.REMEMBERED;
+  private static final int NODES = 4 * HostTransport.REMEMBERED;
 
   @TempDir Path directory;
 
@@ -29,7 +30,7 @@ class DataPlaneTest {
             node(0),
             ActorHost.standalone(),
             settings,
-            settings.network.options("127.0.0.1", "127.0.0.1", "", null),
+            Network.Options.of(settings.network, "127.0.0.1", "127.0.0.1", "", null),
             Endpoints.NO_RANK,
             new OpenOffers(node(0)),
             Pauses.UNKNOWN);
@@ -40,9 +41,9 @@ class DataPlaneTest {
         dataPlane.endpoint.run(() -> dataPlane.endpoint.messenger().peers().arrived(peer));
         dataPlane.departed(new Verdicts.Verdict(node(i), true, "was removed from the cluster"));
       }
-      int lastForgotten = NODES - 1 - OpenTransport.REMEMBERED;
+      int lastForgotten = NODES - 1 - HostTransport.REMEMBERED;
       while (dataPlane.knows(node(lastForgotten))
-          || dataPlane.channelStates().size() > OpenTransport.REMEMBERED) {
+          || dataPlane.channelStates().size() > HostTransport.REMEMBERED) {
         Thread.sleep(10);
       }
 
@@ -51,10 +52,10 @@ class DataPlaneTest {
       assertThat(meet(dataPlane, 1)).isEqualTo(staying);
       assertThat(Files.readAllLines(Path.of("/proc/self/maps")))
           .filteredOn(mapping -> mapping.contains(directory.toString()))
-          .hasSize(OpenTransport.REMEMBERED + 1);
+          .hasSize(HostTransport.REMEMBERED + 1);
 
       // A late roster may still name one, which must not come back to life.
-      Group late = Group.named(1, new int[] {OpenTransport.SELF, meet(dataPlane, 2)}, 0);
+      Group late = Group.named(1, new int[] {HostTransport.SELF, meet(dataPlane, 2)}, 0);
       while (dataPlane
           .endpoint
           .locked(() -> dataPlane.endpoint.messenger().peers().departuresFrom(late))

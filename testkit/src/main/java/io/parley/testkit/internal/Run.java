@@ -1,6 +1,7 @@
 package io.parley.testkit.internal;
 
 import io.parley.Communicator;
+import io.parley.Parley;
 import io.parley.PeerFailedException;
 import io.parley.Program;
 import io.parley.internal.group.Group;
@@ -9,10 +10,10 @@ import io.parley.internal.request.Messenger;
 import io.parley.internal.request.Send;
 import io.parley.internal.request.Tuning;
 import io.parley.internal.runtime.ActorHost;
-import io.parley.internal.runtime.Api;
-import io.parley.internal.runtime.Blame;
 import io.parley.internal.runtime.Driver;
 import io.parley.internal.runtime.Endpoint;
+import io.parley.internal.runtime.Rank;
+import io.parley.internal.util.Causes;
 import io.parley.internal.wire.Backend;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -163,7 +164,8 @@ public final class Run {
                   ledger.observerOf(rank),
                   Duration.ofSeconds(30)));
       endpoints.add(endpoint);
-      Communicator world = Api.world(endpoint, Group.world(rank, scenario.ranks()));
+      Communicator world =
+          new Rank(endpoint, Group.world(rank, scenario.ranks())).asCurrent(Parley::init);
       driver.spawn("main", () -> runRank(program, driver, world));
     }
     for (Scenario.Twist twist : scenario.twists()) {
@@ -184,7 +186,7 @@ public final class Run {
       if (!driver.isKilled()) {
         String threw = "rank " + driver.rank + " threw " + failure;
         boolean explained = standstill != null && failure instanceof PeerFailedException;
-        if (Blame.lostPeer(failure)) {
+        if (Causes.include(failure, PeerFailedException.class)) {
           awaitCause(driver.rank);
         }
         scheduler.fail(

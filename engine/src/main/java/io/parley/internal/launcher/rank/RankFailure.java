@@ -2,8 +2,9 @@ package io.parley.internal.launcher.rank;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.parley.PeerFailedException;
 import io.parley.internal.launcher.program.LaunchException;
-import io.parley.internal.runtime.Blame;
+import io.parley.internal.util.Causes;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -31,7 +32,7 @@ public record RankFailure(Kind kind, String description) {
     if (thrown instanceof LaunchException) {
       return new RankFailure(Kind.NOT_STARTED, String.valueOf(thrown.getMessage()));
     }
-    Kind kind = Blame.lostPeer(thrown) ? Kind.LOST_PEER : Kind.THREW;
+    Kind kind = Causes.include(thrown, PeerFailedException.class) ? Kind.LOST_PEER : Kind.THREW;
     Set<Throwable> seen = Collections.newSetFromMap(new IdentityHashMap<>());
     for (Throwable cause = thrown; cause != null && seen.add(cause); cause = cause.getCause()) {
       dropLauncherFrames(cause);

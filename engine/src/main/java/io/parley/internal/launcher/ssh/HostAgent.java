@@ -8,6 +8,7 @@ import io.parley.internal.launcher.process.RankExit;
 import io.parley.internal.launcher.process.Ranks;
 import io.parley.internal.launcher.rank.RankFailure;
 import io.parley.internal.net.Addresses;
+import io.parley.internal.settings.PortRange;
 import io.parley.internal.wire.Header;
 import java.io.DataInputStream;
 import java.io.EOFException;
@@ -79,8 +80,7 @@ public final class HostAgent implements Ranks.Listener {
     String secret = AgentWire.readText(orders);
     var silence = new Silence(Duration.ofMillis(orders.readLong()), () -> System.exit(1));
     if (share.contains(0)) {
-      String coordinator =
-          chooseCoordinator(hosts, Addresses.PortRange.parse(AgentWire.readText(orders)));
+      String coordinator = chooseCoordinator(hosts, PortRange.parse(AgentWire.readText(orders)));
       launcher.send(AgentWire.COORDINATOR, out -> AgentWire.writeText(out, coordinator));
     }
     for (int kind; (kind = silence.awaitMessage(orders)) >= 0; ) {
@@ -143,8 +143,7 @@ public final class HostAgent implements Ranks.Listener {
             });
   }
 
-  private static String chooseCoordinator(List<String> hosts, Addresses.PortRange ports)
-      throws IOException {
+  private static String chooseCoordinator(List<String> hosts, PortRange ports) throws IOException {
     InetAddress address = ownAddress(hosts);
     try (Addresses.Port free = Addresses.bind(address, ports)) {
       return (address instanceof Inet4Address

@@ -1,11 +1,11 @@
 package io.parley.internal.launcher.ssh;
 
-import io.parley.internal.host.Hmac;
 import io.parley.internal.launcher.process.Hostfile;
 import io.parley.internal.launcher.process.JobSpec;
 import io.parley.internal.launcher.process.Launch;
 import io.parley.internal.launcher.process.Ranks;
-import io.parley.internal.net.Addresses;
+import io.parley.internal.settings.PortRange;
+import io.parley.internal.util.Hmac;
 import java.io.DataOutput;
 import java.io.IOException;
 import java.util.List;
@@ -75,7 +75,7 @@ public final class RemoteRanks implements Ranks {
     AgentWire.writeText(order, secret);
     order.writeLong(hosts.settings().peerTimeout.toMillis());
     if (share.ranks().contains(0)) {
-      Addresses.PortRange ports = hosts.settings().network.ports();
+      PortRange ports = hosts.settings().network.ports();
       // The last, since the other ranks on that host take theirs from the first on.
       AgentWire.writeText(order, String.valueOf(ports.last()));
     }

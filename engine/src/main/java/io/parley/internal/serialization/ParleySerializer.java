@@ -1,8 +1,10 @@
-package io.parley.internal.cluster;
+package io.parley.internal.serialization;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.parley.BulkRef;
+import io.parley.internal.cluster.Control;
+import io.parley.internal.cluster.ControlCodec;
 import java.io.IOException;
 import java.io.NotSerializableException;
 import org.apache.pekko.serialization.SerializerWithStringManifest;

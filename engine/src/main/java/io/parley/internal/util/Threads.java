@@ -1,4 +1,4 @@
-package io.parley.internal.runtime;
+package io.parley.internal.util;
 
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;

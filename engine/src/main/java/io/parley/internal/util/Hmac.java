@@ -1,4 +1,4 @@
-package io.parley.internal.host;
+package io.parley.internal.util;
 
 import java.security.GeneralSecurityException;
 import java.security.SecureRandom;

@@ -1,6 +1,5 @@
-package io.parley.internal.runtime;
+package io.parley.internal.job;
 
-import io.parley.Program;
 import io.parley.internal.diagnostics.HangWatch;
 import io.parley.internal.diagnostics.StallStore;
 import io.parley.internal.diagnostics.ThreadScanner;
@@ -10,49 +9,78 @@ import io.parley.internal.host.InJvmHub;
 import io.parley.internal.host.JobDirectory;
 import io.parley.internal.host.WakingTransport;
 import io.parley.internal.remote.RemoteMemory;
+import io.parley.internal.runtime.Endpoint;
+import io.parley.internal.runtime.Endpoints;
+import io.parley.internal.runtime.JobFailure;
+import io.parley.internal.runtime.Rank;
+import io.parley.internal.runtime.RemoteMemories;
 import io.parley.internal.settings.Settings;
+import io.parley.internal.util.Threads;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BiPredicate;
 import java.util.function.IntFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A job whose ranks are threads of this JVM. */
 public final class LocalJob {
-  private final Settings settings;
-  private final IntFunction<List<RemoteMemory>> memories;
-  private final Program program;
+  /** What each rank runs. */
+  public interface Main {
+    void run(Rank rank) throws Exception;
+  }
+
+  /** What the doctor or a test starts its jobs with, in place of the application's settings. */
+  private record Setup(Settings settings, IntFunction<List<RemoteMemory>> memories) {
+    Setup(Settings settings) {
+      this(settings, _ -> RemoteMemories.open(settings, settings.link == Settings.LinkChoice.AUTO));
+    }
+  }
+
+  private static final ScopedValue<Setup> SETUP = ScopedValue.newInstance();
+
+  private final Setup setup = SETUP.isBound() ? SETUP.get() : new Setup(Settings.load(Map.of()));
+  private final Settings settings = setup.settings;
+  private final Main main;
+  private final BiPredicate<Throwable, Throwable> explains;
   private final StallStore stalls = StallStore.inMemory();
   private final ThreadScanner scanner = ThreadScanner.fromNow();
   private final List<Thread> threads = new ArrayList<>();
   private final AtomicReference<@Nullable Throwable> firstFailure = new AtomicReference<>();
 
-  private LocalJob(Settings settings, IntFunction<List<RemoteMemory>> memories, Program program) {
-    this.memories = memories;
-    this.settings = settings;
-    this.program = program;
+  private LocalJob(Main main, BiPredicate<Throwable, Throwable> explains) {
+    this.main = main;
+    this.explains = explains;
   }
 
-  /** Returns when every rank has ended, and throws the first failure. */
-  public static void run(int ranks, Settings settings, Program program) {
-    run(
-        ranks,
-        settings,
-        _ -> RemoteMemories.open(settings, settings.link == Settings.LinkChoice.AUTO),
-        program);
+  /** Jobs that this thread starts during the call have these settings. */
+  public static void with(Settings settings, Runnable call) {
+    ScopedValue.where(SETUP, new Setup(settings)).run(call);
   }
 
-  /** With each rank's back ends supplied by the caller. */
-  public static void run(
-      int ranks, Settings settings, IntFunction<List<RemoteMemory>> memories, Program program) {
+  /** As {@link #with(Settings, Runnable)}, and each of their ranks has these back ends. */
+  public static void with(
+      Settings settings, IntFunction<List<RemoteMemory>> memories, Runnable call) {
+    ScopedValue.where(SETUP, new Setup(settings, memories)).run(call);
+  }
+
+  /**
+   * Returns when every rank has ended, and throws the first failure; a checked one as the cause of
+   * a {@link JobFailure}.
+   *
+   * @param explains whether a later failure is the cause of the first, and so takes its place
+   */
+  public static void run(int ranks, Main main, BiPredicate<Throwable, Throwable> explains) {
+    var job = new LocalJob(main, explains);
+    Settings settings = job.settings;
     if (ranks < 1 || ranks > Settings.MAX_RANKS) {
       throw new IllegalArgumentException(
           "a job has 1 to " + Settings.MAX_RANKS + " ranks, not " + ranks);
     }
-    var job = new LocalJob(settings, memories, program);
     if (settings.link == Settings.LinkChoice.AUTO) {
       var hub = new InJvmHub(ranks);
       job.run(ranks, hub::transportOf);
@@ -72,7 +100,7 @@ public final class LocalJob {
       case null -> {}
       case RuntimeException failure -> throw failure;
       case Error failure -> throw failure;
-      case Throwable failure -> throw Api.failure("a rank threw " + failure, failure);
+      case Throwable failure -> throw new JobFailure("a rank threw " + failure, failure);
     }
   }
 
@@ -95,15 +123,11 @@ public final class LocalJob {
         Group world = Group.world(rank, ranks);
         Endpoint endpoint =
             Endpoints.open(
-                settings, world, memories.apply(rank), () -> transports.apply(world.rank()));
+                settings, world, setup.memories.apply(rank), () -> transports.apply(world.rank()));
         endpoints.add(endpoint);
-        endpoint
-            .driver()
-            .watchWith(new HangWatch(endpoint, world, stalls, scanner, settings.hangReport));
-        threads.add(
-            Thread.ofPlatform()
-                .name("parley-rank-" + rank)
-                .unstarted(() -> runRank(endpoint, world)));
+        var own = new Rank(endpoint, world);
+        HangWatch.install(own, stalls, scanner, settings.hangReport);
+        threads.add(Thread.ofPlatform().name("parley-rank-" + rank).unstarted(() -> runRank(own)));
       }
       // Under the lock, so that a rank that fails at once interrupts those yet to start too.
       synchronized (threads) {
@@ -113,7 +137,7 @@ public final class LocalJob {
         thread.join();
       }
     } catch (InterruptedException interrupt) {
-      fail(Api.failure("interrupted while the ranks were running", interrupt));
+      fail(new JobFailure("interrupted while the ranks were running", interrupt));
       Thread.currentThread().interrupt();
     } finally {
       endpoints.forEach(endpoint -> endpoint.teardown().abort("was stopped"));
@@ -121,22 +145,23 @@ public final class LocalJob {
     }
   }
 
-  private void runRank(Endpoint endpoint, Group world) {
+  private void runRank(Rank rank) {
+    Endpoint endpoint = rank.endpoint();
     try {
-      program.run(Api.world(endpoint, world));
+      main.run(rank);
       endpoint.teardown().closeAndWait();
     } catch (Throwable failure) {
       boolean first = firstFailure.compareAndSet(null, failure);
       endpoint.teardown().abort("threw " + failure);
       if (first) {
-        failure.addSuppressed(new ThrownBy(world.rank()));
+        failure.addSuppressed(new ThrownBy(rank.world().rank()));
         stopOthers();
-      } else if (!Blame.lostPeer(failure) && !Blame.wasStopped(failure)) {
+      } else {
         Throwable effect = firstFailure.get();
         if (effect != null
-            && Blame.lostPeer(effect)
+            && explains.test(failure, effect)
             && firstFailure.compareAndSet(effect, failure)) {
-          failure.addSuppressed(new ThrownBy(world.rank()));
+          failure.addSuppressed(new ThrownBy(rank.world().rank()));
           failure.addSuppressed(effect);
         }
       }

@@ -1,0 +1,5 @@
+/** Small helpers that know nothing of Parley. */
+@NullMarked
+package io.parley.internal.util;
+
+import org.jspecify.annotations.NullMarked;
