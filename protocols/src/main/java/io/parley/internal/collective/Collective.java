@@ -14,48 +14,27 @@ import org.jspecify.annotations.Nullable;
 
 /** One call of a collective. Its messages carry its number in the group as their tag. */
 public final class Collective extends Operation {
-  /** Writes this rank's part in the call. */
-  @FunctionalInterface
-  interface Planner {
-    void plan(Schedule schedule, Layout data, Layout into);
-  }
+  final Plan plan;
 
-  /**
-   * All that a call reads and all that it writes, if its plan depends on nothing but their sizes
-   * and its signature.
-   */
-  record Operands(Layout data, Layout into) {}
+  /** For a uniform plan, all that the call reads and all that it writes. */
+  final Layout data;
 
-  final Signature signature;
-  final ElementType type;
-  final @Nullable Reduction reduction;
-  final @Nullable Operands operands;
-  final Planner planner;
+  final Layout into;
   long number;
-  private final Collectives owner;
   private @Nullable Runner runner;
   private @Nullable Failure firstFailure;
 
-  Collective(
-      Collectives owner,
-      Signature signature,
-      ElementType type,
-      @Nullable Reduction reduction,
-      @Nullable Operands operands,
-      Planner planner) {
-    this.owner = owner;
-    this.signature = signature;
-    this.type = type;
-    this.reduction = reduction;
-    this.operands = operands;
-    this.planner = planner;
+  Collective(Plan plan, Layout data, Layout into) {
+    this.plan = plan;
+    this.data = data;
+    this.into = into;
   }
 
   @Override
   public void start() {
-    owner.messenger.observer().startedCollective(this);
-    owner.enrol(this);
-    runner = owner.plans.runnerFor(this);
+    plan.owner.messenger.observer().startedCollective(this);
+    plan.owner.enrol(this);
+    runner = plan.owner.plans.runnerFor(plan, data, into);
     runner.start(this);
   }
 
@@ -74,7 +53,7 @@ public final class Collective extends Operation {
 
   @Override
   public String describe() {
-    return signature.kind().label;
+    return plan.kind.label;
   }
 
   @Override
@@ -86,7 +65,7 @@ public final class Collective extends Operation {
   void fail(Failure why) {
     if (firstFailure == null) {
       firstFailure = why;
-      owner.messenger.defer(() -> awaited().forEach(PeerOperation::cancel));
+      plan.owner.messenger.defer(() -> awaited().forEach(PeerOperation::cancel));
     }
   }
 
@@ -94,7 +73,7 @@ public final class Collective extends Operation {
   void giveUp(Failure why) {
     if (firstFailure == null) {
       fail(why);
-      owner.spreadFailure(this, why);
+      plan.owner.spreadFailure(this, why);
     }
   }
 
@@ -109,7 +88,7 @@ public final class Collective extends Operation {
 
   /** No step is left running. */
   void finish() {
-    owner.retire(this, firstFailure);
+    plan.owner.retire(this, firstFailure);
     end(firstFailure);
   }
 }

@@ -127,12 +127,12 @@ public final class Collectives implements Contexts.Owner {
   void enrol(Collective collective) {
     collective.number = log.started();
     running.add(collective);
-    CallLog.Entry other = log.start(collective.signature);
+    CallLog.Entry other = log.start(collective.plan.signature);
     if (broken != null && collective.number >= brokenFrom) {
       collective.fail(broken);
-    } else if (other != null && !other.signature().fits(collective.signature)) {
+    } else if (other != null && !other.signature().fits(collective.plan.signature)) {
       mismatch(
-          collective.number, group.rank(), collective.signature, other.rank(), other.signature());
+          collective.number, group.rank(), collective.plan.signature, other.rank(), other.signature());
     }
   }
 
@@ -149,7 +149,7 @@ public final class Collectives implements Contexts.Owner {
 
   void tellCall(int peer, Collective collective) {
     ByteBuffer notice = notice(CALLING, collective.number);
-    notice.putInt(collective.signature.call()).putLong(collective.signature.size());
+    notice.putInt(collective.plan.signature.call()).putLong(collective.plan.signature.size());
     messenger.contexts().notify(peer, context, notice);
   }
 
@@ -188,7 +188,7 @@ public final class Collectives implements Contexts.Owner {
       return number < brokenFrom;
     }
     Collective current = running.find(number);
-    Signature own = current != null ? current.signature : log.own(number);
+    Signature own = current != null ? current.plan.signature : log.own(number);
     if (own != null && !own.fits(theirs)) {
       mismatch(number, group.rank(), own, rank, theirs);
     } else if (current == null && isMessage) {

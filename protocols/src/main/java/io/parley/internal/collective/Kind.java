@@ -1,5 +1,7 @@
 package io.parley.internal.collective;
 
+import java.util.Arrays;
+
 import java.util.EnumSet;
 import org.jspecify.annotations.Nullable;
 
@@ -40,8 +42,6 @@ public enum Kind {
     DIGEST
   }
 
-  private static final Kind[] BY_CODE = values();
-
   final int code;
   final String label;
   final Size size;
@@ -53,7 +53,7 @@ public enum Kind {
   }
 
   static @Nullable Kind ofCode(int code) {
-    return code >= 1 && code <= BY_CODE.length ? BY_CODE[code - 1] : null;
+    return Arrays.stream(values()).filter(kind -> kind.code == code).findFirst().orElse(null);
   }
 
   boolean hasRoot() {

@@ -1,5 +1,7 @@
 package io.parley.internal.collective;
 
+import io.parley.internal.group.Group;
+
 import io.parley.internal.algorithm.BinomialBroadcast;
 import io.parley.internal.algorithm.BinomialGather;
 import io.parley.internal.algorithm.BinomialScatter;
@@ -28,37 +30,32 @@ public final class Movements {
   /** In a signature whose sizes are by pair: none in particular. */
   private static final long NO_SIZE = -1;
 
-  private static final Collective.Operands NOTHING =
-      new Collective.Operands(Layout.EMPTY, Layout.EMPTY);
-
-  private final Collectives owner;
+  private final Plans plans;
   private final AlgorithmTable table;
+  private final Group group;
 
   public Movements(Collectives owner) {
-    this.owner = owner;
+    this.plans = owner.plans;
     this.table = owner.table;
+    this.group = owner.group;
   }
 
   /** A barrier, under the name of the call that needs it. */
   public Collective barrier(Kind kind) {
+    Plan.Planner planner = (_, schedule, _, _) -> DisseminationBarrier.plan(schedule);
     return new Collective(
-        owner,
-        Signature.of(kind, false, 0, ElementType.BYTE, 0, null),
-        ElementType.BYTE,
-        null,
-        NOTHING,
-        (schedule, _, _) -> DisseminationBarrier.plan(schedule));
+        plans.uniform(kind, 0, ElementType.BYTE, 0, null, planner), Layout.EMPTY, Layout.EMPTY);
   }
 
   public Collective broadcast(Layout buffer, ElementType type, int root) {
-    boolean isLong = table.isLong(Kind.BROADCAST, buffer.bytes());
-    boolean isRoot = root == owner.group.rank();
-    return uniform(
-        Signature.of(Kind.BROADCAST, isLong, root, type, buffer.bytes(), null),
-        type,
-        isRoot ? buffer : Layout.EMPTY,
-        isRoot ? Layout.EMPTY : buffer,
-        (schedule, data, into) -> planBroadcast(schedule, isRoot ? data : into, root));
+    Plan.Planner planner =
+        (plan, schedule, data, into) ->
+            planBroadcast(
+                schedule, schedule.rank == plan.root ? data : into, plan.root, plan.isLong);
+    Plan plan = plans.uniform(Kind.BROADCAST, root, type, buffer.bytes(), null, planner);
+    return root == group.rank()
+        ? new Collective(plan, buffer, Layout.EMPTY)
+        : new Collective(plan, Layout.EMPTY, buffer);
   }
 
   /**
@@ -66,120 +63,103 @@ public final class Movements {
    */
   public Collective broadcastBytes(byte[] data, int root, Consumer<byte[]> result) {
     int[] size = {data.length};
-    boolean isLong = table.isLong(Kind.BROADCAST_BYTES, 0);
-    return irregular(
-        Signature.of(Kind.BROADCAST_BYTES, isLong, root, ElementType.BYTE, 0, null),
-        ElementType.BYTE,
+    Consumer<Schedule> planner =
         schedule -> {
           BinomialBroadcast.plan(schedule, Layout.of(MemorySegment.ofArray(size)), root);
           schedule.then(
               () -> {
                 byte[] bytes = schedule.rank == root ? data : new byte[Math.max(0, size[0])];
                 result.accept(bytes);
-                planBroadcast(schedule, Layout.of(bytes), root);
+                planBroadcast(
+                    schedule, Layout.of(bytes), root, table.isLong(Kind.BROADCAST, bytes.length));
               });
-        });
+        };
+    boolean isLong = table.isLong(Kind.BROADCAST_BYTES, 0);
+    return plans.irregular(Kind.BROADCAST_BYTES, root, ElementType.BYTE, 0, null, isLong, planner);
   }
 
   public Collective gather(Layout block, Layout all, ElementType type, int root) {
-    boolean linear = table.isLong(Kind.GATHER, block.bytes());
-    return uniform(
-        Signature.of(Kind.GATHER, linear, root, type, block.bytes(), null),
-        type,
-        block,
-        all,
-        (schedule, data, into) -> {
-          if (linear) {
-            LinearGather.plan(schedule, data, cut(into), root);
+    Plan.Planner planner =
+        (plan, schedule, data, into) -> {
+          if (plan.isLong) {
+            LinearGather.plan(schedule, data, Blocks.cut(into, schedule.size), plan.root);
           } else {
-            BinomialGather.plan(schedule, data, cut(into), root);
+            BinomialGather.plan(schedule, data, Blocks.cut(into, schedule.size), plan.root);
           }
-        });
+        };
+    return new Collective(
+        plans.uniform(Kind.GATHER, root, type, block.bytes(), null, planner), block, all);
   }
 
   public Collective gather(Layout data, List<Layout> blocks, ElementType type, int root) {
-    return irregular(
-        Signature.of(Kind.GATHER_LIST, true, root, type, NO_SIZE, null),
-        type,
-        schedule -> LinearGather.plan(schedule, data, blocks, root));
+    Consumer<Schedule> planner = schedule -> LinearGather.plan(schedule, data, blocks, root);
+    return plans.irregular(Kind.GATHER_LIST, root, type, NO_SIZE, null, true, planner);
   }
 
   public Collective scatter(Layout all, Layout block, ElementType type, int root) {
-    boolean linear = table.isLong(Kind.SCATTER, block.bytes());
-    return uniform(
-        Signature.of(Kind.SCATTER, linear, root, type, block.bytes(), null),
-        type,
-        all,
-        block,
-        (schedule, data, into) -> {
-          if (linear) {
-            LinearScatter.plan(schedule, cut(data), into, root);
+    Plan.Planner planner =
+        (plan, schedule, data, into) -> {
+          if (plan.isLong) {
+            LinearScatter.plan(schedule, Blocks.cut(data, schedule.size), into, plan.root);
           } else {
-            BinomialScatter.plan(schedule, cut(data), into, root);
+            BinomialScatter.plan(schedule, Blocks.cut(data, schedule.size), into, plan.root);
           }
-        });
+        };
+    return new Collective(
+        plans.uniform(Kind.SCATTER, root, type, block.bytes(), null, planner), all, block);
   }
 
   public Collective scatter(List<Layout> blocks, Layout into, ElementType type, int root) {
-    return irregular(
-        Signature.of(Kind.SCATTER_LIST, true, root, type, NO_SIZE, null),
-        type,
-        schedule -> LinearScatter.plan(schedule, blocks, into, root));
+    Consumer<Schedule> planner = schedule -> LinearScatter.plan(schedule, blocks, into, root);
+    return plans.irregular(Kind.SCATTER_LIST, root, type, NO_SIZE, null, true, planner);
   }
 
   public Collective allGather(Layout block, Layout all, ElementType type) {
-    boolean ring = table.isLong(Kind.ALL_GATHER, all.bytes());
-    return uniform(
-        Signature.of(Kind.ALL_GATHER, ring, 0, type, block.bytes(), null),
-        type,
-        block,
-        all,
-        (schedule, data, into) -> planAllGather(schedule, data, cut(into), ring));
+    Plan.Planner planner =
+        (plan, schedule, data, into) ->
+            planAllGather(schedule, data, Blocks.cut(into, schedule.size), plan.isLong);
+    return new Collective(
+        plans.uniform(Kind.ALL_GATHER, 0, type, block.bytes(), null, planner), block, all);
   }
 
   public Collective allGather(Layout data, List<Layout> blocks, ElementType type) {
     boolean ring = table.isLong(Kind.ALL_GATHER_LIST, Blocks.bytes(blocks));
-    return irregular(
-        Signature.of(Kind.ALL_GATHER_LIST, ring, 0, type, Signature.digest(blocks), null),
-        type,
-        schedule -> planAllGather(schedule, data, blocks, ring));
+    Consumer<Schedule> planner = schedule -> planAllGather(schedule, data, blocks, ring);
+    long digest = Signature.digest(blocks);
+    return plans.irregular(Kind.ALL_GATHER_LIST, 0, type, digest, null, ring, planner);
   }
 
   public Collective allToAll(Layout outgoing, Layout incoming, ElementType type) {
-    long blockBytes = outgoing.bytes() / owner.group.size();
-    boolean direct = table.isLong(Kind.ALL_TO_ALL, blockBytes);
-    return uniform(
-        Signature.of(Kind.ALL_TO_ALL, direct, 0, type, blockBytes, null),
-        type,
-        outgoing,
-        incoming,
-        (schedule, data, into) -> {
-          if (direct) {
-            planDirectAllToAll(schedule, cut(data), cut(into));
+    Plan.Planner planner =
+        (plan, schedule, data, into) -> {
+          List<Layout> from = Blocks.cut(data, schedule.size);
+          List<Layout> to = Blocks.cut(into, schedule.size);
+          if (plan.isLong) {
+            planDirectAllToAll(plan.owner.table, schedule, from, to);
           } else {
-            BruckAllToAll.plan(schedule, cut(data), cut(into));
+            BruckAllToAll.plan(schedule, from, to);
           }
-        });
+        };
+    long blockBytes = outgoing.bytes() / group.size();
+    return new Collective(
+        plans.uniform(Kind.ALL_TO_ALL, 0, type, blockBytes, null, planner), outgoing, incoming);
   }
 
   /** A block of {@code data} may be the same rank's block of {@code into}. */
   public Collective allToAll(List<Layout> data, List<Layout> into, ElementType type) {
-    return irregular(
-        Signature.of(Kind.ALL_TO_ALL_LIST, true, 0, type, NO_SIZE, null),
-        type,
-        schedule -> planDirectAllToAll(schedule, data, into));
+    Consumer<Schedule> planner = schedule -> planDirectAllToAll(table, schedule, data, into);
+    return plans.irregular(Kind.ALL_TO_ALL_LIST, 0, type, NO_SIZE, null, true, planner);
   }
 
   /** Gives every rank every rank's row of {@code rows}, which has a few longs for each. */
   Collective shareRows(Kind kind, long[] rows) {
-    return irregular(
-        Signature.of(kind, false, 0, ElementType.LONG, 0, null),
-        ElementType.LONG,
-        schedule -> BruckAllGather.plan(schedule, cut(Layout.of(MemorySegment.ofArray(rows)))));
+    List<Layout> blocks = Blocks.cut(Layout.of(MemorySegment.ofArray(rows)), group.size());
+    Consumer<Schedule> planner = schedule -> BruckAllGather.plan(schedule, blocks);
+    return plans.irregular(kind, 0, ElementType.LONG, 0, null, false, planner);
   }
 
-  private void planBroadcast(Schedule schedule, Layout data, int root) {
-    if (table.isLong(Kind.BROADCAST, data.bytes())) {
+  private static void planBroadcast(Schedule schedule, Layout data, int root, boolean isLong) {
+    if (isLong) {
       ScatterRingBroadcast.plan(schedule, data, root);
     } else {
       BinomialBroadcast.plan(schedule, data, root);
@@ -196,27 +176,12 @@ public final class Movements {
     }
   }
 
-  private void planDirectAllToAll(Schedule schedule, List<Layout> data, List<Layout> into) {
+  private static void planDirectAllToAll(
+      AlgorithmTable table, Schedule schedule, List<Layout> data, List<Layout> into) {
     if (table.exchangesAtOnce(data, into) && !Blocks.anyCoincide(data, into)) {
       ScatteredAllToAll.plan(schedule, data, into);
     } else {
       PairwiseAllToAll.plan(schedule, data, into);
     }
-  }
-
-  private List<Layout> cut(Layout whole) {
-    return Blocks.cut(whole, owner.group.size());
-  }
-
-  /** A call with equal blocks, whose plan may be kept. */
-  private Collective uniform(
-      Signature signature, ElementType type, Layout data, Layout into, Collective.Planner planner) {
-    return new Collective(
-        owner, signature, type, null, new Collective.Operands(data, into), planner);
-  }
-
-  private Collective irregular(Signature signature, ElementType type, Consumer<Schedule> planner) {
-    return new Collective(
-        owner, signature, type, null, null, (schedule, _, _) -> planner.accept(schedule));
   }
 }

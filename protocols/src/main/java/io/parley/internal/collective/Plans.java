@@ -1,15 +1,17 @@
 package io.parley.internal.collective;
 
+import java.util.function.Consumer;
+import io.parley.internal.layout.ElementType;
 import io.parley.internal.layout.Layout;
+import org.jspecify.annotations.Nullable;
+import io.parley.internal.reduce.Reduction;
 import io.parley.internal.schedule.Schedule;
 import io.parley.internal.schedule.Scratch;
-import java.util.ArrayList;
-import java.util.List;
 
 /**
- * A group's plans for its latest small collectives, by the shape of the call. A kept plan works in
- * buffers of its own, which each call copies in and out, so it serves any memory. Planning a larger
- * call costs next to nothing beside its data, and is done afresh.
+ * A group's latest plans, by the shape of the call. A small call's schedule is kept with its plan.
+ * It works in buffers of its own, which each call copies in and out, so it serves any memory. A
+ * larger call's schedule costs next to nothing beside its data, and is written afresh.
  */
 final class Plans {
   private static final int MAX_KEPT = 8;
@@ -18,7 +20,11 @@ final class Plans {
   private final Collectives owner;
   private final Scratch scratch;
   private final long maxOperandBytes;
-  private final List<Runner> kept = new ArrayList<>();
+
+  /** Threads that race here only plan again. */
+  private final @Nullable Plan[] kept = new Plan[MAX_KEPT];
+
+  private int oldest;
 
   Plans(Collectives owner, Scratch scratch) {
     this.owner = owner;
@@ -27,37 +33,65 @@ final class Plans {
     this.maxOperandBytes = Math.min(MAX_OPERAND_BYTES, owner.messenger.tuning().eagerLimit());
   }
 
-  Runner runnerFor(Collective call) {
-    Collective.Operands operands = call.operands;
-    if (operands == null) {
-      return plan(call, scratch, new Collective.Operands(Layout.EMPTY, Layout.EMPTY), false);
-    } else if (Math.max(operands.data().bytes(), operands.into().bytes()) > maxOperandBytes) {
-      return plan(call, scratch, operands, false);
-    }
-    for (int i = 0; i < kept.size(); i++) {
-      Runner runner = kept.get(i);
-      if (runner.suits(call)) {
-        return runner.isIdle() ? runner : plan(call, scratch, operands, false);
+  /** The plan for a call with blocks of so many bytes. Each kind always has the same planner. */
+  @SuppressWarnings("ReferenceEquality") // An operator has one reduction for each type.
+  Plan uniform(
+      Kind kind,
+      int root,
+      ElementType type,
+      long bytes,
+      @Nullable Reduction reduction,
+      Plan.Planner planner) {
+    for (Plan plan : kept) {
+      if (plan != null
+          && plan.kind == kind
+          && plan.size == bytes
+          && plan.root == root
+          && plan.type == type
+          && plan.reduction == reduction) {
+        return plan;
       }
     }
-    if (kept.size() == MAX_KEPT) {
-      kept.removeFirst();
+    long decisive = kind == Kind.ALL_GATHER ? bytes * owner.group.size() : bytes;
+    boolean isLong = owner.table.isLong(kind, decisive);
+    var plan = new Plan(owner, kind, root, type, bytes, reduction, isLong, true, planner);
+    int replaced = oldest;
+    kept[replaced] = plan;
+    oldest = (replaced + 1) % MAX_KEPT;
+    return plan;
+  }
+
+  /** A call whose schedule depends on more than its shape, such as one with lists. */
+  Collective irregular(
+      Kind kind,
+      int root,
+      ElementType type,
+      long size,
+      @Nullable Reduction reduction,
+      boolean isLong,
+      Consumer<Schedule> planner) {
+    Plan.Planner once = (_, schedule, _, _) -> planner.accept(schedule);
+    var plan = new Plan(owner, kind, root, type, size, reduction, isLong, false, once);
+    return new Collective(plan, Layout.EMPTY, Layout.EMPTY);
+  }
+
+  /** Under the endpoint's lock. */
+  Runner runnerFor(Plan plan, Layout data, Layout into) {
+    Runner runner = plan.runner;
+    if (runner != null && runner.isIdle()) {
+      return runner;
+    } else if (runner != null
+        || !plan.isUniform
+        || Math.max(data.bytes(), into.bytes()) > maxOperandBytes) {
+      return new Runner(plan, scratch, data, into, false);
     }
-    var own =
-        new Collective.Operands(
-            Scratch.allocate(operands.data().bytes()), Scratch.allocate(operands.into().bytes()));
-    kept.add(plan(call, new Scratch(scratch.workbench()), own, true));
-    return kept.getLast();
-  }
-
-  void discard(Runner runner) {
-    kept.remove(runner);
-  }
-
-  private Runner plan(
-      Collective call, Scratch memory, Collective.Operands operands, boolean ownOperands) {
-    var schedule = new Schedule(owner.group, owner.table.segmentBytes(), memory, call.reduction);
-    call.planner.plan(schedule, operands.data(), operands.into());
-    return new Runner(owner, call, schedule, ownOperands ? operands : null);
+    plan.runner =
+        new Runner(
+            plan,
+            new Scratch(scratch.workbench()),
+            Scratch.allocate(data.bytes()),
+            Scratch.allocate(into.bytes()),
+            true);
+    return plan.runner;
   }
 }

@@ -1,5 +1,7 @@
 package io.parley.internal.collective;
 
+import java.util.function.Consumer;
+
 import io.parley.internal.algorithm.BinomialReduce;
 import io.parley.internal.algorithm.ChainScan;
 import io.parley.internal.algorithm.DoublingReduceScatter;
@@ -19,69 +21,82 @@ import java.util.List;
  */
 public final class Reductions {
   private final Collectives owner;
-  private final AlgorithmTable table;
 
   public Reductions(Collectives owner) {
     this.owner = owner;
-    this.table = owner.table;
   }
 
   /** {@code into} is empty except at the root. */
   public Collective reduce(Layout data, Layout into, Reduction reduction, int root) {
-    boolean isLong = table.isLong(Kind.REDUCE, data.bytes());
-    Collective.Planner algorithm =
-        isLong
-            ? (schedule, part, result) -> HalvingReduce.plan(schedule, part, result, root)
-            : (schedule, part, result) -> BinomialReduce.plan(schedule, part, result, root);
-    return segmented(Kind.REDUCE, isLong, root, data, into, reduction, algorithm);
+    return uniform(Kind.REDUCE, root, data, into, reduction);
   }
 
   public Collective allReduce(Layout data, Layout into, Reduction reduction) {
-    boolean isLong = table.isLong(Kind.ALL_REDUCE, data.bytes());
-    Collective.Planner algorithm =
-        isLong ? HalvingAllReduce::plan : RecursiveDoublingAllReduce::plan;
-    return segmented(Kind.ALL_REDUCE, isLong, 0, data, into, reduction, algorithm);
+    return uniform(Kind.ALL_REDUCE, 0, data, into, reduction);
   }
 
   public Collective scan(Layout data, Layout into, Reduction reduction, boolean exclusive) {
-    Kind kind = exclusive ? Kind.EXCLUSIVE_SCAN : Kind.SCAN;
-    boolean isLong = table.isLong(kind, data.bytes());
-    int first = exclusive ? 1 : 0;
-    Collective.Planner inclusive =
-        isLong
-            ? (schedule, part, sums) -> ChainScan.plan(schedule, part, sums, first)
-            : (schedule, part, sums) -> RecursiveDoublingScan.plan(schedule, part, sums, first);
-    Collective.Planner shifted =
-        (schedule, part, sums) -> {
-          shift(schedule, part, sums);
-          if (schedule.rank > 0) {
-            inclusive.plan(schedule, sums, sums);
-          }
-        };
     // An exclusive scan leaves the first rank's result alone.
     Layout result = exclusive && owner.group.rank() == 0 ? Layout.EMPTY : into;
-    return segmented(kind, isLong, 0, data, result, reduction, exclusive ? shifted : inclusive);
+    return uniform(exclusive ? Kind.EXCLUSIVE_SCAN : Kind.SCAN, 0, data, result, reduction);
   }
 
   /** {@code into} may be this rank's own block. */
   public Collective reduceScatter(
       List<Layout> blocks, Layout into, Reduction reduction, boolean byList) {
     Kind kind = byList ? Kind.REDUCE_SCATTER_LIST : Kind.REDUCE_SCATTER;
-    boolean isLong = table.isLong(kind, Blocks.bytes(blocks));
+    boolean isLong = owner.table.isLong(kind, Blocks.bytes(blocks));
     long size = byList ? Signature.digest(blocks) : into.bytes();
-    return new Collective(
-        owner,
-        Signature.of(kind, isLong, 0, reduction.type(), size, reduction),
-        reduction.type(),
-        reduction,
-        null,
-        (schedule, _, _) -> {
-          if (isLong) {
-            PairwiseReduceScatter.plan(schedule, blocks, into);
-          } else {
-            DoublingReduceScatter.plan(schedule, blocks, into);
-          }
+    Consumer<Schedule> planner =
+        isLong
+            ? schedule -> PairwiseReduceScatter.plan(schedule, blocks, into)
+            : schedule -> DoublingReduceScatter.plan(schedule, blocks, into);
+    return owner.plans.irregular(kind, 0, reduction.type(), size, reduction, isLong, planner);
+  }
+
+  private Collective uniform(Kind kind, int root, Layout data, Layout into, Reduction reduction) {
+    Plan plan =
+        owner.plans.uniform(
+            kind, root, reduction.type(), data.bytes(), reduction, Reductions::planInSegments);
+    return new Collective(plan, data, into);
+  }
+
+  private static void planInSegments(Plan plan, Schedule schedule, Layout data, Layout into) {
+    schedule.inSegments(
+        data.bytes(),
+        schedule.segmentBytes,
+        (position, length) -> {
+          Layout part = data.slice(position, length);
+          Layout result = data == into ? part : Blocks.part(into, position, length);
+          planSegment(plan, schedule, part, result);
         });
+  }
+
+  private static void planSegment(Plan plan, Schedule schedule, Layout data, Layout into) {
+    if (plan.kind == Kind.ALL_REDUCE && plan.isLong) {
+      HalvingAllReduce.plan(schedule, data, into);
+    } else if (plan.kind == Kind.ALL_REDUCE) {
+      RecursiveDoublingAllReduce.plan(schedule, data, into);
+    } else if (plan.kind == Kind.REDUCE && plan.isLong) {
+      HalvingReduce.plan(schedule, data, into, plan.root);
+    } else if (plan.kind == Kind.REDUCE) {
+      BinomialReduce.plan(schedule, data, into, plan.root);
+    } else if (plan.kind == Kind.SCAN) {
+      planScan(plan, schedule, data, into, 0);
+    } else {
+      shift(schedule, data, into);
+      if (schedule.rank > 0) {
+        planScan(plan, schedule, into, into, 1);
+      }
+    }
+  }
+
+  private static void planScan(Plan plan, Schedule schedule, Layout data, Layout into, int first) {
+    if (plan.isLong) {
+      ChainScan.plan(schedule, data, into, first);
+    } else {
+      RecursiveDoublingScan.plan(schedule, data, into, first);
+    }
   }
 
   /** An exclusive scan is an inclusive one of the data moved up one rank. */
@@ -95,32 +110,5 @@ public final class Reductions {
       schedule.receive(into, schedule.rank - 1);
     }
     schedule.endRound();
-  }
-
-  private Collective segmented(
-      Kind kind,
-      boolean isLong,
-      int root,
-      Layout data,
-      Layout into,
-      Reduction reduction,
-      Collective.Planner algorithm) {
-    return new Collective(
-        owner,
-        Signature.of(kind, isLong, root, reduction.type(), data.bytes(), reduction),
-        reduction.type(),
-        reduction,
-        new Collective.Operands(data, into),
-        (schedule, terms, results) ->
-            schedule.inSegments(
-                terms.bytes(),
-                schedule.segmentBytes,
-                (position, length) -> {
-                  Layout part = terms.slice(position, length);
-                  algorithm.plan(
-                      schedule,
-                      part,
-                      terms == results ? part : Blocks.part(results, position, length));
-                }));
   }
 }

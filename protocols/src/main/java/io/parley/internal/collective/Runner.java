@@ -1,5 +1,7 @@
 package io.parley.internal.collective;
 
+import io.parley.internal.schedule.Scratch;
+
 import static java.util.Objects.requireNonNull;
 
 import io.parley.internal.group.Failure;
@@ -25,12 +27,15 @@ final class Runner implements Runnable, Operation.Listener, Receive.Judge {
 
   private final Collectives owner;
   private final Messenger messenger;
+  private final Plan plan;
   private final Signature signature;
-  private final @Nullable Reduction reduction;
   private final Schedule schedule;
 
-  /** The buffers that a kept schedule works in. Null if it works in those of its only call. */
-  private final Collective.@Nullable Operands own;
+  /** What the schedule reads and writes: if it is kept, buffers of its own. */
+  private final Layout data;
+
+  private final Layout into;
+  private final boolean kept;
 
   /** A kept schedule's receives from the last call, by step. */
   private final @Nullable Receive[] receives;
@@ -40,19 +45,17 @@ final class Runner implements Runnable, Operation.Listener, Receive.Judge {
   private int pending;
   private int idleTicks;
 
-  Runner(
-      Collectives owner, Collective first, Schedule schedule, Collective.@Nullable Operands own) {
-    this.owner = owner;
+  Runner(Plan plan, Scratch scratch, Layout data, Layout into, boolean kept) {
+    this.owner = plan.owner;
     this.messenger = owner.messenger;
-    this.signature = first.signature;
-    this.reduction = first.reduction;
-    this.schedule = schedule;
-    this.own = own;
-    this.receives = new Receive[own != null && schedule.isRepeatable() ? schedule.length() : 0];
-  }
-
-  boolean suits(Collective other) {
-    return signature.equals(other.signature) && Objects.equals(reduction, other.reduction);
+    this.plan = plan;
+    this.signature = plan.signature;
+    this.data = data;
+    this.into = into;
+    this.kept = kept;
+    this.schedule = new Schedule(owner.group, owner.table.segmentBytes(), scratch, plan.reduction);
+    plan.planner.plan(plan, schedule, data, into);
+    this.receives = new Receive[kept && schedule.isRepeatable() ? schedule.length() : 0];
   }
 
   boolean isIdle() {
@@ -61,8 +64,8 @@ final class Runner implements Runnable, Operation.Listener, Receive.Judge {
 
   void start(Collective started) {
     call = started;
-    if (own != null && !started.hasFailed()) {
-      copy(started, requireNonNull(started.operands).data(), own.data());
+    if (kept && !started.hasFailed()) {
+      copy(started, started.data, data);
     }
     run();
   }
@@ -136,14 +139,14 @@ final class Runner implements Runnable, Operation.Listener, Receive.Judge {
   }
 
   private void finish(Collective running) {
-    if (own != null && !running.hasFailed()) {
-      copy(running, own.into(), requireNonNull(running.operands).into());
+    if (kept && !running.hasFailed()) {
+      copy(running, into, running.into);
     }
     call = null;
-    if (own == null) {
+    if (!kept) {
       schedule.releaseScratch();
     } else if (running.hasFailed() || !schedule.isRepeatable()) {
-      owner.plans.discard(this);
+      plan.runner = null;
     } else {
       schedule.rewind();
     }
@@ -156,11 +159,11 @@ final class Runner implements Runnable, Operation.Listener, Receive.Judge {
             messenger,
             owner.group,
             step.data(),
-            running.type,
+            plan.type,
             step.rank(),
             Collectives.tagOf(running.number),
             signature.call(),
-            signature.sizeFor(step.pairBytes()));
+            sizeOf(step.pairBytes()));
     if (unfinished != null) {
       pending++;
       if (unfinished.hasEnded()) {
@@ -181,7 +184,7 @@ final class Runner implements Runnable, Operation.Listener, Receive.Judge {
     } else {
       receive =
           new Receive(messenger, owner.group, step.into(), ElementType.BYTE, step.rank(), tag);
-      receive.joinCollective(signature.call(), signature.sizeFor(step.pairBytes()), this);
+      receive.joinCollective(signature.call(), sizeOf(step.pairBytes()), this);
       receive.listen(this);
       if (index < receives.length) {
         receives[index] = receive;
@@ -192,6 +195,13 @@ final class Runner implements Runnable, Operation.Listener, Receive.Judge {
     if (!receive.hasEnded()) {
       round.add(receive);
     }
+  }
+
+  /** The signature's size in a step between two ranks that exchange so many bytes in all. */
+  private long sizeOf(long pairBytes) {
+    return pairBytes == Schedule.WHOLE_CALL || plan.kind.size != Kind.Size.BY_PAIR
+        ? signature.size()
+        : signature.withBytes(pairBytes).size();
   }
 
   private static void copy(Collective running, Layout from, Layout to) {

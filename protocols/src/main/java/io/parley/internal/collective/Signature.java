@@ -68,16 +68,8 @@ record Signature(int call, long size) {
     return digest;
   }
 
-  /** Of a signature that this rank made. */
-  Kind kind() {
-    return requireNonNull(Kind.ofCode(call & KIND));
-  }
-
-  /** The size in a step between two ranks that exchange so many bytes in all. */
-  long sizeFor(long pairBytes) {
-    return pairBytes == Schedule.WHOLE_CALL || kind().size != Kind.Size.BY_PAIR
-        ? size
-        : (size & ~BYTES) | pairBytes;
+  Signature withBytes(long bytes) {
+    return new Signature(call, (size & ~BYTES) | bytes);
   }
 
   /** Whether both can belong to one collective, whichever pairs of ranks they are between. */
