@@ -3,12 +3,9 @@ package io.parley.internal.collective;
 import static java.util.Objects.requireNonNull;
 
 import io.parley.internal.group.Failure;
-import io.parley.internal.layout.ElementType;
 import io.parley.internal.layout.Layout;
-import io.parley.internal.reduce.Reduction;
 import io.parley.internal.request.Operation;
 import io.parley.internal.request.PeerOperation;
-import io.parley.internal.schedule.Schedule;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -132,7 +132,11 @@ public final class Collectives implements Contexts.Owner {
       collective.fail(broken);
     } else if (other != null && !other.signature().fits(collective.plan.signature)) {
       mismatch(
-          collective.number, group.rank(), collective.plan.signature, other.rank(), other.signature());
+          collective.number,
+          group.rank(),
+          collective.plan.signature,
+          other.rank(),
+          other.signature());
     }
   }
 

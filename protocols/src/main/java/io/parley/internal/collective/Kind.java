@@ -1,7 +1,6 @@
 package io.parley.internal.collective;
 
 import java.util.Arrays;
-
 import java.util.EnumSet;
 import org.jspecify.annotations.Nullable;
 

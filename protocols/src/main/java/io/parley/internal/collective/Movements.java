@@ -1,7 +1,5 @@
 package io.parley.internal.collective;
 
-import io.parley.internal.group.Group;
-
 import io.parley.internal.algorithm.BinomialBroadcast;
 import io.parley.internal.algorithm.BinomialGather;
 import io.parley.internal.algorithm.BinomialScatter;
@@ -14,6 +12,7 @@ import io.parley.internal.algorithm.PairwiseAllToAll;
 import io.parley.internal.algorithm.RingAllGather;
 import io.parley.internal.algorithm.ScatterRingBroadcast;
 import io.parley.internal.algorithm.ScatteredAllToAll;
+import io.parley.internal.group.Group;
 import io.parley.internal.layout.ElementType;
 import io.parley.internal.layout.Layout;
 import io.parley.internal.schedule.Blocks;

@@ -2,9 +2,9 @@ package io.parley.internal.collective;
 
 import io.parley.internal.layout.ElementType;
 import io.parley.internal.layout.Layout;
-import org.jspecify.annotations.Nullable;
 import io.parley.internal.reduce.Reduction;
 import io.parley.internal.schedule.Schedule;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The shape of a call, and how to write its schedule. Calls of one shape share it. Any thread may

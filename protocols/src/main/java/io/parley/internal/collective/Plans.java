@@ -1,12 +1,12 @@
 package io.parley.internal.collective;
 
-import java.util.function.Consumer;
 import io.parley.internal.layout.ElementType;
 import io.parley.internal.layout.Layout;
-import org.jspecify.annotations.Nullable;
 import io.parley.internal.reduce.Reduction;
 import io.parley.internal.schedule.Schedule;
 import io.parley.internal.schedule.Scratch;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A group's latest plans, by the shape of the call. A small call's schedule is kept with its plan.

@@ -1,7 +1,5 @@
 package io.parley.internal.collective;
 
-import java.util.function.Consumer;
-
 import io.parley.internal.algorithm.BinomialReduce;
 import io.parley.internal.algorithm.ChainScan;
 import io.parley.internal.algorithm.DoublingReduceScatter;
@@ -15,6 +13,7 @@ import io.parley.internal.reduce.Reduction;
 import io.parley.internal.schedule.Blocks;
 import io.parley.internal.schedule.Schedule;
 import java.util.List;
+import java.util.function.Consumer;
 
 /**
  * Builds the collectives that combine data. None has been started. In place, both are one layout.

@@ -1,23 +1,20 @@
 package io.parley.internal.collective;
 
-import io.parley.internal.schedule.Scratch;
-
 import static java.util.Objects.requireNonNull;
 
 import io.parley.internal.group.Failure;
 import io.parley.internal.layout.ElementType;
 import io.parley.internal.layout.Layout;
 import io.parley.internal.reduce.Combiner;
-import io.parley.internal.reduce.Reduction;
 import io.parley.internal.request.Messenger;
 import io.parley.internal.request.Operation;
 import io.parley.internal.request.PeerOperation;
 import io.parley.internal.request.Receive;
 import io.parley.internal.request.Send;
 import io.parley.internal.schedule.Schedule;
+import io.parley.internal.schedule.Scratch;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a schedule for one call at a time. {@link Plans} may keep it for further calls. */

@@ -1,13 +1,11 @@
 package io.parley.internal.collective;
 
-import static java.util.Objects.requireNonNull;
 
 import io.parley.internal.group.Group;
 import io.parley.internal.layout.ElementType;
 import io.parley.internal.layout.Layout;
 import io.parley.internal.reduce.Operator;
 import io.parley.internal.reduce.Reduction;
-import io.parley.internal.schedule.Schedule;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -7,9 +7,9 @@ import io.parley.internal.group.Group;
 import io.parley.internal.link.Departure;
 import io.parley.internal.match.PostedQueue;
 import io.parley.internal.match.Wildcard;
-import java.util.Arrays;
 import java.util.List;
 import java.util.function.Predicate;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -83,7 +83,9 @@ public final class Matcher {
 
   /** Ends the user's unmatched receives and probes in a group. */
   public void withdrawAll(Group group, Failure why) {
-    postedIn(group).forEach(expectation -> withdraw(expectation, why));
+    postedIn(group).stream()
+        .filter(expectation -> !Group.isInternal(expectation.context))
+        .forEach(expectation -> withdraw(expectation, why));
   }
 
   void withdrawAll(Failure why) {
@@ -132,10 +134,11 @@ public final class Matcher {
     return messenger.contexts.all().stream().flatMap(context -> context.posted().stream()).toList();
   }
 
-  /** The user's receives and probes that wait in this group. */
+  /** The receives and probes that wait in any of a group's contexts. */
   private List<Expectation> postedIn(Group group) {
-    return Arrays.stream(Group.Purpose.values())
-        .flatMap(purpose -> Stream.ofNullable(messenger.contexts.find(group.contextOf(purpose))))
+    return LongStream.of(group.contexts())
+        .mapToObj(messenger.contexts::find)
+        .flatMap(Stream::ofNullable)
         .flatMap(context -> context.posted().stream())
         .toList();
   }
