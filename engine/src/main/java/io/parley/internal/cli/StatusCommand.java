@@ -3,6 +3,7 @@ package io.parley.internal.cli;
 import io.parley.internal.diagnostics.Stall;
 import io.parley.internal.diagnostics.StallStore;
 import io.parley.internal.diagnostics.WaitGraph;
+import io.parley.internal.diagnostics.WaitReport;
 import io.parley.internal.host.JobDirectory;
 import io.parley.internal.launcher.process.LocalRanks;
 import io.parley.internal.launcher.program.LaunchException;
@@ -51,7 +52,7 @@ final class StatusCommand implements Callable<Integer> {
     IntStream.range(0, ranks)
         .forEach(
             rank -> Stall.decode(board.read(rank)).ifPresent(stall -> stalls.put(rank, stall)));
-    var graph = new WaitGraph(stalls);
+    WaitReport report = new WaitGraph(stalls).report();
     System.out.println(
         "job "
             + job.ownerPid()
@@ -60,9 +61,9 @@ final class StatusCommand implements Callable<Integer> {
             + " of "
             + ranks
             + " ranks have waited for a second or more"
-            + graph.cycle());
+            + report.cycle());
     if (!stalls.isEmpty()) {
-      System.out.println(graph.picture());
+      System.out.println(report.picture());
     }
   }
 }

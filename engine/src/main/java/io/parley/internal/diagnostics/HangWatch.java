@@ -1,10 +1,11 @@
 package io.parley.internal.diagnostics;
 
+import static java.util.Objects.requireNonNull;
+
 import io.parley.internal.channel.Channel;
 import io.parley.internal.group.Group;
 import io.parley.internal.request.Operation;
 import io.parley.internal.request.PeerOperation;
-import io.parley.internal.request.Send;
 import io.parley.internal.request.Survey;
 import io.parley.internal.runtime.AnyOf;
 import io.parley.internal.runtime.CallSite;
@@ -12,11 +13,9 @@ import io.parley.internal.runtime.Endpoint;
 import io.parley.internal.runtime.Rank;
 import io.parley.internal.runtime.WaitObserver;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -36,15 +35,12 @@ public final class HangWatch implements WaitObserver {
   private static final Logger LOG = LoggerFactory.getLogger(HangWatch.class);
   private static final long SHORTEST_PERIOD_NS = 10_000_000;
   private static final long LONGEST_PERIOD_NS = 1_000_000_000;
-  private static final int MAX_LINES = 12;
 
   /** How long a rank waits for the others to read its verdict. */
   private static final long SPREADING_NS = 5_000_000_000L;
 
   /** How long no thread must be free. One scan misses work that passes between threads. */
   private static final long CLEAR_NS = 150_000_000;
-
-  private static final String UNCOUNTED = "threads not yet counted";
 
   private record Waiter(Operation operation, boolean timed, long sinceNs) {}
 
@@ -108,7 +104,7 @@ public final class HangWatch implements WaitObserver {
     // A rank that threw first may have sent the message, or given up the lock, which must not be
     // lost.
     if (!operation.hasEnded() || operation.failure() != null) {
-      throw new Deadlock("deadlock" + deadlocked.cycle() + "\n" + deadlocked.picture());
+      throw new Deadlock(deadlocked.report().deadlock());
     }
   }
 
@@ -135,7 +131,7 @@ public final class HangWatch implements WaitObserver {
     if (!verdicts.isEmpty() || (posted && nowNs - postedNs < periodNs / 2)) {
       return verdicts.get(Thread.currentThread());
     }
-    post(findDoubt(nowNs), Map.of());
+    scanAndPost(nowNs);
     WaitGraph now = WaitGraph.around(world.rank(), store).orElse(null);
     allWaiting = now != null;
     if (now != null && now.hasVerdictOn(world.rank(), waitId)) {
@@ -148,10 +144,14 @@ public final class HangWatch implements WaitObserver {
         return declareDeadlock(now);
       } else if (!warned
           && now.stalls().firstKey() == world.rank()
-          && now.stalls().values().stream().noneMatch(stall -> stall.doubt().equals(UNCOUNTED))
+          && now.stalls().values().stream()
+              .noneMatch(stall -> stall.status() == Stall.Status.UNKNOWN)
           && nowNs - waiter.sinceNs >= limitNs + 2 * periodNs) {
         warned = true;
-        LOG.warn("Ranks have long been waiting for each other{}\n{}", now.cycle(), now.picture());
+        LOG.warn(
+            "Ranks have long been waiting for each other{}\n{}",
+            now.report().cycle(),
+            now.report().picture());
       }
     }
     // Kept long enough for every rank to post again.
@@ -164,76 +164,69 @@ public final class HangWatch implements WaitObserver {
 
   private WaitGraph declareDeadlock(WaitGraph graph) {
     waiters.keySet().forEach(thread -> verdicts.put(thread, graph));
-    post("", graph.waitIds());
+    post(Stall.Status.BLOCKED, null, graph.waitIds());
     return graph;
   }
 
-  /** A scan stops every thread, so none is taken while a rank that could wake this one works. */
-  private String findDoubt(long nowNs) {
-    String doubt =
+  /** A scan stops every thread, so none is made while a rank that could wake this one works. */
+  private void scanAndPost(long nowNs) {
+    String active =
         waiters.values().stream().anyMatch(Waiter::timed)
             ? "a wait with a time limit"
-            : allWaiting ? scanner.findFreeThread().orElse("") : UNCOUNTED;
+            : allWaiting ? scanner.findFreeThread().orElse(null) : null;
     clearSinceNs = clear ? clearSinceNs : nowNs;
-    clear = doubt.isEmpty();
-    return clear && nowNs - clearSinceNs < CLEAR_NS ? UNCOUNTED : doubt;
+    clear = allWaiting && active == null;
+    if (active != null) {
+      post(Stall.Status.ACTIVE, active, Map.of());
+    } else {
+      boolean blocked = clear && nowNs - clearSinceNs >= CLEAR_NS;
+      post(blocked ? Stall.Status.BLOCKED : Stall.Status.UNKNOWN, null, Map.of());
+    }
   }
 
-  private void post(String doubt, Map<Integer, Long> deadlocked) {
+  /** {@code active} names what could still act, if anything could. */
+  private void post(Stall.Status status, @Nullable String active, Map<Integer, Long> deadlocked) {
     posted = true;
     postedNs = System.nanoTime();
-    var sites = new HashMap<Thread, CallSite>();
+    var sites = new LinkedHashMap<Thread, CallSite>();
     waiters.keySet().forEach(thread -> sites.put(thread, CallSite.of(thread.getStackTrace())));
-    store.post(world.rank(), endpoint.locked(() -> survey(sites, doubt, deadlocked)).encode());
+    store.post(
+        world.rank(), endpoint.locked(() -> survey(sites, status, active, deadlocked)).encode());
   }
 
-  private Stall survey(Map<Thread, CallSite> sites, String doubt, Map<Integer, Long> deadlocked) {
+  private Stall survey(
+      Map<Thread, CallSite> sites,
+      Stall.Status status,
+      @Nullable String active,
+      Map<Integer, Long> deadlocked) {
     var survey = new Survey(endpoint.messenger());
     BitSet wakers = survey.peersThatMatter();
-    var awaited = new LinkedHashSet<Integer>();
-    var lines = new ArrayList<String>();
+    var waits = new RankWaits(world.rank());
     boolean settled = false;
-    for (var waiter : waiters.entrySet()) {
-      Operation operation = waiter.getValue().operation;
+    for (var site : sites.entrySet()) {
+      Operation operation = requireNonNull(waiters.get(site.getKey())).operation;
       settled |= operation.isSettled();
-      lines.add("  rank " + world.rank() + " is in " + sites.get(waiter.getKey()));
+      waits.addThread(site.getValue());
       List<PeerOperation> requests = operation.awaited();
       if (requests.isEmpty()) {
-        lines.add("    waiting for its " + operation.describe());
+        waits.addWait(operation.describe());
         IntStream.range(0, world.size()).map(world::peerOf).forEach(wakers::set);
       }
       for (PeerOperation request : requests) {
-        awaited.add(world.rankOf(request.peer()));
-        if (lines.size() < MAX_LINES) {
-          lines.add("    waiting for its " + describe(request));
-          survey.nearMisses(request).forEach(miss -> lines.add("    near miss: " + miss));
-        }
+        waits.addRequest(
+            request, world.rankOf(request.peer()), null, () -> survey.nearMisses(request));
       }
     }
-    String description =
-        String.join("\n", lines.subList(0, Math.min(lines.size(), MAX_LINES)))
-            + (doubt.isEmpty() || doubt.equals(UNCOUNTED)
-                ? ""
-                : "\n    but " + doubt + " could still act");
     var traffic = new TreeMap<Integer, Channel.Traffic>();
     survey.traffic().forEach((peer, frames) -> traffic.put(world.rankOf(peer), frames));
     return new Stall(
         world.rank(),
         ++sequence,
         waitId,
-        settled || !survey.isAtRest() ? "work under way" : doubt,
-        List.copyOf(awaited),
+        settled || !survey.isAtRest() ? Stall.Status.ACTIVE : status,
+        waits.toEntry(active == null ? "" : "\n    but " + active + " could still act"),
         wakers.stream().filter(peer -> !survey.isGone(peer)).map(world::rankOf).boxed().toList(),
         traffic,
-        description,
         deadlocked);
-  }
-
-  private String describe(PeerOperation request) {
-    int inJob = world.rankOf(request.peer());
-    if (Group.isInternal(request.context())) {
-      return "message " + (request instanceof Send ? "to" : "from") + " rank " + inJob;
-    }
-    return request.describe() + (inJob == request.rank() ? "" : " (rank " + inJob + " of the job)");
   }
 }

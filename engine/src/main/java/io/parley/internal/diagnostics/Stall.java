@@ -21,8 +21,6 @@ import java.util.TreeMap;
  *
  * @param sequence grows with each post, which shows that the rank still waits
  * @param waitId changes whenever a thread starts or stops waiting
- * @param doubt why this rank might yet act by itself; empty if only a frame can wake it
- * @param awaited the ranks that its threads wait for
  * @param wakers the ranks whose frames could make it do anything
  * @param deadlocked the ranks of a deadlock that it has found, or been told of, each with the wait
  *     in which it was caught
@@ -31,12 +29,21 @@ public record Stall(
     int rank,
     long sequence,
     long waitId,
-    String doubt,
-    List<Integer> awaited,
+    Status status,
+    WaitReport.Entry waits,
     List<Integer> wakers,
     Map<Integer, Channel.Traffic> traffic,
-    String description,
     Map<Integer, Long> deadlocked) {
+
+  /** Whether the rank might yet act by itself. */
+  public enum Status {
+    /** Only a frame can wake it. */
+    BLOCKED,
+    /** Its threads have not been scanned for long enough to tell. */
+    UNKNOWN,
+    /** It has a free thread, a wait with a time limit, or work under way. */
+    ACTIVE
+  }
 
   private static final Channel.Traffic NO_TRAFFIC = new Channel.Traffic(0, 0);
 
@@ -48,13 +55,12 @@ public record Stall(
               in.readInt(),
               in.readLong(),
               in.readLong(),
-              in.readUTF(),
-              readRanks(in),
+              Status.values()[in.readUnsignedByte()],
+              new WaitReport.Entry(readRanks(in), in.readUTF()),
               readRanks(in),
               readTraffic(in),
-              in.readUTF(),
               readWaitIds(in)));
-    } catch (IOException _) {
+    } catch (IOException | IndexOutOfBoundsException _) {
       return Optional.empty();
     }
   }
@@ -65,15 +71,15 @@ public record Stall(
       out.writeInt(rank);
       out.writeLong(sequence);
       out.writeLong(waitId);
-      out.writeUTF(doubt);
-      writeRanks(out, awaited);
+      out.writeByte(status.ordinal());
+      writeRanks(out, waits.awaited());
+      out.writeUTF(waits.description());
       writeRanks(out, wakers);
       writeRanks(out, traffic.keySet());
       for (Channel.Traffic frames : traffic.values()) {
         out.writeLong(frames.written());
         out.writeLong(frames.read());
       }
-      out.writeUTF(description);
       writeRanks(out, deadlocked.keySet());
       for (long caughtIn : deadlocked.values()) {
         out.writeLong(caughtIn);

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayDeque;
 import java.util.HashSet;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -13,12 +12,9 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** The stalls of some ranks, by rank. */
 public record WaitGraph(NavigableMap<Integer, Stall> stalls) {
-  private static final int MAX_RANKS_SHOWN = 32;
-
   /** Of this rank, those that could wake it, and so on. Empty if any of them is not waiting. */
   static Optional<WaitGraph> around(int rank, StallStore store) {
     var stalls = new TreeMap<Integer, Stall>();
@@ -78,40 +74,12 @@ public record WaitGraph(NavigableMap<Integer, Stall> stalls) {
   }
 
   boolean isCertain() {
-    return stalls.values().stream().allMatch(stall -> stall.doubt().isEmpty());
+    return stalls.values().stream().allMatch(stall -> stall.status() == Stall.Status.BLOCKED);
   }
 
-  /** As in ", in the cycle rank 0 -> rank 1 -> rank 0"; or nothing. */
-  public String cycle() {
-    for (int start : stalls.keySet()) {
-      var path = new LinkedHashSet<Integer>();
-      Integer rank = start;
-      while (rank != null && path.add(rank)) {
-        List<Integer> awaited = requireNonNull(stalls.get(rank)).awaited();
-        rank = awaited.stream().filter(stalls::containsKey).findFirst().orElse(null);
-      }
-      if (rank != null) {
-        int closing = rank;
-        return Stream.concat(
-                path.stream().dropWhile(member -> member != closing), Stream.of(closing))
-            .map(member -> "rank " + member)
-            .collect(Collectors.joining(" -> ", ", in the cycle ", ""));
-      }
-    }
-    return "";
-  }
-
-  /** A few lines for each rank. */
-  public String picture() {
-    return stalls.values().stream()
-        .limit(MAX_RANKS_SHOWN)
-        .map(Stall::description)
-        .collect(
-            Collectors.joining(
-                "\n",
-                "",
-                stalls.size() > MAX_RANKS_SHOWN
-                    ? "\n  and " + (stalls.size() - MAX_RANKS_SHOWN) + " more"
-                    : ""));
+  public WaitReport report() {
+    var entries = new TreeMap<Integer, WaitReport.Entry>();
+    stalls.forEach((rank, stall) -> entries.put(rank, stall.waits()));
+    return new WaitReport(entries);
   }
 }

@@ -2,6 +2,7 @@ package io.parley.testkit.internal;
 
 import static java.util.Objects.requireNonNull;
 
+import io.parley.internal.diagnostics.RankWaits;
 import io.parley.internal.group.Failure;
 import io.parley.internal.group.Group;
 import io.parley.internal.layout.ElementType;
@@ -176,6 +177,31 @@ final class Ledger {
                 (!message.matched || claimed.containsValue(message))
                     && message.failure == null
                     && !abandoned.contains(message.context))
+        .toList();
+  }
+
+  /**
+   * Adds what the strand waits for. One that polls, or awaits a future, may be after any request.
+   */
+  void explain(Strand strand, RankWaits waits) {
+    waits.addThread(CallSite.of(strand.thread.getStackTrace()));
+    Set<PeerOperation> awaited =
+        strand.awaited == null ? open.keySet() : Set.copyOf(strand.awaited.awaited());
+    for (Open entry : open.values()) {
+      if (entry.rank == strand.rank.rank && awaited.contains(entry.operation)) {
+        waits.addRequest(
+            entry.operation, entry.operation.peer(), entry.site, () -> nearMisses(entry));
+      }
+    }
+  }
+
+  private List<String> nearMisses(Open entry) {
+    PeerOperation wanted = entry.operation;
+    return unreceived().stream()
+        .filter(message -> wanted instanceof Expectation && message.to == entry.rank)
+        .filter(message -> message.from == wanted.peer() || message.tag == wanted.tag())
+        .limit(3)
+        .map(Sent::toString)
         .toList();
   }
 

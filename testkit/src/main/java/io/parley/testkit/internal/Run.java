@@ -4,6 +4,8 @@ import io.parley.Communicator;
 import io.parley.Parley;
 import io.parley.PeerFailedException;
 import io.parley.Program;
+import io.parley.internal.diagnostics.RankWaits;
+import io.parley.internal.diagnostics.WaitReport;
 import io.parley.internal.group.Group;
 import io.parley.internal.remote.OneSided;
 import io.parley.internal.request.Messenger;
@@ -262,7 +264,17 @@ public final class Run {
                 + " otherwise, it works only thanks to buffering, and will hang on larger"
                 + " messages; use sendReceive, or post the receive first."
             : "";
-    return new Deadlock(drivers, finished, ledger).describe() + hint;
+    var entries = new TreeMap<Integer, WaitReport.Entry>();
+    for (SimDriver driver : drivers) {
+      var waits = new RankWaits(driver.rank);
+      if (driver.isKilled() || finished.get(driver.rank)) {
+        waits.addState(driver.isKilled() ? "was killed" : "has finished");
+      } else {
+        driver.strands.forEach(strand -> ledger.explain(strand, waits));
+      }
+      entries.put(driver.rank, waits.toEntry(""));
+    }
+    return new WaitReport(entries).deadlock() + hint;
   }
 
   private void fail(String description) {
