@@ -1,5 +1,7 @@
 package io.parley.samples;
 
+import java.util.stream.Stream;
+
 import static com.tngtech.archunit.base.DescribedPredicate.describe;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.assignableTo;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
@@ -13,6 +15,7 @@ import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import java.lang.foreign.MemorySegment;
 import java.time.InstantSource;
 import java.util.List;
@@ -34,45 +37,24 @@ class ModuleRulesTest {
           .withImportOption(new ImportOption.DoNotIncludeTests())
           .importPackages("io.parley");
 
-  private static final Map<String, List<String>> PACKAGES =
+  /** Each module's packages from the bottom up. A package uses only those before it. */
+  private static final Map<String, List<String>> LAYERS =
       Map.of(
           "protocols",
-          internal(
-              "layout",
-              "wire",
-              "link",
-              "remote",
-              "match",
-              "actor",
-              "group",
-              "channel",
-              "request",
-              "membership",
-              "schedule",
-              "algorithm",
-              "reduce",
-              "collective",
-              "window",
-              "lending",
-              "agreement"),
+          internal("layout", "wire", "link", "remote", "match", "reduce", "actor", "group", "channel", "request", "membership", "schedule", "algorithm", "collective", "agreement", "window", "lending"),
           "aeron-transport",
           internal("aeron"),
           "rdma-module",
-          internal("rdma", "linux"),
+          internal("linux", "rdma", "rdma.fabric"),
           "engine",
-          List.of(
-              "io.parley",
-              "io.parley.internal.settings..",
-              "io.parley.internal.runtime..",
-              "io.parley.internal.host..",
-              "io.parley.internal.diagnostics..",
-              "io.parley.internal.net..",
-              "io.parley.internal.cluster..",
-              "io.parley.internal.launcher..",
-              "io.parley.internal.cli..",
-              "io.parley.internal.doctor.."),
+          Stream.of(
+                  internal("util", "settings", "net", "host", "runtime", "diagnostics", "cluster", "job"),
+                  List.of("io.parley"),
+                  internal("serialization", "launcher.program", "launcher.rank", "launcher.process", "launcher.ssh", "launcher", "doctor", "cli"))
+              .flatMap(List::stream)
+              .toList(),
           "testkit",
-          List.of("io.parley.testkit.."),
+          List.of("io.parley.testkit.internal", "io.parley.testkit"),
           "samples",
           List.of("io.parley.samples.."));
 
@@ -83,14 +65,48 @@ class ModuleRulesTest {
   @Test
   void eachPackageLivesInItsOwnModule() {
     assertThat(PARLEY.stream().map(ModuleRulesTest::moduleOf).distinct())
-        .containsExactlyInAnyOrderElementsOf(PACKAGES.keySet());
-    PACKAGES.forEach(
+        .containsExactlyInAnyOrderElementsOf(LAYERS.keySet());
+    LAYERS.forEach(
         (module, packages) ->
             classes()
                 .that(in(module))
                 .should()
                 .resideInAnyPackage(packages.toArray(String[]::new))
                 .check(PARLEY));
+  }
+
+  @Test
+  void eachPackageUsesOnlyTheLayersBelowIt() {
+    for (List<String> layers : LAYERS.values()) {
+      for (int i = 1; i < layers.size(); i++) {
+        noClasses()
+            .that()
+            .resideInAnyPackage(layers.subList(0, i).toArray(String[]::new))
+            .should()
+            .dependOnClassesThat()
+            .resideInAPackage(layers.get(i))
+            .check(PARLEY);
+      }
+    }
+  }
+
+  @Test
+  void packagesFormNoCycle() {
+    slices().matching("io.(**)").should().beFreeOfCycles().check(PARLEY);
+  }
+
+  /** The classes that may reflect load a user's class, a sample, or a library's. */
+  @Test
+  void theLibraryReachesItsOwnClassesWithoutReflection() {
+    DescribedPredicate<JavaAccess<?>> reflection =
+        accessTo(
+            "java\\.lang\\.Class\\.(forName|get(Declared)?(Constructor|Method|Field)s?)"
+                + "|.*\\.(loadClass|(try)?[sS]etAccessible|privateLookupIn)");
+    assertThat(
+            PARLEY.that(in("protocols", "aeron-transport", "rdma-module", "engine", "testkit")).stream()
+                .filter(type -> type.getAccessesFromSelf().stream().anyMatch(reflection))
+                .map(JavaClass::getSimpleName))
+        .containsExactlyInAnyOrder("MainMethod", "ArteryNetwork", "SampleCatalog", "LibraryVersions");
   }
 
   @Test
@@ -232,12 +248,11 @@ class ModuleRulesTest {
   }
 
   private static void assertNeverAccesses(String module, String members) {
-    DescribedPredicate<JavaAccess<?>> matching =
-        describe(
-            members,
-            access ->
-                (access.getTargetOwner().getName() + "." + access.getName()).matches(members));
-    noClasses().that(in(module)).should().accessTargetWhere(matching).check(PARLEY);
+    noClasses().that(in(module)).should().accessTargetWhere(accessTo(members)).check(PARLEY);
+  }
+
+  private static DescribedPredicate<JavaAccess<?>> accessTo(String members) {
+    return describe(members, access -> (access.getTargetOwner().getName() + "." + access.getName()).matches(members));
   }
 
   private static DescribedPredicate<JavaClass> in(String... modules) {
@@ -255,6 +270,6 @@ class ModuleRulesTest {
   }
 
   private static List<String> internal(String... names) {
-    return List.of(names).stream().map(name -> "io.parley.internal." + name + "..").toList();
+    return List.of(names).stream().map(name -> "io.parley.internal." + name).toList();
   }
 }

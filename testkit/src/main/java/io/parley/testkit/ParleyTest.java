@@ -1,6 +1,5 @@
 package io.parley.testkit;
 
-import io.parley.testkit.internal.ParleyTestExtension;
 import java.lang.annotation.Documented;
 import java.lang.annotation.ElementType;
 import java.lang.annotation.Retention;

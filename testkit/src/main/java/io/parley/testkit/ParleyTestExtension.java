@@ -1,7 +1,6 @@
-package io.parley.testkit.internal;
+package io.parley.testkit;
 
 import io.parley.Communicator;
-import io.parley.testkit.ParleyTest;
 import java.lang.reflect.Method;
 import java.util.Arrays;
 import java.util.Collections;
@@ -14,7 +13,7 @@ import org.junit.jupiter.api.extension.TestTemplateInvocationContextProvider;
 import org.junit.platform.commons.support.AnnotationSupport;
 
 /** Checks a {@link ParleyTest}, and makes a test of each of its rank counts. */
-public final class ParleyTestExtension implements TestTemplateInvocationContextProvider {
+final class ParleyTestExtension implements TestTemplateInvocationContextProvider {
   @Override
   public boolean supportsTestTemplate(ExtensionContext context) {
     return AnnotationSupport.isAnnotated(context.getTestMethod(), ParleyTest.class);

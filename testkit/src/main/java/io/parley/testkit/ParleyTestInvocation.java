@@ -1,12 +1,10 @@
-package io.parley.testkit.internal;
+package io.parley.testkit;
 
 import static java.util.Objects.requireNonNull;
 
 import io.parley.Communicator;
 import io.parley.Parley;
 import io.parley.Program;
-import io.parley.testkit.ParleyTest;
-import io.parley.testkit.Simulation;
 import java.lang.reflect.Method;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
