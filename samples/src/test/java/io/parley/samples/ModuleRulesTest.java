@@ -1,12 +1,11 @@
 package io.parley.samples;
 
-import java.util.stream.Stream;
-
 import static com.tngtech.archunit.base.DescribedPredicate.describe;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.assignableTo;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.base.DescribedPredicate;
@@ -15,7 +14,6 @@ import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
-import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import java.lang.foreign.MemorySegment;
 import java.time.InstantSource;
 import java.util.List;
@@ -28,6 +26,7 @@ import java.util.function.UnaryOperator;
 import java.util.random.RandomGenerator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** What each module may know and do. It is here because this module's class path has them all. */
@@ -41,16 +40,49 @@ class ModuleRulesTest {
   private static final Map<String, List<String>> LAYERS =
       Map.of(
           "protocols",
-          internal("layout", "wire", "link", "remote", "match", "reduce", "actor", "group", "channel", "request", "membership", "schedule", "algorithm", "collective", "agreement", "window", "lending"),
+          internal(
+              "layout",
+              "wire",
+              "link",
+              "remote",
+              "match",
+              "reduce",
+              "actor",
+              "group",
+              "channel",
+              "request",
+              "membership",
+              "schedule",
+              "algorithm",
+              "collective",
+              "agreement",
+              "window",
+              "lending"),
           "aeron-transport",
           internal("aeron"),
           "rdma-module",
           internal("linux", "rdma", "rdma.fabric"),
           "engine",
           Stream.of(
-                  internal("util", "settings", "net", "host", "runtime", "diagnostics", "cluster", "job"),
+                  internal(
+                      "util",
+                      "settings",
+                      "net",
+                      "host",
+                      "runtime",
+                      "diagnostics",
+                      "cluster",
+                      "job"),
                   List.of("io.parley"),
-                  internal("serialization", "launcher.program", "launcher.rank", "launcher.process", "launcher.ssh", "launcher", "doctor", "cli"))
+                  internal(
+                      "serialization",
+                      "launcher.program",
+                      "launcher.rank",
+                      "launcher.process",
+                      "launcher.ssh",
+                      "launcher",
+                      "doctor",
+                      "cli"))
               .flatMap(List::stream)
               .toList(),
           "testkit",
@@ -103,10 +135,13 @@ class ModuleRulesTest {
             "java\\.lang\\.Class\\.(forName|get(Declared)?(Constructor|Method|Field)s?)"
                 + "|.*\\.(loadClass|(try)?[sS]etAccessible|privateLookupIn)");
     assertThat(
-            PARLEY.that(in("protocols", "aeron-transport", "rdma-module", "engine", "testkit")).stream()
+            PARLEY
+                .that(in("protocols", "aeron-transport", "rdma-module", "engine", "testkit"))
+                .stream()
                 .filter(type -> type.getAccessesFromSelf().stream().anyMatch(reflection))
                 .map(JavaClass::getSimpleName))
-        .containsExactlyInAnyOrder("MainMethod", "ArteryNetwork", "SampleCatalog", "LibraryVersions");
+        .containsExactlyInAnyOrder(
+            "MainMethod", "ArteryNetwork", "SampleCatalog", "LibraryVersions");
   }
 
   @Test
@@ -252,7 +287,9 @@ class ModuleRulesTest {
   }
 
   private static DescribedPredicate<JavaAccess<?>> accessTo(String members) {
-    return describe(members, access -> (access.getTargetOwner().getName() + "." + access.getName()).matches(members));
+    return describe(
+        members,
+        access -> (access.getTargetOwner().getName() + "." + access.getName()).matches(members));
   }
 
   private static DescribedPredicate<JavaClass> in(String... modules) {

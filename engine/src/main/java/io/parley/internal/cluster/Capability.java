@@ -135,7 +135,7 @@ public record Capability(Owner owner, long offer, List<Range> ranges, String sea
     return out.array();
   }
 
-  /** Whether slicing the claim to the whole offer can have given this one. */
+  /** Whether this capability can have come from slicing the one for the whole offer. */
   boolean descendsFrom(Capability whole) {
     Capability expected = whole;
     for (Range range : ranges.subList(1, ranges.size())) {

@@ -184,7 +184,7 @@ public final class ClusterNode {
     }
   }
 
-  /** A board whose posts also go to every other node. */
+  /** A store whose posts also go to every other node. */
   StallStore stallStore() {
     return new StallStore() {
       @Override

@@ -129,7 +129,7 @@ public final class ClusterRank {
               (endpoint, world) -> {
                 endpoint.teardown().afterClosing(() -> leave(node, system));
                 endpoint.teardown().closeAtExit();
-                // Until the API has made the communicator.
+                // Early messages must be kept until the API has made the communicator.
                 endpoint.messenger().contexts().expect();
                 var rank = new Rank(endpoint, world);
                 HangWatch.install(

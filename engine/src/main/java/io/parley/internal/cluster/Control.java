@@ -11,13 +11,13 @@ import org.apache.pekko.actor.DeadLetterSuppression;
 public sealed interface Control extends ControlActor.Command, DeadLetterSuppression {
   NodeId from();
 
-  /** Asks the node with this life for its contact. */
+  /** Asks for the contact of the node with that uid, and not of a later one at its address. */
   record Hello(NodeId from, Contact contact, long wantedUid) implements Control {}
 
   record Welcome(NodeId from, Contact contact) implements Control {}
 
   /** The sender has given this node up for dead, and will not talk to it again. */
-  record Shunned(NodeId from, String cause) implements Control {}
+  record DeclaredDead(NodeId from, String cause) implements Control {}
 
   /** The sender has closed in good order. */
   record Leaving(NodeId from) implements Control {}

@@ -130,7 +130,7 @@ public final class ControlActor implements Rosters.Surroundings {
       case Event(var event) -> {
         verdicts.hear(event);
         if (event instanceof ClusterEvent.ReachableMember back) {
-          shunIfGivenUp(NodeId.of(back.member().uniqueAddress()));
+          rejectIfDead(NodeId.of(back.member().uniqueAddress()));
         }
       }
       case Tick _ -> {
@@ -158,7 +158,7 @@ public final class ControlActor implements Rosters.Surroundings {
 
   private void receive(Control message, long nowNs) {
     NodeId from = message.from();
-    if (!(message instanceof Control.Shunned) && shunIfGivenUp(from)) {
+    if (!(message instanceof Control.DeclaredDead) && rejectIfDead(from)) {
       return;
     }
     switch (message) {
@@ -167,9 +167,10 @@ public final class ControlActor implements Rosters.Surroundings {
           verdicts.give(new Verdicts.Verdict(from, false, "has closed its communicator"));
       case Control.Stalled stalled ->
           node.stalls.post(stalled.rank(), Base64.getDecoder().decode(stalled.stall()));
-      case Control.Shunned shunned ->
+      case Control.DeclaredDead declared ->
           verdicts.give(
-              new Verdicts.Verdict(from, true, "has given this node up, which " + shunned.cause()));
+              new Verdicts.Verdict(
+                  from, true, "has given this node up, which " + declared.cause()));
       case Control.Hello hello -> {
         var selection =
             Adapter.toClassic(context.getSystem())
@@ -227,10 +228,10 @@ public final class ControlActor implements Rosters.Surroundings {
     return problem != null && meeting.request.problem.complete(problem);
   }
 
-  private boolean shunIfGivenUp(NodeId other) {
+  private boolean rejectIfDead(NodeId other) {
     Verdicts.Verdict verdict = verdicts.on(other);
     if (verdict != null) {
-      tell(other, new Control.Shunned(node.id, verdict.cause()));
+      tell(other, new Control.DeclaredDead(node.id, verdict.cause()));
     }
     return verdict != null;
   }

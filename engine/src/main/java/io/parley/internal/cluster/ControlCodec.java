@@ -44,7 +44,7 @@ public final class ControlCodec {
         out.writeLong(hello.wantedUid());
       }
       case Control.Welcome welcome -> welcome.contact().write(begin(out, 1, message));
-      case Control.Shunned shunned -> begin(out, 2, message).writeUTF(shunned.cause());
+      case Control.DeclaredDead declared -> begin(out, 2, message).writeUTF(declared.cause());
       case Control.Leaving _ -> begin(out, 9, message);
       case Control.Stalled stalled -> {
         begin(out, 10, message).writeInt(stalled.rank());
@@ -95,7 +95,7 @@ public final class ControlCodec {
     return switch (onlyBid && kind != 3 ? -1 : kind) {
       case 0 -> new Control.Hello(from, Contact.read(in), in.readLong());
       case 1 -> new Control.Welcome(from, Contact.read(in));
-      case 2 -> new Control.Shunned(from, in.readUTF());
+      case 2 -> new Control.DeclaredDead(from, in.readUTF());
       case 3 ->
           new Control.Bid(
               from, in.readUTF(), in.readLong(), in.readInt(), in.readInt(), Contact.read(in));

@@ -94,7 +94,10 @@ public final class DataPlane {
     return peer;
   }
 
-  /** A verdict on this node itself ends them all. */
+  /**
+   * If this node itself is declared dead, its endpoint aborts, which fails all its groups and
+   * fetches.
+   */
   synchronized void departed(Verdicts.Verdict verdict) {
     Integer peer = peers.get(verdict.node());
     if (peer == null) {

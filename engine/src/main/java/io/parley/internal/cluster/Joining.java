@@ -66,7 +66,7 @@ final class Joining {
     promisedTo = nowNs - promisedNs > LAPSE_NS ? null : promisedTo;
   }
 
-  /** Returns false if another coordinator has this node's word. */
+  /** Returns false if this node has accepted another coordinator's roster. */
   boolean promise(NodeId coordinator, long nowNs) {
     if (promisedTo != null && !promisedTo.equals(coordinator)) {
       return false;

@@ -9,7 +9,7 @@ import org.apache.pekko.cluster.Cluster;
 
 /** Knows which nodes are silent only because their JVMs are paused. Thread-safe. */
 interface Pauses {
-  /** Without a launcher, nobody outside a JVM can speak for it. */
+  /** Without a launcher, no process can report that a JVM is paused. */
   Pauses UNKNOWN =
       new Pauses() {
         @Override

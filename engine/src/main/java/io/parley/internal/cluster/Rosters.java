@@ -153,7 +153,7 @@ final class Rosters {
         .toList();
   }
 
-  /** In this node's name, since nobody listens to a coordinator that was given up. */
+  /** Sent as from this node, since members ignore a coordinator that was declared dead. */
   private Control.Commit relayed(Control.Commit commit) {
     return new Control.Commit(self, commit.group(), commit.roster(), commit.members());
   }

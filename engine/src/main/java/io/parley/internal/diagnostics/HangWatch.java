@@ -39,7 +39,10 @@ public final class HangWatch implements WaitObserver {
   /** How long a rank waits for the others to read its verdict. */
   private static final long SPREADING_NS = 5_000_000_000L;
 
-  /** How long no thread must be free. One scan misses work that passes between threads. */
+  /**
+   * How long scans must find no free thread, since a single scan can miss work that passes between
+   * threads.
+   */
   private static final long CLEAR_NS = 150_000_000;
 
   private record Waiter(Operation operation, boolean timed, long sinceNs) {}
@@ -91,7 +94,8 @@ public final class HangWatch implements WaitObserver {
     if (deadlocked == null) {
       return;
     }
-    // This rank's failure would give the others another cause, unless they have the verdict.
+    // Wait until the others have the verdict, or they would report this rank's failure and not the
+    // deadlock.
     long startNs = System.nanoTime();
     while (!deadlocked.isKnownToAll(world.rank(), store)
         && System.nanoTime() - startNs < SPREADING_NS
@@ -154,7 +158,7 @@ public final class HangWatch implements WaitObserver {
             now.report().picture());
       }
     }
-    // Kept long enough for every rank to post again.
+    // The earlier graph is kept long enough for every rank to post again.
     if (now == null || earlier == null || nowNs - earlierNs > 3 * periodNs) {
       earlier = now;
       earlierNs = nowNs;

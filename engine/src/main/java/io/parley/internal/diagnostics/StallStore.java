@@ -8,10 +8,10 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /** Where each rank of a job keeps its latest {@link Stall}. Any of them may be lost or late. */
 public interface StallStore {
-  /** Nothing, for a rank that waits no longer. */
+  /** A rank that waits no longer posts an empty array. */
   void post(int rank, byte[] stall);
 
-  /** Nothing, if there is none. */
+  /** Returns an empty array if the rank has no stall. */
   byte[] read(int rank);
 
   static StallStore inMemory() {

@@ -46,7 +46,7 @@ public final class ThreadScanner {
     return new ThreadScanner(Thread.ofVirtual().unstarted(() -> {}).threadId());
   }
 
-  /** The name of one, if there is any. */
+  /** Names a thread or task that could still send, if there is any. */
   Optional<String> findFreeThread() {
     if (ForkJoinPool.commonPool().getDelayedTaskCount() > 0
         || !ForkJoinPool.commonPool().isQuiescent()) {

@@ -15,7 +15,10 @@ import java.util.stream.Collectors;
 
 /** The stalls of some ranks, by rank. */
 public record WaitGraph(NavigableMap<Integer, Stall> stalls) {
-  /** Of this rank, those that could wake it, and so on. Empty if any of them is not waiting. */
+  /**
+   * The stalls of this rank, of those that could wake it, and so on. Empty if any of them is not
+   * waiting.
+   */
   static Optional<WaitGraph> around(int rank, StallStore store) {
     var stalls = new TreeMap<Integer, Stall>();
     for (var unread = new ArrayDeque<>(List.of(rank)); !unread.isEmpty(); ) {

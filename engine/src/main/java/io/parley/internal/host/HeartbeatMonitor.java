@@ -44,7 +44,10 @@ final class HeartbeatMonitor {
     }
   }
 
-  /** If so, this monitor will judge the rank, and no other limit should. Any thread may ask. */
+  /**
+   * While a rank misses heartbeats, this monitor decides whether it is dead, and no other timeout
+   * should. Any thread may ask.
+   */
   boolean missesHeartbeatOf(int rank) {
     return ranks.get(rank).hasStoppedBeating();
   }

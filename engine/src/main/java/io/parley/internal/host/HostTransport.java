@@ -248,7 +248,7 @@ public final class HostTransport implements WakingTransport {
     return network;
   }
 
-  /** RDMA would pass TLS by. */
+  /** RDMA to another host is refused under TLS, since it would not be encrypted. */
   @Override
   public boolean allows(int peer, Backend backend) {
     if (contact == null) {
@@ -259,7 +259,7 @@ public final class HostTransport implements WakingTransport {
         && (known.onThisHost || (backend == Backend.LIBFABRIC && !contact.listenAddress().tls()));
   }
 
-  /** Each node gives others up by its own timeouts. */
+  /** Ranks read one board, but each node declares others dead by its own timeouts. */
   @Override
   public boolean sharesVerdicts() {
     return contact == null;
@@ -321,7 +321,8 @@ public final class HostTransport implements WakingTransport {
       forgetOldest(listener);
       watchNodes(nowNs);
     }
-    // Read first and reported last, so that a link which a peer made before it went is seen.
+    // Departures are read before arrivals and reported after them, so no link from a departed peer
+    // is missed.
     List<Departure> departures = new ArrayList<>(0);
     for (Iterator<Integer> each = present.iterator(); each.hasNext(); ) {
       Departure departure = departureOf(each.next());

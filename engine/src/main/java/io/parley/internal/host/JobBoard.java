@@ -58,12 +58,14 @@ public final class JobBoard implements AutoCloseable {
     this.size = size;
   }
 
-  /** Takes its pages now, since touching a mapped one for which there is no room is a SIGBUS. */
+  /**
+   * Writes the whole file now, since touching a mapped page for which there is no room is a SIGBUS.
+   */
   static void allocate(Path jobDirectory, int size) throws IOException {
     Files.write(jobDirectory.resolve(FILE), new byte[Math.toIntExact(size * SLOT_BYTES)]);
   }
 
-  /** Whoever comes first creates it. */
+  /** Maps the board, and creates its file if there is none. */
   public static JobBoard open(Path jobDirectory, int size) {
     Path file = jobDirectory.resolve(FILE);
     Arena arena = Arena.ofShared();

@@ -55,7 +55,7 @@ public final class JobDirectory implements AutoCloseable {
     return Path.of(System.getProperty("java.io.tmpdir"));
   }
 
-  /** This user's, whose owners' pids mean the same here. */
+  /** This user's job directories whose owners are in this process's pid namespace. */
   public static List<JobDirectory> all() {
     return Stream.of(parent(), temporary())
         .distinct()

@@ -58,7 +58,10 @@ public final class Liveness {
     }
   }
 
-  /** Whether its Java threads stand still while its process uses the processor. For the looker. */
+  /**
+   * Whether its Java threads stand still while its process uses the processor. Only for the thread
+   * that calls {@link #look}.
+   */
   public boolean isPaused() {
     return silentNs < sinceHeartbeatNs && silentNs < WINDOW_NS;
   }
@@ -67,7 +70,7 @@ public final class Liveness {
     return sinceHeartbeatNs >= LATE_NS;
   }
 
-  /** How long it has shown neither sign. For the looker. */
+  /** How long it has shown neither sign of life. Only for the thread that calls {@link #look}. */
   long silentNs() {
     return silentNs;
   }

@@ -12,7 +12,10 @@ import java.util.concurrent.Callable;
  * matters.
  */
 public final class ThisHost {
-  /** Apart, since without /proc it takes a name lookup, which a job on one host does not need. */
+  /**
+   * A holder class, since without /proc the id takes a name lookup, which a job on one host does
+   * not need.
+   */
   private static final class Id {
     static final long VALUE = identify();
   }
@@ -24,12 +27,15 @@ public final class ThisHost {
     return Id.VALUE;
   }
 
-  /** Within which pids mean the same. */
+  /** Identifies this process's pid namespace. */
   static String pidNamespace() {
     return link("/proc/self/ns/pid").replaceAll("\\D", "");
   }
 
-  /** As files name their owner. Java calls every user without an account "?". */
+  /**
+   * This user, as the file system names a file's owner. Java calls every user without an account
+   * "?".
+   */
   static String user() {
     String owner = fact(() -> Files.getOwner(Linux.file("/proc/self")).getName());
     return owner.isEmpty() ? System.getProperty("user.name") : owner;

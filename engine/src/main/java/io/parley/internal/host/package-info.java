@@ -1,4 +1,6 @@
-/** How the ranks of a job find each other: in one JVM, or through a directory on one host. */
+/**
+ * The transports, and the shared memory through which a host's processes find and watch each other.
+ */
 @NullMarked
 package io.parley.internal.host;
 

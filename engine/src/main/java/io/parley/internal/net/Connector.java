@@ -37,7 +37,7 @@ import org.slf4j.LoggerFactory;
 final class Connector implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Connector.class);
 
-  /** Callers that have yet to prove themselves. One more drops the oldest. */
+  /** The most incoming handshakes at a time. Beyond it, the oldest is dropped. */
   private static final int MAX_STRANGERS = 256;
 
   private static final Duration HANDSHAKE_LIMIT = Duration.ofSeconds(20);
@@ -59,7 +59,10 @@ final class Connector implements AutoCloseable {
   /** Sockets in a handshake, oldest first, with whether the other end called. */
   private final LinkedHashMap<SocketChannel, Boolean> unproven = new LinkedHashMap<>();
 
-  /** Cancelled as soon as may be: a pending task keeps a deadlock from being certain. */
+  /**
+   * Its tasks are cancelled early, since the deadlock detector counts a pending task as work that
+   * could still wake a rank.
+   */
   private final Map<SocketChannel, Future<?>> limits = new HashMap<>();
 
   private boolean closed;

@@ -47,7 +47,7 @@ final class Handshake {
   /** Below jumbo frames, Aeron makes too many system calls to keep up with TCP. */
   private static final int LEAST_MTU_FOR_UDP = 8000;
 
-  /** No second try would help. */
+  /** The two ends cannot talk to each other, so a retry would not help. */
   static final class Incompatible extends IOException {
     private static final long serialVersionUID = 1;
 
@@ -89,8 +89,8 @@ final class Handshake {
   }
 
   /**
-   * {@code takes} is offered the connection, and runs the task that tells the caller before it uses
-   * it.
+   * Answers a call. If the connector takes the connection, the caller is told so before any frame
+   * is sent.
    */
   void answer(Connector takes) throws IOException {
     secure(null);

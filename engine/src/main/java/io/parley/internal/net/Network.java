@@ -109,7 +109,7 @@ public final class Network implements AutoCloseable {
     return listenAddress;
   }
 
-  /** The endpoint's, now rung by its sockets too. */
+  /** The endpoint's doorbell, which its sockets now ring too. */
   public Doorbell doorbell() {
     return doorbell;
   }

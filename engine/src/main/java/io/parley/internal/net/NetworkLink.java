@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A link to another host: nothing until its connection is open, and then TCP or UDP, as was agreed.
+ * A link to another host. Once its connection is open, it uses TCP or UDP, as the handshake agreed.
  */
 final class NetworkLink implements Link {
   final int peer;
@@ -29,7 +29,7 @@ final class NetworkLink implements Link {
   private @Nullable PeerTimeout connecting;
   private boolean hasConnected;
 
-  /** Beside UDP, the pipe only shows whether the other end is still there. */
+  /** When frames go by UDP, the pipe only shows whether the other end is still there. */
   private boolean pipeIsIdle;
 
   private boolean pipeHasEnded;

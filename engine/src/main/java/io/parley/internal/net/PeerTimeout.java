@@ -4,11 +4,11 @@ import java.time.Duration;
 import java.util.function.BooleanSupplier;
 
 /**
- * A time limit for a peer that blames it for no pause: neither this JVM's, nor its own while that
- * is known to be one. It must be asked at least once a second. Thread-safe.
+ * A time limit for a peer. It does not count time in which this JVM was paused, or the peer is
+ * known to be. It must be asked at least once a second. Thread-safe.
  */
 public final class PeerTimeout {
-  /** A longer gap between two questions means that this JVM was paused. */
+  /** A longer gap between two calls means that this JVM was paused. */
   private static final long LONGEST_STEP_NS = 2_000_000_000;
 
   private final long limitNs;

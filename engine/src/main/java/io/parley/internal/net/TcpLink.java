@@ -21,7 +21,7 @@ final class TcpLink implements Link {
   /** A buffer grows to its full size only for a frame of over half of this. */
   static final int FIRST_BUFFER_BYTES = 128 * 1024;
 
-  /** So much is worth a system call of its own. */
+  /** This many buffered bytes are worth a system call of their own. */
   private static final int PUSH_BYTES = 96 * 1024;
 
   private static final int GATHER_BYTES = 32 * 1024;
@@ -51,7 +51,10 @@ final class TcpLink implements Link {
     return MAX_PAYLOAD_BYTES;
   }
 
-  /** Fewer than usual, since each costs the kernel more than the overlap gains. */
+  /**
+   * TCP uses fewer chunks than other links, since each costs the kernel more than the overlap
+   * gains.
+   */
   @Override
   public int pieceBytes(long messageBytes) {
     return Link.super.pieceBytes(4 * messageBytes);

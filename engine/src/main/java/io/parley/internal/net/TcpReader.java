@@ -19,10 +19,16 @@ import org.jspecify.annotations.Nullable;
 final class TcpReader {
   private static final int FRAMES_PER_READ = 64;
 
-  /** A frame that lacks less than this is waited for. */
+  /**
+   * If fewer bytes of a frame are missing, the reader waits for them instead of passing it on in
+   * parts.
+   */
   private static final int REMAINDER_BYTES = 16 * 1024;
 
-  /** A frame that was read in place is mostly followed by another, which should miss the buffer. */
+  /**
+   * A frame that was read in place is mostly followed by another, so the next read is kept short,
+   * to leave that one's payload out of the buffer.
+   */
   private static final int PEEK_BYTES = 4 * 1024;
 
   private final Pipe pipe;

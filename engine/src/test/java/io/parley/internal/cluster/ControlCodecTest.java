@@ -28,7 +28,7 @@ class ControlCodecTest {
       List.of(
           new Control.Hello(NODE, CONTACT, 5),
           new Control.Welcome(NODE, CONTACT),
-          new Control.Shunned(NODE, "died"),
+          new Control.DeclaredDead(NODE, "died"),
           new Control.Leaving(NODE),
           new Control.Stalled(NODE, 2, "AAEC"),
           BID,
