@@ -2,7 +2,7 @@ package io.parley.internal.cluster;
 
 import com.typesafe.config.Config;
 import io.parley.internal.net.Network;
-import io.parley.internal.settings.NetworkSettings;
+import io.parley.internal.settings.Settings;
 import java.util.Optional;
 import org.apache.pekko.actor.ExtendedActorSystem;
 import org.apache.pekko.actor.typed.ActorSystem;
@@ -16,18 +16,19 @@ import org.apache.pekko.remote.artery.tcp.SSLEngineProviderSetup;
 final class ArteryNetwork {
   private ArteryNetwork() {}
 
-  static Network.Options optionsOf(ActorSystem<?> system, NetworkSettings settings) {
+  static Network.Options optionsOf(ActorSystem<?> system, Settings settings) {
     Config artery = system.settings().config().getConfig("pekko.remote.artery");
     String canonical = system.address().getHost().orElseThrow();
     String bind = artery.getString("bind.hostname");
     boolean tls = artery.getString("transport").equals("tls-tcp");
-    if (settings.tls() && !tls) {
+    if (settings.tls && !tls) {
       throw new IllegalArgumentException(
           "parley.tls is on, but the keys come from Artery; set pekko.remote.artery.transport ="
               + " tls-tcp");
     }
     return Network.Options.of(
         settings,
+        settings.termBytes,
         bind.isEmpty() || bind.startsWith("<") ? canonical : bind,
         canonical,
         "",

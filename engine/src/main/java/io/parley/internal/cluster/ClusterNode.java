@@ -88,7 +88,7 @@ public final class ClusterNode {
     return new ClusterNode(
         system,
         settings,
-        () -> ArteryNetwork.optionsOf(system, settings.network),
+        () -> ArteryNetwork.optionsOf(system, settings),
         Endpoints.NO_RANK,
         Pauses.UNKNOWN);
   }

@@ -88,11 +88,12 @@ public final class ClusterRank {
       String own = (assignment.rank() == 0 ? found : Addresses.facing(found)).getHostAddress();
       Network.Options network =
           Network.Options.of(
-              settings.network,
+              settings,
+              settings.termBytes,
               own,
               own,
               assignment.secret(),
-              settings.network.tls() ? keys : null);
+              settings.tls ? keys : null);
       ActorSystem<?> system = Threads.uninterrupted(() -> start(assignment, network, keys));
       try {
         Cluster.get(system)

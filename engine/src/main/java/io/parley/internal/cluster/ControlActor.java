@@ -90,6 +90,7 @@ public final class ControlActor implements Rosters.Surroundings {
                 }));
   }
 
+  /** Any thread may call this. */
   @Override
   public void tell(NodeId to, Control message) {
     Adapter.toClassic(context.getSystem())
@@ -171,20 +172,14 @@ public final class ControlActor implements Rosters.Surroundings {
           verdicts.give(
               new Verdicts.Verdict(
                   from, true, "has given this node up, which " + declared.cause()));
-      case Control.Hello hello -> {
-        var selection =
-            Adapter.toClassic(context.getSystem())
-                .actorSelection(from.address() + "/system/" + NAME);
-        node.start(
-            dataPlane -> {
-              if (hello.wantedUid() == node.id.uid()) {
-                dataPlane.introduce(from, hello.contact());
-              }
-              selection.tell(
-                  new Control.Welcome(node.id, dataPlane.contact()),
-                  org.apache.pekko.actor.ActorRef.noSender());
-            });
-      }
+      case Control.Hello hello ->
+          node.start(
+              dataPlane -> {
+                if (hello.wantedUid() == node.id.uid()) {
+                  dataPlane.introduce(from, hello.contact());
+                }
+                tell(from, new Control.Welcome(node.id, dataPlane.contact()));
+              });
       case Control.Welcome welcome -> {
         for (Meeting meeting : List.copyOf(meetings)) {
           NodeId wanted = meeting.request.node.id();

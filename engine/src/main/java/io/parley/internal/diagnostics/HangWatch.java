@@ -2,7 +2,6 @@ package io.parley.internal.diagnostics;
 
 import static java.util.Objects.requireNonNull;
 
-import io.parley.internal.channel.Channel;
 import io.parley.internal.group.Group;
 import io.parley.internal.request.Operation;
 import io.parley.internal.request.PeerOperation;
@@ -221,8 +220,12 @@ public final class HangWatch implements WaitObserver {
             request, world.rankOf(request.peer()), null, () -> survey.nearMisses(request));
       }
     }
-    var traffic = new TreeMap<Integer, Channel.Traffic>();
-    survey.traffic().forEach((peer, frames) -> traffic.put(world.rankOf(peer), frames));
+    var written = new TreeMap<Integer, Long>();
+    var read = new TreeMap<Integer, Long>();
+    for (var frames : survey.traffic().entrySet()) {
+      written.put(world.rankOf(frames.getKey()), frames.getValue().written());
+      read.put(world.rankOf(frames.getKey()), frames.getValue().read());
+    }
     return new Stall(
         world.rank(),
         ++sequence,
@@ -230,7 +233,8 @@ public final class HangWatch implements WaitObserver {
         settled || !survey.isAtRest() ? Stall.Status.ACTIVE : status,
         waits.toEntry(active == null ? "" : "\n    but " + active + " could still act"),
         wakers.stream().filter(peer -> !survey.isGone(peer)).map(world::rankOf).boxed().toList(),
-        traffic,
+        written,
+        read,
         deadlocked);
   }
 }

@@ -1,6 +1,5 @@
 package io.parley.internal.diagnostics;
 
-import io.parley.internal.channel.Channel;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.DataInput;
@@ -22,6 +21,8 @@ import java.util.TreeMap;
  * @param sequence grows with each post, which shows that the rank still waits
  * @param waitId changes whenever a thread starts or stops waiting
  * @param wakers the ranks whose frames could make it do anything
+ * @param written how many frames it has written to each rank
+ * @param read how many it has read from each
  * @param deadlocked the ranks of a deadlock that it has found, or been told of, each with the wait
  *     in which it was caught
  */
@@ -32,7 +33,8 @@ public record Stall(
     Status status,
     WaitReport.Entry waits,
     List<Integer> wakers,
-    Map<Integer, Channel.Traffic> traffic,
+    Map<Integer, Long> written,
+    Map<Integer, Long> read,
     Map<Integer, Long> deadlocked) {
 
   /** Whether the rank might yet act by itself. */
@@ -45,8 +47,6 @@ public record Stall(
     ACTIVE
   }
 
-  private static final Channel.Traffic NO_TRAFFIC = new Channel.Traffic(0, 0);
-
   public static Optional<Stall> decode(byte[] bytes) {
     try {
       var in = new DataInputStream(new ByteArrayInputStream(bytes));
@@ -58,8 +58,9 @@ public record Stall(
               Status.values()[in.readUnsignedByte()],
               new WaitReport.Entry(readRanks(in), in.readUTF()),
               readRanks(in),
-              readTraffic(in),
-              readWaitIds(in)));
+              readByRank(in),
+              readByRank(in),
+              readByRank(in)));
     } catch (IOException | IndexOutOfBoundsException _) {
       return Optional.empty();
     }
@@ -75,14 +76,11 @@ public record Stall(
       writeRanks(out, waits.awaited());
       out.writeUTF(waits.description());
       writeRanks(out, wakers);
-      writeRanks(out, traffic.keySet());
-      for (Channel.Traffic frames : traffic.values()) {
-        out.writeLong(frames.written());
-        out.writeLong(frames.read());
-      }
-      writeRanks(out, deadlocked.keySet());
-      for (long caughtIn : deadlocked.values()) {
-        out.writeLong(caughtIn);
+      for (Map<Integer, Long> byRank : List.of(written, read, deadlocked)) {
+        writeRanks(out, byRank.keySet());
+        for (long value : byRank.values()) {
+          out.writeLong(value);
+        }
       }
     } catch (IOException impossible) {
       throw new UncheckedIOException(impossible);
@@ -90,15 +88,16 @@ public record Stall(
     return bytes.toByteArray();
   }
 
-  Channel.Traffic trafficWith(int other) {
-    return traffic.getOrDefault(other, NO_TRAFFIC);
+  boolean hasReadAllFrom(Stall other) {
+    return read.getOrDefault(other.rank, 0L).equals(other.written.getOrDefault(rank, 0L));
   }
 
   /** Whether this is a later post, with nothing having happened since. */
   boolean continues(Stall earlier) {
     return sequence > earlier.sequence
         && waitId == earlier.waitId
-        && traffic.equals(earlier.traffic);
+        && written.equals(earlier.written)
+        && read.equals(earlier.read);
   }
 
   private static void writeRanks(DataOutput out, Collection<Integer> ranks) throws IOException {
@@ -116,19 +115,11 @@ public record Stall(
     return ranks;
   }
 
-  private static Map<Integer, Long> readWaitIds(DataInput in) throws IOException {
-    var waitIds = new TreeMap<Integer, Long>();
+  private static Map<Integer, Long> readByRank(DataInput in) throws IOException {
+    var values = new TreeMap<Integer, Long>();
     for (int rank : readRanks(in)) {
-      waitIds.put(rank, in.readLong());
+      values.put(rank, in.readLong());
     }
-    return waitIds;
-  }
-
-  private static Map<Integer, Channel.Traffic> readTraffic(DataInput in) throws IOException {
-    var traffic = new TreeMap<Integer, Channel.Traffic>();
-    for (int rank : readRanks(in)) {
-      traffic.put(rank, new Channel.Traffic(in.readLong(), in.readLong()));
-    }
-    return traffic;
+    return values;
   }
 }

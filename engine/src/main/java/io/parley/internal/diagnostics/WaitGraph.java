@@ -42,11 +42,7 @@ public record WaitGraph(NavigableMap<Integer, Stall> stalls) {
             .allMatch(
                 stall ->
                     stall.continues(requireNonNull(earlier.stalls.get(stall.rank())))
-                        && stalls.values().stream()
-                            .allMatch(
-                                other ->
-                                    stall.trafficWith(other.rank()).written()
-                                        == other.trafficWith(stall.rank()).read()));
+                        && stalls.values().stream().allMatch(stall::hasReadAllFrom));
   }
 
   /** Whether a verdict has been posted on this very wait, and not on one that has since ended. */

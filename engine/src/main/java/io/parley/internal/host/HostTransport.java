@@ -141,9 +141,7 @@ public final class HostTransport implements WakingTransport {
       this.ipc = forced ? null : own(new IpcNode(self, driver, termBytes));
       this.network =
           forced
-              ? own(
-                  LoopbackNetwork.open(
-                      placement, settings.network.withTermBytes(termBytes), board.doorbell(self)))
+              ? own(LoopbackNetwork.open(placement, settings, termBytes, board.doorbell(self)))
               : null;
     } catch (RuntimeException failure) {
       board.declareDead(self, "could not start its links: " + failure);

@@ -16,17 +16,11 @@ import org.agrona.CloseHelper;
 import org.agrona.IoUtil;
 
 /** The private directory in which the ranks of a job on one host keep their shared files. */
-public final class JobDirectory implements AutoCloseable {
+public record JobDirectory(Path path) implements AutoCloseable {
   private static final Path SHARED_MEMORY = Linux.file("/dev/shm");
 
   /** The owner's pid, and the namespace in which it has that pid. */
   private static final Pattern NAME = Pattern.compile("parley-(\\d{1,18})-(\\d*)-\\d+");
-
-  private final Path path;
-
-  private JobDirectory(Path path) {
-    this.path = path;
-  }
 
   /**
    * A new one, in shared memory where that has room for so many ranks, that only this user can
@@ -83,16 +77,8 @@ public final class JobDirectory implements AutoCloseable {
     }
   }
 
-  public static JobDirectory at(Path path) {
-    return new JobDirectory(path);
-  }
-
   public long ownerPid() {
     return Long.parseLong(NAME.matcher(path.getFileName().toString()).replaceFirst("$1"));
-  }
-
-  public Path path() {
-    return path;
   }
 
   /** Deletes it. Several processes may do so at once. */

@@ -4,7 +4,6 @@ import io.parley.internal.link.Doorbell;
 import io.parley.internal.net.JobKeys;
 import io.parley.internal.net.ListenAddress;
 import io.parley.internal.net.Network;
-import io.parley.internal.settings.NetworkSettings;
 import io.parley.internal.settings.Settings;
 import io.parley.internal.util.Hmac;
 import java.io.DataInputStream;
@@ -27,14 +26,15 @@ final class LoopbackNetwork {
   private LoopbackNetwork() {}
 
   /** Listens on loopback, and says where. */
-  static Network open(Settings.Placement placement, NetworkSettings settings, Doorbell doorbell) {
+  static Network open(
+      Settings.Placement placement, Settings settings, int termBytes, Doorbell doorbell) {
     String loopback = InetAddress.getLoopbackAddress().getHostAddress();
     Path file = fileOf(placement, placement.rank());
     Path draft = file.resolveSibling(file.getFileName() + ".draft");
-    JobKeys keys = settings.tls() ? new JobKeys(sharedSecret(placement)) : null;
+    JobKeys keys = settings.tls ? new JobKeys(sharedSecret(placement)) : null;
     var network =
         new Network(
-            Network.Options.of(settings, loopback, loopback, "", keys),
+            Network.Options.of(settings, termBytes, loopback, loopback, "", keys),
             placement.rank(),
             () -> MemoryBudget.roomForDriver(placement.jobDirectory(), "udp-" + placement.rank()),
             doorbell);

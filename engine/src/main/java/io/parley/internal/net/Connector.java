@@ -84,7 +84,7 @@ final class Connector implements AutoCloseable {
   /** Cancel the result to stop trying. {@code theirs} is empty until the peer listens. */
   synchronized CompletableFuture<Connection> connectionTo(
       int peer, Callable<Optional<ListenAddress>> theirs, BooleanSupplier isPaused) {
-    CompletableFuture<Connection> connection = lineOf(peer);
+    CompletableFuture<Connection> connection = futureOf(peer);
     if (!connection.isDone()) {
       Thread.ofVirtual()
           .name("parley-call")
@@ -112,7 +112,7 @@ final class Connector implements AutoCloseable {
 
   synchronized void establish(Connection connection) {
     unwatch(connection.pipe().socket());
-    if (!closed && lineOf(connection.peer()).complete(connection)) {
+    if (!closed && futureOf(connection.peer()).complete(connection)) {
       arrivals.add(connection.peer());
       doorbell.ring();
     } else {
@@ -139,7 +139,8 @@ final class Connector implements AutoCloseable {
     connections.values().forEach(Connector::hangUp);
   }
 
-  private static void hangUp(CompletableFuture<Connection> connection) {
+  /** Stops an attempt to connect, or closes what it made. */
+  static void hangUp(CompletableFuture<Connection> connection) {
     if (!connection.cancel(false) && !connection.isCompletedExceptionally()) {
       connection.resultNow().pipe().close();
     }
@@ -150,7 +151,7 @@ final class Connector implements AutoCloseable {
     return connection != null && connection.isDone();
   }
 
-  private CompletableFuture<Connection> lineOf(int peer) {
+  private CompletableFuture<Connection> futureOf(int peer) {
     return connections.computeIfAbsent(peer, _ -> new CompletableFuture<>());
   }
 

@@ -4,7 +4,6 @@ import io.parley.internal.aeron.UdpNode;
 import io.parley.internal.link.Doorbell;
 import io.parley.internal.link.Link;
 import io.parley.internal.link.LinkException;
-import io.parley.internal.settings.NetworkSettings;
 import io.parley.internal.settings.PortRange;
 import io.parley.internal.settings.Settings;
 import io.parley.internal.util.Hmac;
@@ -49,27 +48,28 @@ public final class Network implements AutoCloseable {
       int termBytes) {
     /** With what to use for the addresses that were not set. */
     public static Options of(
-        NetworkSettings settings,
+        Settings settings,
+        int termBytes,
         String defaultBind,
         String defaultAdvertised,
         String secret,
         @Nullable SSLEngineProvider keys) {
-      String bind = settings.bindAddress();
+      String bind = settings.bindAddress;
       InetAddress bound =
           Addresses.resolve(bind.isEmpty() ? defaultBind : bind, "parley.bind-address");
-      String advertised = settings.advertisedAddress();
+      String advertised = settings.advertisedAddress;
       if (advertised.isEmpty()) {
         advertised = bind.isEmpty() || bound.isAnyLocalAddress() ? defaultAdvertised : bind;
       }
       return new Options(
           bound,
           advertised,
-          settings.ports(),
-          settings.link(),
+          settings.ports,
+          settings.link,
           secret,
           keys,
-          settings.timeout(),
-          settings.termBytes());
+          settings.peerTimeout,
+          termBytes);
     }
 
     @Override

@@ -104,9 +104,7 @@ final class NetworkLink implements Link {
     if (carrier != null) {
       carrier.close();
     }
-    if (!connection.cancel(false) && !connection.isCompletedExceptionally()) {
-      connection.resultNow().pipe().close();
-    }
+    Connector.hangUp(connection);
   }
 
   void service() {

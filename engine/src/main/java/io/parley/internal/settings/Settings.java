@@ -68,8 +68,14 @@ public final class Settings {
   public final Duration closeTimeout;
   public final int termBytes;
   public final OneSided.Limits transfers;
-  public final NetworkSettings network;
+  public final PortRange ports;
+  public final boolean tls;
   public final @Nullable Placement placement;
+
+  /** Empty unless it was set, as is {@link #advertisedAddress}. */
+  public final String bindAddress;
+
+  public final String advertisedAddress;
 
   /** The rank, size and coordinator of a job across hosts, as text, by full key. */
   public final Map<String, String> assigned;
@@ -113,20 +119,16 @@ public final class Settings {
             reader.number("transfers.tokens", 1, 1024),
             reader.size("transfers.staging", 1, GIB),
             reader.size("transfers.min-segment", 0, GIB));
-    network =
-        new NetworkSettings(
-            link,
-            reader.text("bind-address"),
-            reader.text("advertised-address"),
-            reader.read(
-                "port-range",
-                "a port or a range such as 7400-7499",
-                key -> PortRange.parse(config.getString(key)),
-                _ -> true),
-            reader.flag("tls"),
-            peerTimeout,
-            termBytes);
-    if (network.tls() && link == LinkChoice.UDP) {
+    bindAddress = reader.text("bind-address");
+    advertisedAddress = reader.text("advertised-address");
+    ports =
+        reader.read(
+            "port-range",
+            "a port or a range such as 7400-7499",
+            key -> PortRange.parse(config.getString(key)),
+            _ -> true);
+    tls = reader.flag("tls");
+    if (tls && link == LinkChoice.UDP) {
       throw new IllegalArgumentException(
           "parley.tls is on, and TLS runs over TCP; set parley.link to tcp or auto");
     }

@@ -144,7 +144,7 @@ class ArteryNetworkTest {
     ActorSystem<Void> system = start(ActorSystemSetup.create(BootstrapSetup.create(clear)));
 
     assertThatIllegalArgumentException()
-        .isThrownBy(() -> ArteryNetwork.optionsOf(system, Settings.of(clear).network))
+        .isThrownBy(() -> ArteryNetwork.optionsOf(system, Settings.of(clear)))
         .withMessageContainingAll("parley.tls", "tls-tcp");
   }
 

@@ -30,7 +30,7 @@ class DataPlaneTest {
             node(0),
             ActorHost.standalone(),
             settings,
-            Network.Options.of(settings.network, "127.0.0.1", "127.0.0.1", "", null),
+            Network.Options.of(settings, settings.termBytes, "127.0.0.1", "127.0.0.1", "", null),
             Endpoints.NO_RANK,
             new OpenOffers(node(0)),
             Pauses.UNKNOWN);

@@ -43,7 +43,7 @@ final class OrphanWatch {
     }
     try {
       self.descendants().forEach(ProcessHandle::destroyForcibly);
-      JobDirectory.at(jobDirectory).close();
+      new JobDirectory(jobDirectory).close();
     } finally {
       Runtime.getRuntime().halt(1);
     }

@@ -75,7 +75,7 @@ public final class RemoteRanks implements Ranks {
     AgentWire.writeText(order, secret);
     order.writeLong(hosts.settings().peerTimeout.toMillis());
     if (share.ranks().contains(0)) {
-      PortRange ports = hosts.settings().network.ports();
+      PortRange ports = hosts.settings().ports;
       // The last, since the other ranks on that host take theirs from the first on.
       AgentWire.writeText(order, String.valueOf(ports.last()));
     }
