@@ -4,22 +4,36 @@ import io.parley.internal.group.Failure;
 import io.parley.internal.group.Group;
 import io.parley.internal.layout.ElementType;
 import io.parley.internal.layout.Layout;
-import io.parley.internal.request.Operation;
+import io.parley.internal.request.ActorOperation;
 import io.parley.internal.request.Receive;
+import org.apache.pekko.actor.typed.Behavior;
+import org.apache.pekko.actor.typed.javadsl.Behaviors;
 import org.jspecify.annotations.Nullable;
 
-/** One fetch. It ends once the owner's verdict has come and the buffer is free. */
-public final class Fetch extends Operation {
+/** One fetch. It ends once the owner has answered and the buffer is free. */
+final class Fetch extends ActorOperation<Fetch.Event> {
+  sealed interface Event {}
+
+  /**
+   * The owner has answered, or never will. The failure is null if the bytes are good.
+   *
+   * @param noOffer whether the failure is that the offer is not open
+   */
+  private record Answered(@Nullable Failure failure, boolean noOffer) implements Event {}
+
+  private record Received(@Nullable Failure failure) implements Event {}
+
   final int owner;
   private final Lending lending;
   private final Layout claim;
   private final Layout into;
   private int tag;
+
+  /** Null once it has ended. */
   private @Nullable Receive receive;
-  private boolean concluded;
-  private @Nullable Failure problem;
 
   Fetch(Lending lending, int owner, Layout claim, Layout into) {
+    super(lending.messenger);
     this.lending = lending;
     this.owner = owner;
     this.claim = claim;
@@ -36,17 +50,11 @@ public final class Fetch extends Operation {
     tag = lending.enrol(this);
     lending.notify(owner, Lending.FETCH, tag, notice -> notice.put(claim.toArray()));
     Group pair = lending.pairWith(owner);
-    var started =
-        new Receive(lending.messenger, pair, into, ElementType.BYTE, pair.size() - 1, tag);
+    var started = new Receive(messenger, pair, into, ElementType.BYTE, pair.size() - 1, tag);
     started.useContext(Group.LENDING_CONTEXT);
-    started.listen(_ -> received(started.failure()));
+    started.listen(_ -> onReceived(started.failure()));
     receive = started;
     started.start();
-  }
-
-  @Override
-  public boolean cancel() {
-    return false;
   }
 
   @Override
@@ -54,34 +62,74 @@ public final class Fetch extends Operation {
     return "fetch of " + into.bytes() + " bytes";
   }
 
-  /** Null if the owner vouches for the bytes. */
-  void conclude(@Nullable Failure verdict) {
-    if (!concluded) {
-      concluded = true;
-      // Bytes that were freed break the transfer, but the closed offer is the cause.
-      boolean offerClosed = verdict != null && verdict.message().equals(Lending.NO_OFFER.message());
-      problem = problem == null || offerClosed ? verdict : problem;
-      boolean _ = verdict != null && receive != null && receive.cancel();
-      endIfFree();
+  void onAnswer(@Nullable Failure failure, boolean noOffer) {
+    if ((receive == null && maySkipActor()) || hasCrashed()) {
+      finish(failure);
+    } else {
+      tell(new Answered(failure, noOffer));
     }
   }
 
-  private void received(@Nullable Failure failure) {
+  private void onReceived(@Nullable Failure failure) {
+    if (failure != null || !maySkipActor()) {
+      tell(new Received(failure));
+    }
     receive = null;
-    // A lost owner is the verdict's to name.
-    if (failure != null && failure.kind() != Failure.Kind.PEER_FAILED && problem == null) {
-      problem = Failure.of(failure.message());
-      lending.notify(owner, Lending.CANCEL, tag, _ -> {});
-    } else if (failure != null && concluded && problem == null) {
-      problem = failure;
-    }
-    endIfFree();
   }
 
-  private void endIfFree() {
-    if (concluded && receive == null && !hasEnded()) {
-      lending.retire(this, tag);
-      end(problem);
-    }
+  @Override
+  protected Behavior<Event> firstBehavior() {
+    return receive == null ? awaitingAnswer(null) : receiving();
+  }
+
+  private Behavior<Event> receiving() {
+    return behavior(
+        event ->
+            switch (event) {
+              case Answered(var failure, var _) -> {
+                boolean _ = failure != null && receive != null && receive.cancel();
+                yield awaitingData(failure);
+              }
+              case Received(var failure) -> {
+                if (failure != null && failure.kind() != Failure.Kind.PEER_FAILED) {
+                  lending.notify(owner, Lending.CANCEL, tag, _ -> {});
+                }
+                yield awaitingAnswer(failure);
+              }
+            });
+  }
+
+  /** A dead owner or a closed offer also breaks the receive, and is then the cause to name. */
+  private Behavior<Event> awaitingAnswer(@Nullable Failure own) {
+    return behavior(
+        event ->
+            switch (event) {
+              case Answered(var failure, var noOffer) -> {
+                boolean explained = own == null || noOffer || own.kind() == Failure.Kind.PEER_FAILED;
+                yield done(failure != null && explained ? failure : forCaller(own));
+              }
+              case Received _ -> Behaviors.same();
+            });
+  }
+
+  private Behavior<Event> awaitingData(@Nullable Failure answer) {
+    return behavior(
+        event ->
+            event instanceof Received(var failure)
+                ? done(answer == null ? forCaller(failure) : answer)
+                : Behaviors.same());
+  }
+
+  /** The caller made no receive, so of that one's kinds of failure only a death concerns it. */
+  private static @Nullable Failure forCaller(@Nullable Failure failure) {
+    return failure == null || failure.kind() == Failure.Kind.PEER_FAILED
+        ? failure
+        : Failure.of(failure.message());
+  }
+
+  @Override
+  protected void finish(@Nullable Failure outcome) {
+    lending.retire(this, tag);
+    end(outcome);
   }
 }

@@ -1,5 +1,7 @@
 package io.parley.internal.lending;
 
+import io.parley.internal.request.Operation;
+
 import io.parley.internal.group.Failure;
 import io.parley.internal.group.Group;
 import io.parley.internal.layout.ElementType;
@@ -22,11 +24,11 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Both sides of fetching. A fetch is a notice that carries a claim; the owner sends the bytes as a
- * message, and afterwards says whether its offer was still open. Only that verdict makes it
+ * message, and afterwards says whether its offer was still open. Only that answer makes it
  * succeed.
  */
 public final class Lending implements Contexts.Owner {
-  /** Bytes that a claim entitles to. */
+  /** The bytes that a valid claim may fetch. */
   public record Loan(Layout data, BooleanSupplier isOpen) {}
 
   /** The offers of this endpoint. */
@@ -42,7 +44,8 @@ public final class Lending implements Contexts.Owner {
   static final byte CANCEL = 1;
   private static final byte LENT = 2;
   private static final byte REFUSED = 3;
-  static final Failure NO_OFFER =
+  private static final byte NO_OFFER = 4;
+  private static final Failure OFFER_NOT_OPEN =
       Failure.of(
           "the offer was closed or has expired, or the reference is not one that its owner made");
 
@@ -64,7 +67,7 @@ public final class Lending implements Contexts.Owner {
   }
 
   /** Not yet started. {@code into} is exactly as large as what is claimed. */
-  public Fetch fetch(int owner, Layout claim, Layout into) {
+  public Operation fetch(int owner, Layout claim, Layout into) {
     return new Fetch(this, owner, claim, into);
   }
 
@@ -77,10 +80,10 @@ public final class Lending implements Contexts.Owner {
       case FETCH -> messenger.defer(() -> lend(key, notice));
       case CANCEL ->
           messenger.defer(() -> Optional.ofNullable(loans.get(key)).ifPresent(Send::cancel));
-      case LENT, REFUSED -> {
-        Failure verdict = kind == LENT ? null : Failure.decode(notice);
+      case LENT, REFUSED, NO_OFFER -> {
+        Failure failure = kind == LENT ? null : kind == NO_OFFER ? OFFER_NOT_OPEN : Failure.decode(notice);
         if (fetch != null) {
-          fetch.conclude(verdict);
+          fetch.onAnswer(failure, kind == NO_OFFER);
         }
       }
       default -> throw new MalformedFrameException("a notice of kind " + kind + " about a fetch");
@@ -91,13 +94,13 @@ public final class Lending implements Contexts.Owner {
   public void onDeparture(Departure departure) {
     List.copyOf(fetches.values()).stream()
         .filter(fetch -> fetch.owner == departure.peer())
-        .forEach(fetch -> fetch.conclude(ownerGone(departure)));
+        .forEach(fetch -> fetch.onAnswer(ownerGone(departure), false));
   }
 
   @Override
   public void onClose(Failure why) {
     stopped = why;
-    List.copyOf(fetches.values()).forEach(fetch -> fetch.conclude(why));
+    List.copyOf(fetches.values()).forEach(fetch -> fetch.onAnswer(why, false));
   }
 
   /** Returns the fetch's tag. */
@@ -131,7 +134,7 @@ public final class Lending implements Contexts.Owner {
   private void lend(Key key, ByteBuffer claim) {
     Loan loan = stopped == null ? offers.honour(claim) : null;
     if (loan == null) {
-      notify(key.peer, REFUSED, key.tag, NO_OFFER::encode);
+      notify(key.peer, NO_OFFER, key.tag, _ -> {});
       return;
     }
     Group pair = pairWith(key.peer);
@@ -142,8 +145,10 @@ public final class Lending implements Contexts.Owner {
     send.listen(
         _ -> {
           loans.remove(key);
-          Failure failure = loan.isOpen.getAsBoolean() ? send.failure() : NO_OFFER;
-          if (failure == null) {
+          Failure failure = send.failure();
+          if (!loan.isOpen.getAsBoolean()) {
+ notify(key.peer, NO_OFFER, key.tag, _ -> {});
+} else if (failure == null) {
             notify(key.peer, LENT, key.tag, _ -> {});
           } else {
             notify(key.peer, REFUSED, key.tag, Failure.of(failure.message())::encode);

@@ -1,5 +1,7 @@
 package io.parley.internal.request;
 
+import io.parley.internal.actor.ActorPool;
+
 import io.parley.internal.actor.RootActor;
 import io.parley.internal.actor.Supervisor;
 import io.parley.internal.channel.Channels;
@@ -37,7 +39,7 @@ public final class Messenger {
   final Matcher matcher = new Matcher(this);
   final Contexts contexts = new Contexts(this);
   final Shutdown shutdown = new Shutdown(this);
-  final RequestActors requestActors;
+  final ActorPool actors;
 
   private final ArrayDeque<Runnable> deferred = new ArrayDeque<>();
   private final ArrayDeque<Runnable> afterPoll = new ArrayDeque<>();
@@ -59,7 +61,7 @@ public final class Messenger {
     this.supervisor = new Supervisor(root, shutdown::crash);
     this.channels =
         new Channels(transport, oneSided, supervisor, tuning.creditBytes(), tuning.shortcut());
-    this.requestActors = new RequestActors(supervisor);
+    this.actors = new ActorPool(supervisor);
   }
 
   /** Reads every link once, and advances transfers. */

@@ -130,7 +130,7 @@ public abstract sealed class PeerOperation extends Operation permits Send, Expec
   final void tell(RequestEvent event) {
     if (!hasEnded()) {
       if (actor == null) {
-        actor = messenger.requestActors.adopt(this);
+        actor = messenger.actors.acquire(this::firstBehavior);
       }
       actor.tell(event);
     }

@@ -98,7 +98,7 @@ abstract sealed class RequestActor permits SendActor, ReceiveActor {
       exposed.release();
     }
     request.finish(outcome);
-    return messenger.requestActors.release(requireNonNull(request.actor));
+    return messenger.actors.release(requireNonNull(request.actor));
   }
 
   private Behavior<RequestEvent> endingAfter(

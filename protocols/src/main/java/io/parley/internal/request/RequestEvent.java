@@ -13,9 +13,6 @@ sealed interface RequestEvent {
   /** What a receiver's behaviours handle. */
   sealed interface ForReceive extends RequestEvent {}
 
-  /** Gives an idle actor a request. */
-  record Adopt(PeerOperation request) implements RequestEvent {}
-
   /** Try again to release the buffer. */
   record Retry() implements RequestEvent {}
 

@@ -65,20 +65,20 @@ public final class Origin {
     this.windowBytes = windowBytes;
   }
 
-  public WindowOperation get(Layout into, long position) {
+  public Operation get(Layout into, long position) {
     return operation(Order.Verb.GET, position, into.bytes(), 0, Layout.EMPTY, into);
   }
 
-  public WindowOperation put(Layout data, long position) {
+  public Operation put(Layout data, long position) {
     return operation(Order.Verb.PUT, position, data.bytes(), 0, data, Layout.EMPTY);
   }
 
-  public WindowOperation accumulate(Layout data, long position, Operator operator) {
+  public Operation accumulate(Layout data, long position, Operator operator) {
     return operation(
         Order.Verb.ACCUMULATE, position, data.bytes(), operator.code(), data, Layout.EMPTY);
   }
 
-  public WindowOperation fetchAndAdd(Layout term, long position, Layout before) {
+  public Operation fetchAndAdd(Layout term, long position, Layout before) {
     return operation(
         Order.Verb.FETCH_AND_ACCUMULATE,
         position,
@@ -88,16 +88,16 @@ public final class Origin {
         before);
   }
 
-  public WindowOperation compareAndSwap(Layout expectedAndNew, long position, Layout before) {
+  public Operation compareAndSwap(Layout expectedAndNew, long position, Layout before) {
     return operation(
         Order.Verb.COMPARE_AND_SWAP, position, before.bytes(), 0, expectedAndNew, before);
   }
 
-  public WindowOperation lock(boolean shared) {
+  public Operation lock(boolean shared) {
     return operation(shared ? Order.Verb.LOCK_SHARED : Order.Verb.LOCK);
   }
 
-  public WindowOperation unlock() {
+  public Operation unlock() {
     return operation(Order.Verb.UNLOCK);
   }
 
@@ -114,7 +114,7 @@ public final class Origin {
     return backlog() == 0;
   }
 
-  WindowOperation operation(Order.Verb verb) {
+  private WindowOperation operation(Order.Verb verb) {
     return operation(verb, 0, 0, 0, Layout.EMPTY, Layout.EMPTY);
   }
 
@@ -134,7 +134,7 @@ public final class Origin {
     }
     if (answer.verb() == Order.Verb.FAILED) {
       Failure failure = Failure.decode(rest);
-      context.messenger().defer(() -> operation.fail(failure));
+      context.messenger().defer(() -> operation.onAnswer(failure));
       return;
     }
     var data = new byte[rest.remaining()];
@@ -142,7 +142,7 @@ public final class Origin {
     if (operation.order.verb() == Order.Verb.OPEN && data.length > 0) {
       segments = RemoteSegments.decode(MemorySegment.ofArray(data), windowBytes);
     }
-    operation.answered(data);
+    operation.onDone(data);
   }
 
   /** The first half of {@link #fail}, which is safe inside a frame's handler. */
@@ -158,7 +158,7 @@ public final class Origin {
   /** Fails what is open, and all that comes. */
   void fail(Failure why) {
     noteGone(why);
-    List.copyOf(open.values()).forEach(operation -> operation.fail(why));
+    List.copyOf(open.values()).forEach(operation -> operation.onAnswer(why));
     startQueued();
   }
 
@@ -180,6 +180,9 @@ public final class Origin {
   private void startQueued() {
     while (blocking == null && !queued.isEmpty()) {
       WindowOperation operation = queued.remove();
+      if (operation.hasEnded()) {
+        continue; // A wait for a lock was abandoned before its turn.
+      }
       Order order = operation.order;
       open.put(order.id(), operation);
       // A long accumulate is applied as it arrives, and a short one would overtake it.
@@ -188,7 +191,7 @@ public final class Origin {
         blocking = operation;
       }
       if (gone != null) {
-        operation.fail(gone);
+        operation.onAnswer(gone);
       } else if (!moveDirectly(operation)) {
         operation.sendOrder();
       }
