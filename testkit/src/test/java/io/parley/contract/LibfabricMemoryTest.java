@@ -1,5 +1,7 @@
 package io.parley.contract;
 
+import java.time.Duration;
+
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.parley.internal.rdma.SharedArena;
@@ -38,7 +40,7 @@ class LibfabricMemoryTest extends RemoteMemoryContract {
 
     @Override
     public RemoteMemory open() throws RemoteMemoryException {
-      return basic ? LibfabricMemory.openBasic(name) : LibfabricMemory.open(name);
+      return basic ? LibfabricMemory.openBasic(name, Duration.ofSeconds(30)) : LibfabricMemory.open(name, Duration.ofSeconds(30));
     }
 
     @Override

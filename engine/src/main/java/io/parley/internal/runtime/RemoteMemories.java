@@ -38,7 +38,7 @@ public final class RemoteMemories {
       case IN_JVM -> new InJvmMemory();
       case MAPPED -> MappedMemory.open();
       case CMA -> CmaMemory.open();
-      case LIBFABRIC -> LibfabricMemory.open(settings.libfabricProvider);
+      case LIBFABRIC -> LibfabricMemory.open(settings.libfabricProvider, settings.peerTimeout);
     };
   }
 
@@ -52,7 +52,7 @@ public final class RemoteMemories {
       try {
         memories.add(
             backend == Backend.LIBFABRIC
-                ? LibfabricMemory.openHardware()
+                ? LibfabricMemory.openHardware(settings.peerTimeout)
                 : open(backend, settings));
       } catch (RemoteMemoryException unavailable) {
         report(backend, unavailable);

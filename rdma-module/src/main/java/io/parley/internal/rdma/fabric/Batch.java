@@ -96,7 +96,7 @@ final class Batch implements TransmitQueue.Sender {
     if (stage.compareTo(Stage.LEAVING) < 0 && problem == null) {
       problem = why;
       unposted.clear();
-      deadlineNs = resources.timeouts.now() + resources.timeouts.cleanUpNs();
+      deadlineNs = resources.timeouts.now() + Timeouts.CLEAN_UP_NS;
     }
   }
 

@@ -1,5 +1,7 @@
 package io.parley.internal.rdma.fabric;
 
+import java.time.Duration;
+
 import io.parley.internal.layout.Layout;
 import io.parley.internal.linux.Linux;
 import io.parley.internal.rdma.SharedRegion;
@@ -75,21 +77,21 @@ public final class LibfabricMemory implements RemoteMemory {
    *
    * @throws RemoteMemoryException saying why it cannot, and what to do about it
    */
-  public static LibfabricMemory open(String provider) throws RemoteMemoryException {
-    return openFirst(Provider.named(provider), Traits.HONOURED);
+  public static LibfabricMemory open(String provider, Duration peerTimeout) throws RemoteMemoryException {
+    return openFirst(Provider.named(provider), Traits.HONOURED, peerTimeout);
   }
 
   /** Opens efa or verbs, or throws as {@link #open}. */
-  public static LibfabricMemory openHardware() throws RemoteMemoryException {
-    return openFirst(Provider.hardware(), Traits.HONOURED);
+  public static LibfabricMemory openHardware(Duration peerTimeout) throws RemoteMemoryException {
+    return openFirst(Provider.hardware(), Traits.HONOURED, peerTimeout);
   }
 
   /**
    * As {@link #open}, with {@code FI_MR_BASIC}: a software provider then chooses the keys and takes
    * virtual addresses, as hardware does.
    */
-  public static LibfabricMemory openBasic(String provider) throws RemoteMemoryException {
-    return openFirst(Provider.named(provider), Traits.FI_MR_BASIC);
+  public static LibfabricMemory openBasic(String provider, Duration peerTimeout) throws RemoteMemoryException {
+    return openFirst(Provider.named(provider), Traits.FI_MR_BASIC, peerTimeout);
   }
 
   /** The library's name for the provider in use, as in "verbs;ofi_rxm". */
@@ -182,14 +184,14 @@ public final class LibfabricMemory implements RemoteMemory {
     }
   }
 
-  private static LibfabricMemory openFirst(List<Provider> providers, int mrMode)
+  private static LibfabricMemory openFirst(List<Provider> providers, int mrMode, Duration peerTimeout)
       throws RemoteMemoryException {
     Library library = Library.load();
     var reasons = new ArrayList<String>();
     for (Provider provider : providers) {
       try {
         var domain = new NativeDomain(Info.query(library, provider, mrMode));
-        return new LibfabricMemory(domain, Timeouts.USUAL, MemlockWarning.OF_PROCESS);
+        return new LibfabricMemory(domain, Timeouts.of(peerTimeout), MemlockWarning.OF_PROCESS);
       } catch (FabricException failure) {
         reasons.add(provider + " " + explain(provider, failure));
       }

@@ -9,7 +9,15 @@ import java.util.function.LongSupplier;
  * @param batchNs after this a batch fails
  */
 record Timeouts(LongSupplier clock, long batchNs) {
-  static final Timeouts USUAL = new Timeouts(System::nanoTime, Duration.ofSeconds(30).toNanos());
+  private static final long LEAST_NS = Duration.ofSeconds(30).toNanos();
+
+  /** What a failed batch has left to collect its operations and clear its gate. */
+  static final long CLEAN_UP_NS = Duration.ofSeconds(1).toNanos();
+
+  /** A peer that is busy, and so not counted as silent, may outlast a short peer timeout. */
+  static Timeouts of(Duration peerTimeout) {
+    return new Timeouts(System::nanoTime, Math.max(LEAST_NS, peerTimeout.toNanos()));
+  }
 
   long now() {
     return clock.getAsLong();
@@ -18,10 +26,5 @@ record Timeouts(LongSupplier clock, long batchNs) {
   /** By then an initiator that still runs has given up. */
   long initiatorNs() {
     return batchNs + batchNs / 4;
-  }
-
-  /** What a failed batch has left to collect its operations and clear its gate. */
-  long cleanUpNs() {
-    return batchNs / 30;
   }
 }

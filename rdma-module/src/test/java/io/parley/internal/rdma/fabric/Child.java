@@ -1,5 +1,7 @@
 package io.parley.internal.rdma.fabric;
 
+import java.time.Duration;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.parley.internal.remote.Access;
@@ -68,7 +70,7 @@ final class Child implements AutoCloseable {
   /** The arguments are a part, a provider, and what the part needs. */
   public static void main(String[] args) throws Exception {
     Thread.ofPlatform().daemon().start(Child::endWithInput);
-    LibfabricMemory end = LibfabricMemory.open(args[1]);
+    LibfabricMemory end = LibfabricMemory.open(args[1], Duration.ofSeconds(30));
     switch (args[0]) {
       case "own" -> {
         System.out.println(RegisteredBuffer.of(end, BYTES, 1, Access.WRITE).registration().key());

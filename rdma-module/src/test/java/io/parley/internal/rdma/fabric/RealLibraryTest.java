@@ -1,5 +1,7 @@
 package io.parley.internal.rdma.fabric;
 
+import java.time.Duration;
+
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -58,7 +60,7 @@ class RealLibraryTest {
     assumeTrue(Libc.isAvailable(), "libfabric needs Linux");
     System.setProperty(Library.FILE_PROPERTY, "libmissing.so");
     try {
-      assertThatThrownBy(() -> LibfabricMemory.open(""))
+      assertThatThrownBy(() -> LibfabricMemory.open("", Duration.ofSeconds(30)))
           .hasMessageContainingAll("libmissing.so", "install libfabric1");
     } finally {
       System.clearProperty(Library.FILE_PROPERTY);
@@ -67,9 +69,9 @@ class RealLibraryTest {
 
   @Test
   void otherProvidersAreRefusedByName() {
-    assertThatThrownBy(() -> LibfabricMemory.open("shm"))
+    assertThatThrownBy(() -> LibfabricMemory.open("shm", Duration.ofSeconds(30)))
         .hasMessageContainingAll("\"shm\"", "checks no key", "verbs");
-    assertThatThrownBy(() -> LibfabricMemory.open("pigeon"))
+    assertThatThrownBy(() -> LibfabricMemory.open("pigeon", Duration.ofSeconds(30)))
         .hasMessageContainingAll("\"pigeon\"", "verbs");
   }
 
@@ -77,7 +79,7 @@ class RealLibraryTest {
   void withoutADeviceNoSoftwareProviderStandsInForHardware() throws Exception {
     assumeTrue(!LibfabricMemory.hasHardware(), "this host has an RDMA device");
     open("").close();
-    assertThatThrownBy(LibfabricMemory::openHardware)
+    assertThatThrownBy(() -> LibfabricMemory.openHardware(Duration.ofSeconds(30)))
         .hasMessageContainingAll("efa found no device", "verbs found no device");
   }
 
@@ -128,7 +130,7 @@ class RealLibraryTest {
     // Time passes quickly once the owner is dead.
     var hurry = new AtomicBoolean();
     var timeouts =
-        new Timeouts(() -> System.nanoTime() * (hurry.get() ? 100 : 1), Timeouts.USUAL.batchNs());
+        new Timeouts(() -> System.nanoTime() * (hurry.get() ? 100 : 1), Duration.ofSeconds(30).toNanos());
     try (var initiator = new LibfabricMemory(domain, timeouts, MemlockWarning.OF_PROCESS);
         var owner = new Child(Map.of(), "own", provider)) {
       long key = Long.parseLong(owner.readLine());
@@ -209,7 +211,7 @@ class RealLibraryTest {
             Info.query(Library.load(), Provider.named(provider).getFirst(), Traits.HONOURED));
     var skippedNs = new AtomicLong();
     var timeouts =
-        new Timeouts(() -> System.nanoTime() + skippedNs.get(), Timeouts.USUAL.batchNs());
+        new Timeouts(() -> System.nanoTime() + skippedNs.get(), Duration.ofSeconds(30).toNanos());
     try (var owner = new LibfabricMemory(domain, timeouts, MemlockWarning.OF_PROCESS)) {
       RegisteredBuffer ours = buffer(owner, Child.BYTES, 2, Access.WRITE);
       String address = HexFormat.of().formatHex(owner.address());
@@ -244,7 +246,7 @@ class RealLibraryTest {
 
   private static LibfabricMemory open(String provider) throws RemoteMemoryException {
     try {
-      return LibfabricMemory.open(provider);
+      return LibfabricMemory.open(provider, Duration.ofSeconds(30));
     } catch (RemoteMemoryException missing) {
       assumeTrue(REQUIRED, missing::getMessage);
       throw missing;

@@ -1,5 +1,7 @@
 package io.parley.internal.rdma.fabric;
 
+import java.time.Duration;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
@@ -71,6 +73,12 @@ class StrictProviderTest {
       assertThat(near.closed && far.closed).isTrue();
       assertThat(buffers).noneMatch(RegisteredBuffer::isMapped);
     }
+  }
+
+  @Test
+  void aTransferWaitsAsLongAsThePeerTimeoutAndAtLeastThirtySeconds() {
+    assertThat(Timeouts.of(Duration.ofMinutes(10)).batchNs()).isEqualTo(600_000_000_000L);
+    assertThat(Timeouts.of(Duration.ofSeconds(1)).batchNs()).isEqualTo(30_000_000_000L);
   }
 
   @Test
@@ -393,4 +401,6 @@ class StrictProviderTest {
       owner.poll();
     }
   }
+
+
 }
