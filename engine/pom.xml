@@ -37,6 +37,12 @@
       <artifactId>agrona</artifactId>
     </dependency>
     <dependency>
+      <!-- Pekko brings this version already. It encodes the certificate of a job. -->
+      <groupId>com.hierynomus</groupId>
+      <artifactId>asn-one</artifactId>
+      <version>0.6.0</version>
+    </dependency>
+    <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-api</artifactId>
     </dependency>

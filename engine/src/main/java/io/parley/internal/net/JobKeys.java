@@ -1,7 +1,28 @@
 package io.parley.internal.net;
 
+import java.util.List;
+import java.util.Set;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.hierynomus.asn1.ASN1InputStream;
+import com.hierynomus.asn1.ASN1OutputStream;
+import com.hierynomus.asn1.ASN1Parser;
+import com.hierynomus.asn1.ASN1Serializer;
+import com.hierynomus.asn1.encodingrules.ASN1Decoder;
+import com.hierynomus.asn1.encodingrules.ASN1Encoder;
+import com.hierynomus.asn1.encodingrules.der.DERDecoder;
+import com.hierynomus.asn1.encodingrules.der.DEREncoder;
+import com.hierynomus.asn1.types.ASN1Encoding;
+import com.hierynomus.asn1.types.ASN1Object;
+import com.hierynomus.asn1.types.ASN1Tag;
+import com.hierynomus.asn1.types.ASN1TagClass;
+import com.hierynomus.asn1.types.constructed.ASN1Sequence;
+import com.hierynomus.asn1.types.constructed.ASN1Set;
+import com.hierynomus.asn1.types.primitive.ASN1Integer;
+import com.hierynomus.asn1.types.primitive.ASN1ObjectIdentifier;
+import com.hierynomus.asn1.types.string.ASN1BitString;
+import com.hierynomus.asn1.types.string.ASN1OctetString;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -32,7 +53,9 @@ import scala.Option;
  */
 public final class JobKeys implements SSLEngineProvider {
   private static final char[] NO_PASSWORD = {};
-  private static final int SEQUENCE = 0x30;
+  private static final int PRINTABLE_STRING = 19;
+  private static final int UTC_TIME = 23;
+  private static final int GENERALIZED_TIME = 24;
   private static final int STRETCH_ROUNDS = 10_000;
 
   private final SSLContext context;
@@ -103,41 +126,45 @@ public final class JobKeys implements SSLEngineProvider {
   }
 
   /** The least that X.509 allows. The JDK can read a certificate, but has no way to make one. */
-  private static Certificate certify(KeyPair pair) throws GeneralSecurityException {
-    byte[] ed25519 = der(SEQUENCE, der(0x06, new byte[] {0x2b, 0x65, 0x70}));
-    byte[] name = new X500Principal("CN=Parley job").getEncoded();
-    byte[] always =
-        der(
-            SEQUENCE,
-            der(0x17, "700101000000Z".getBytes(UTF_8)),
-            der(0x18, "99991231235959Z".getBytes(UTF_8)));
-    byte[] body =
-        der(
-            SEQUENCE,
-            der(0x02, new byte[] {1}),
-            ed25519,
-            name,
-            always,
-            name,
-            pair.getPublic().getEncoded());
+  private static Certificate certify(KeyPair pair) throws GeneralSecurityException, IOException {
+    var ed25519 = sequence(new ASN1ObjectIdentifier("1.3.101.112"));
+    var commonName = sequence(new ASN1ObjectIdentifier("2.5.4.3"), text(PRINTABLE_STRING, "Parley job"));
+    var name = sequence(new ASN1Set(Set.of(commonName)));
+    var always = sequence(text(UTC_TIME, "700101000000Z"), text(GENERALIZED_TIME, "99991231235959Z"));
+    ASN1Sequence key = new ASN1InputStream(new DERDecoder(), pair.getPublic().getEncoded()).readObject();
+    var body = sequence(new ASN1Integer(1), ed25519, name, always, name, key);
     Signature signer = Signature.getInstance("Ed25519");
     signer.initSign(pair.getPrivate());
-    signer.update(body);
-    byte[] signed = der(SEQUENCE, body, ed25519, der(0x03, new byte[] {0}, signer.sign()));
+    signer.update(der(body));
+    byte[] signed = der(sequence(body, ed25519, new ASN1BitString(signer.sign(), 0)));
     return CertificateFactory.getInstance("X.509")
         .generateCertificate(new ByteArrayInputStream(signed));
   }
 
-  /** For up to 255 bytes of content. */
-  private static byte[] der(int tag, byte[]... parts) {
-    int length = Arrays.stream(parts).mapToInt(part -> part.length).sum();
-    var out = new ByteArrayOutputStream();
-    out.write(tag);
-    if (length > Byte.MAX_VALUE) {
-      out.write(0x81);
-    }
-    out.write(length);
-    Arrays.stream(parts).forEach(out::writeBytes);
-    return out.toByteArray();
+  private static ASN1Sequence sequence(ASN1Object<?>... parts) {
+    return new ASN1Sequence(List.of(parts));
+  }
+
+  /** The library has no types for text or time, which are octet strings under other tags. */
+  private static ASN1OctetString text(int tag, String text) {
+    return new ASN1OctetString(
+        new ASN1Tag<ASN1OctetString>(ASN1TagClass.UNIVERSAL, tag, ASN1Encoding.PRIMITIVE) {
+          @Override
+          public ASN1Parser<ASN1OctetString> newParser(ASN1Decoder decoder) {
+            return new ASN1OctetString.Parser(decoder);
+          }
+
+          @Override
+          public ASN1Serializer<ASN1OctetString> newSerializer(ASN1Encoder encoder) {
+            return new ASN1OctetString.Serializer(encoder);
+          }
+        },
+        text.getBytes(UTF_8));
+  }
+
+  private static byte[] der(ASN1Sequence value) throws IOException {
+    var bytes = new ByteArrayOutputStream();
+    new ASN1OutputStream(new DEREncoder(), bytes).writeObject(value);
+    return bytes.toByteArray();
   }
 }
