@@ -1,5 +1,9 @@
 package io.parley.internal.cli;
 
+import java.util.TreeMap;
+
+import static java.util.function.Predicate.not;
+
 import java.io.PrintWriter;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -41,7 +45,7 @@ record UsageMistake(String message, Optional<String> meant) {
       String option = word.split("=", 2)[0];
       return new UsageMistake(
           "Unknown option: '" + option + "'",
-          Spelling.nearest(option, command.optionsMap().keySet()));
+          Optional.of(String.join("' or '", suggestions(option, command))).filter(not(String::isEmpty)));
     } else if (!word.isEmpty() && !command.subcommands().isEmpty()) {
       return unknownCommand(word, command);
     } else if (failure.getArgSpec() instanceof OptionSpec option
@@ -55,16 +59,20 @@ record UsageMistake(String message, Optional<String> meant) {
 
   /** It may be a command of another level, as in "parley heat", or an option without its dashes. */
   private static UsageMistake unknownCommand(String word, CommandSpec parent) {
-    var fullNames = new LinkedHashMap<String, String>();
+    var fullNames = new TreeMap<String, String>(String.CASE_INSENSITIVE_ORDER);
     collect(parent, fullNames);
     collect(parent.root(), fullNames);
     for (OptionSpec option : parent.options()) {
-      fullNames.put(option.longestName(), parent.qualifiedName() + " " + option.longestName());
+      fullNames.put(option.longestName().replaceFirst("^-+", ""), parent.qualifiedName() + " " + option.longestName());
     }
     String kind = parent.userObject() instanceof SampleCatalog ? "sample" : "command";
     return new UsageMistake(
         "Unknown " + kind + ": '" + word + "'",
-        Spelling.nearest(word, fullNames.keySet()).map(fullNames::get));
+        Optional.ofNullable(fullNames.get(word)).or(() -> suggestions(word, parent).stream().findFirst().map(fullNames::get)));
+  }
+
+  private static List<String> suggestions(String word, CommandSpec command) {
+    return new UnmatchedArgumentException(command.commandLine(), List.of(word)).getSuggestions();
   }
 
   private static void collect(CommandSpec parent, Map<String, String> fullNames) {
