@@ -1,5 +1,7 @@
 package io.parley;
 
+import java.util.concurrent.locks.LockSupport;
+
 import io.parley.internal.request.Operation;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -19,13 +21,14 @@ import org.jspecify.annotations.Nullable;
  * run does not matter. Methods that a stage calls take {@link #lock}; the rest assume it.
  */
 abstract sealed class StreamClaim permits StreamSender, StreamReceiver {
-  /** The wait is made of many naps so that a pause of the whole JVM uses up only one. */
-  private static final int CONTEST_NAPS = 40;
+  /** A contest counts intervals, so that a pause of the whole JVM uses up only one of them. */
+  private static final int CONTEST_INTERVALS = 40;
 
-  private static final Duration NAP = Duration.ofMillis(50);
+  private static final Duration INTERVAL = Duration.ofMillis(50);
 
   final StreamEnd end;
   final StreamEnd.Tag lock;
+  final Runnable wakeStage;
 
   /** Whether the stage has begun to run, which it never does if materialization fails. */
   boolean started;
@@ -41,7 +44,8 @@ abstract sealed class StreamClaim permits StreamSender, StreamReceiver {
   private boolean alarmSet;
   private boolean lastSent;
 
-  StreamClaim(StreamEnd end, boolean writing) {
+  StreamClaim(StreamEnd end, boolean writing, Runnable wakeStage) {
+    this.wakeStage = wakeStage;
     this.end = end;
     this.key = new StreamEnd.Tags.Key(end.rank(), end.tag(), writing);
     this.lock = end.tags().enter(key);
@@ -105,7 +109,13 @@ abstract sealed class StreamClaim permits StreamSender, StreamReceiver {
     return other;
   }
 
-  /** Null changes nothing. */
+  final @Nullable Throwable failure() {
+    synchronized (lock) {
+      return cause;
+    }
+  }
+
+  /** Keeps only the first failure. Null changes nothing. */
   final void fail(@Nullable Throwable failure) {
     cause = cause == null ? failure : cause;
   }
@@ -137,7 +147,7 @@ abstract sealed class StreamClaim permits StreamSender, StreamReceiver {
   }
 
   final void wakeToRetry() {
-    wakeAfter(NAP);
+    wakeAfter(INTERVAL);
   }
 
   /** There is one alarm, so whoever is woken too early must ask again. */
@@ -146,7 +156,7 @@ abstract sealed class StreamClaim permits StreamSender, StreamReceiver {
       alarmSet = true;
       onTimerThread(
           () -> {
-            sleep(delay);
+            LockSupport.parkNanos(delay.toNanos());
             synchronized (lock) {
               alarmSet = false;
               onWake();
@@ -173,8 +183,8 @@ abstract sealed class StreamClaim permits StreamSender, StreamReceiver {
   }
 
   private void contest() {
-    for (int naps = 0; naps < CONTEST_NAPS; naps++) {
-      sleep(NAP);
+    for (int waited = 0; waited < CONTEST_INTERVALS; waited++) {
+      LockSupport.parkNanos(INTERVAL.toNanos());
       synchronized (lock) {
         if (rival() == null) {
           return;
@@ -200,13 +210,5 @@ abstract sealed class StreamClaim permits StreamSender, StreamReceiver {
 
   private static void onTimerThread(Runnable task) {
     Thread.ofVirtual().name("parley-stream-timer").start(task);
-  }
-
-  private static void sleep(Duration delay) {
-    try {
-      Thread.sleep(delay);
-    } catch (InterruptedException _) {
-      // Nothing else knows of this thread, and waking early does no harm.
-    }
   }
 }

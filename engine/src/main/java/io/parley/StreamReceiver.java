@@ -13,19 +13,17 @@ final class StreamReceiver extends StreamClaim {
   /** A probe is not told when a communicator that was made from another closes. */
   private static final Duration CLOSED_CHECK = Duration.ofSeconds(1);
 
-  private final Runnable wakeStage;
   private final StreamInbox inbox = new StreamInbox(this);
 
   /** Waits for a sink's opening message, and leaves it where the sink can still withdraw it. */
-  private @Nullable Probe lookout;
+  private @Nullable Probe openingProbe;
 
   private boolean sinkWasWaiting;
   private boolean paired;
   private boolean stopped;
 
   private StreamReceiver(StreamEnd end, Runnable wakeStage) {
-    super(end, false);
-    this.wakeStage = wakeStage;
+    super(end, false, wakeStage);
   }
 
   /** {@code wakeStage} must make the stage call {@link #pair} and {@link #poll}. */
@@ -91,11 +89,6 @@ final class StreamReceiver extends StreamClaim {
     }
   }
 
-  @Nullable Throwable failure() {
-    synchronized (lock) {
-      return cause;
-    }
-  }
 
   @Override
   boolean isOver() {
@@ -118,7 +111,7 @@ final class StreamReceiver extends StreamClaim {
     if (isReleased()) {
       return;
     } else if (!paired) {
-      boolean _ = lookout != null && end.endpoint().cancel(lookout);
+      boolean _ = openingProbe != null && end.endpoint().cancel(openingProbe);
       release();
     } else if (sendLast()) {
       // Elements that were on their way must not reach the next source with this tag.
@@ -130,21 +123,21 @@ final class StreamReceiver extends StreamClaim {
   }
 
   private boolean hasSeenOpening() {
-    if (lookout == null) {
-      lookout = end.startProbe(false);
-      if (lookout != null) {
-        watch(lookout);
+    if (openingProbe == null) {
+      openingProbe = end.startProbe(false);
+      if (openingProbe != null) {
+        watch(openingProbe);
       }
     }
-    if (lookout == null || end.closed().getAsBoolean()) {
+    if (openingProbe == null || end.closed().getAsBoolean()) {
       fail(StreamEnd.closedFailure());
       return false;
-    } else if (!lookout.hasEnded()) {
+    } else if (!openingProbe.hasEnded()) {
       wakeAfter(CLOSED_CHECK);
       return false;
     }
-    fail(end.failureOf(lookout));
-    lookout = null;
+    fail(end.failureOf(openingProbe));
+    openingProbe = null;
     return cause == null;
   }
 

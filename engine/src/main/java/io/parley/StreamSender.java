@@ -19,7 +19,6 @@ final class StreamSender extends StreamClaim {
    */
   private static final Duration LINGER = Duration.ofSeconds(1);
 
-  private final Runnable wakeStage;
   private final StreamInbox answer = new StreamInbox(this);
   private final CompletableFuture<Done> outcome = new CompletableFuture<>();
 
@@ -34,11 +33,9 @@ final class StreamSender extends StreamClaim {
   private boolean stageStopped;
   private boolean withdrawing;
   private boolean lastIsDue;
-  private boolean reported;
 
   private StreamSender(StreamEnd end, Runnable wakeStage) {
-    super(end, true);
-    this.wakeStage = wakeStage;
+    super(end, true, wakeStage);
   }
 
   /** {@code wakeStage} is run when {@link #hasRoom} or {@link #hasEnded} may have changed. */
@@ -102,11 +99,6 @@ final class StreamSender extends StreamClaim {
     }
   }
 
-  @Nullable Throwable failure() {
-    synchronized (lock) {
-      return cause;
-    }
-  }
 
   @Override
   boolean isOver() {
@@ -208,8 +200,7 @@ final class StreamSender extends StreamClaim {
   }
 
   private void report() {
-    if (!reported) {
-      reported = true;
+    if (!outcome.isDone()) {
       Throwable failure = cause;
       end.endpoint()
           .driver()

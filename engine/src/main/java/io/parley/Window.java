@@ -154,15 +154,13 @@ public final class Window implements AutoCloseable {
 
   /** Blocks until this rank's accesses to that rank are finished. */
   public void flush(int rank) {
-    MessageCalls.checkRank(group, "target", rank);
-    checkOpen();
+    checkTarget(rank);
     complete(rank, Origin::flush);
   }
 
   /** Blocks as {@link #flush} does, and gives up the lock even if that throws. */
   public void unlock(int rank) {
-    MessageCalls.checkRank(group, "target", rank);
-    checkOpen();
+    checkTarget(rank);
     release(rank);
   }
 
@@ -228,8 +226,7 @@ public final class Window implements AutoCloseable {
   }
 
   private void lock(int rank, boolean shared) {
-    MessageCalls.checkRank(group, "target", rank);
-    checkOpen();
+    checkTarget(rank);
     epochs.startLocking(rank);
     boolean granted = false;
     try {
@@ -321,6 +318,11 @@ public final class Window implements AutoCloseable {
               + ", and the buffer "
               + buffer);
     }
+  }
+
+  private void checkTarget(int rank) {
+    MessageCalls.checkRank(group, "target", rank);
+    checkOpen();
   }
 
   private void checkOpen() {
