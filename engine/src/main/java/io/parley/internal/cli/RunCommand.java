@@ -59,7 +59,7 @@ final class RunCommand implements Callable<Integer> {
       throws LaunchException, IOException, InterruptedException {
     Optional<StartupCache> cache = StartupCache.named();
     if (cache.isPresent()) {
-      cache.get().prepare(Rehearsal.class);
+      cache.get().prepare(TrainingRun.class);
     }
     return Job.run(spec, executable, arguments);
   }

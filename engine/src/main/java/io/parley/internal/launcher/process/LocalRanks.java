@@ -25,26 +25,26 @@ public final class LocalRanks implements Ranks {
   /**
    * How the ranks of a job across hosts find and know each other, and who hears of their pauses.
    */
-  public record Meeting(String coordinator, String secret, PauseWatch.Listener onPause) {}
+  public record AcrossHosts(String coordinator, String secret, PauseWatch.Listener onPause) {}
 
   private static final Duration WATCH_INTERVAL = Duration.ofMillis(200);
   private static final String SIZE_FILE = "size";
 
   private final Launch launch;
   private final List<Integer> ranks;
-  private final @Nullable Meeting meeting;
+  private final @Nullable AcrossHosts acrossHosts;
   private final RankProcesses processes;
   private final JobDirectory directory;
   private @Nullable JobBoard board;
   private @Nullable PauseBoard pauses;
 
-  /** {@code meeting} is null for a whole job. */
+  /** {@code acrossHosts} is null for a whole job. */
   public LocalRanks(
-      Launch launch, List<Integer> ranks, @Nullable Meeting meeting, Output out, Output err) {
+      Launch launch, List<Integer> ranks, @Nullable AcrossHosts acrossHosts, Output out, Output err) {
     this.launch = launch;
     this.ranks = ranks;
-    this.meeting = meeting;
-    this.directory = JobDirectory.create(meeting == null ? ranks.size() : 0);
+    this.acrossHosts = acrossHosts;
+    this.directory = JobDirectory.create(acrossHosts == null ? ranks.size() : 0);
     this.processes = new RankProcesses(out, err);
   }
 
@@ -61,14 +61,14 @@ public final class LocalRanks implements Ranks {
   public void start(Listener listener) throws IOException {
     Path pauseFile = directory.path().resolve("pauses");
     List<String> place =
-        meeting == null
+        acrossHosts == null
             ? List.of("-Dparley.job-directory=" + directory.path())
             : List.of(
-                "-Dparley.coordinator=" + meeting.coordinator,
+                "-Dparley.coordinator=" + acrossHosts.coordinator,
                 "-D" + PauseBoard.PROPERTY + "=" + pauseFile);
     var command = new RankCommand(launch, ranks.size(), place, directory.path());
-    pauses = meeting == null ? null : PauseBoard.create(pauseFile, launch.spec().ranks());
-    board = meeting == null ? JobBoard.open(directory.path(), ranks.size()) : null;
+    pauses = acrossHosts == null ? null : PauseBoard.create(pauseFile, launch.spec().ranks());
+    board = acrossHosts == null ? JobBoard.open(directory.path(), ranks.size()) : null;
     for (int rank : ranks) {
       var builder = new ProcessBuilder(command.forRank(rank));
       if (Linux.isPresent() && CacheBypass.suitsThisSystem()) {
@@ -78,16 +78,16 @@ public final class LocalRanks implements Ranks {
             .merge(
                 CacheBypass.VARIABLE, CacheBypass.TUNABLES, (theirs, ours) -> ours + ":" + theirs);
       }
-      if (meeting != null) {
-        builder.environment().put("PARLEY_SECRET", meeting.secret);
+      if (acrossHosts != null) {
+        builder.environment().put("PARLEY_SECRET", acrossHosts.secret);
         builder.directory(
             Files.isDirectory(launch.directory()) ? launch.directory().toFile() : null);
       } else if (rank == 0) {
         builder.redirectInput(ProcessBuilder.Redirect.INHERIT);
       }
       Process process = processes.start(rank, builder);
-      if (meeting != null && pauses != null) {
-        PauseWatch.start(pauses, rank, process, meeting.onPause);
+      if (acrossHosts != null && pauses != null) {
+        PauseWatch.start(pauses, rank, process, acrossHosts.onPause);
       }
       if (rank > 0) {
         process.getOutputStream().close();
@@ -95,7 +95,7 @@ public final class LocalRanks implements Ranks {
       CompletableFuture<?> _ =
           process.onExit().thenAccept(ended -> exited(listener, rank, ended.exitValue(), command));
     }
-    if (meeting == null) {
+    if (acrossHosts == null) {
       Files.writeString(directory.path().resolve(SIZE_FILE), Integer.toString(ranks.size()));
       Thread.ofPlatform()
           .name("parley-silent-ranks")

@@ -42,14 +42,14 @@ final class RankProcesses {
   /** Ends the ranks that still run, and whatever they started: first by asking, then by force. */
   void stop() {
     // Handles, because Process.destroy would close the pipes and lose a rank's last words.
-    var doomed = new ArrayList<ProcessHandle>();
+    var running = new ArrayList<ProcessHandle>();
     for (Process process : processes) {
       if (process.isAlive()) {
-        doomed.add(process.toHandle());
-        process.descendants().forEach(doomed::add);
+        running.add(process.toHandle());
+        process.descendants().forEach(running::add);
       }
     }
-    doomed.forEach(ProcessHandle::destroy);
+    running.forEach(ProcessHandle::destroy);
     long deadlineNs = System.nanoTime() + STOP_GRACE.toNanos();
     for (Process process : processes) {
       process
@@ -57,7 +57,7 @@ final class RankProcesses {
           .completeOnTimeout(process, deadlineNs - System.nanoTime(), TimeUnit.NANOSECONDS)
           .join();
     }
-    doomed.forEach(ProcessHandle::destroyForcibly);
+    running.forEach(ProcessHandle::destroyForcibly);
     for (Process process : processes) {
       process.onExit().join();
     }

@@ -70,7 +70,7 @@ public record StartupCache(Path file) {
     return List.of(
         "-XX:AOTCache=" + file,
         "-Xlog:aot*=off,cds*=off",
-        // Compiled by the rehearsal's profiles, a program's own loops over segments run ten times
+        // Compiled by the training run's profiles, a program's own loops over segments run ten times
         // slower.
         "-XX:+UnlockDiagnosticVMOptions",
         "-XX:-AOTReplayTraining");
@@ -85,7 +85,7 @@ public record StartupCache(Path file) {
    * Makes the cache from a run of that main class, unless it exists or is being made. A failure
    * costs only speed.
    */
-  public void prepare(Class<?> rehearsal) throws InterruptedException {
+  public void prepare(Class<?> trainingRun) throws InterruptedException {
     if (Files.exists(file)) {
       return;
     }
@@ -102,7 +102,7 @@ public record StartupCache(Path file) {
         if (lock != null && !Files.exists(file)) {
           System.err.println("parley: making the start-up cache, once (PARLEY_CACHE=off skips it)");
           removeOutdated();
-          make(rehearsal);
+          make(trainingRun);
         }
       }
     } catch (IOException | UnsupportedOperationException _) {
@@ -110,13 +110,13 @@ public record StartupCache(Path file) {
     }
   }
 
-  private void make(Class<?> rehearsal) throws IOException, InterruptedException {
+  private void make(Class<?> trainingRun) throws IOException, InterruptedException {
     Path notes = file.resolveSibling(file.getFileName() + ".notes");
     Path draft = file.resolveSibling(file.getFileName() + ".draft");
     try {
       String configuration = "-XX:AOTConfiguration=" + notes;
-      if (runJvm(rehearsal, "-XX:AOTMode=record", configuration)
-          && runJvm(rehearsal, "-XX:AOTMode=create", configuration, "-XX:AOTCache=" + draft)) {
+      if (runJvm(trainingRun, "-XX:AOTMode=record", configuration)
+          && runJvm(trainingRun, "-XX:AOTMode=create", configuration, "-XX:AOTCache=" + draft)) {
         try (var written = FileChannel.open(draft, StandardOpenOption.WRITE)) {
           written.force(true);
         }
@@ -132,7 +132,7 @@ public record StartupCache(Path file) {
     }
   }
 
-  private static boolean runJvm(Class<?> rehearsal, String... flags)
+  private static boolean runJvm(Class<?> trainingRun, String... flags)
       throws IOException, InterruptedException {
     var command = new ArrayList<>(Jvm.quietCommand());
     command.addAll(List.of(flags));
@@ -140,7 +140,7 @@ public record StartupCache(Path file) {
     command.addAll(
         List.of(
             "-XX:+UnlockDiagnosticVMOptions", "-XX:-AOTAdapterCaching", "-XX:TieredStopAtLevel=1"));
-    command.addAll(List.of("-cp", ClassPath.ofParley().jars().toString(), rehearsal.getName()));
+    command.addAll(List.of("-cp", ClassPath.ofParley().jars().toString(), trainingRun.getName()));
     var builder =
         new ProcessBuilder(command)
             .redirectOutput(Redirect.DISCARD)

@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
  * shell. When its input ends or falls silent, the launcher is gone or done, and it stops the ranks.
  */
 public final class HostAgent implements Ranks.Listener {
-  private final AgentWire launcher = new AgentWire(new FileOutputStream(FileDescriptor.out));
+  private final AgentProtocol launcher = new AgentProtocol(new FileOutputStream(FileDescriptor.out));
   private final DataInputStream orders = new DataInputStream(System.in);
   private final ExecutorService input =
       Executors.newSingleThreadExecutor(Thread.ofPlatform().daemon().factory());
@@ -58,11 +58,11 @@ public final class HostAgent implements Ranks.Listener {
   @Override
   public void exited(RankExit exit) {
     launcher.send(
-        AgentWire.EXITED,
+        AgentProtocol.EXITED,
         out -> {
           out.writeInt(exit.rank());
           out.writeInt(exit.status());
-          AgentWire.writeText(out, exit.failure().map(RankFailure::encode).orElse(""));
+          AgentProtocol.writeText(out, exit.failure().map(RankFailure::encode).orElse(""));
         });
   }
 
@@ -72,38 +72,38 @@ public final class HostAgent implements Ranks.Listener {
   }
 
   private void serve() throws IOException {
-    launcher.send(out -> out.writeBytes("\n" + AgentWire.GREETING + Header.WIRE_VERSION + "\n"));
+    launcher.send(out -> out.writeBytes("\n" + AgentProtocol.GREETING + Header.WIRE_VERSION + "\n"));
     launcher.startHeartbeat();
-    Launch launch = AgentWire.readLaunch(orders);
-    List<Integer> share = AgentWire.readTexts(orders).stream().map(Integer::valueOf).toList();
-    List<String> hosts = AgentWire.readTexts(orders);
-    String secret = AgentWire.readText(orders);
-    var silence = new Silence(Duration.ofMillis(orders.readLong()), () -> System.exit(1));
+    Launch launch = AgentProtocol.readLaunch(orders);
+    List<Integer> share = AgentProtocol.readTexts(orders).stream().map(Integer::valueOf).toList();
+    List<String> hosts = AgentProtocol.readTexts(orders);
+    String secret = AgentProtocol.readText(orders);
+    var silence = new ReadTimeout(Duration.ofMillis(orders.readLong()), () -> System.exit(1));
     if (share.contains(0)) {
-      String coordinator = chooseCoordinator(hosts, PortRange.parse(AgentWire.readText(orders)));
-      launcher.send(AgentWire.COORDINATOR, out -> AgentWire.writeText(out, coordinator));
+      String coordinator = chooseCoordinator(hosts, PortRange.parse(AgentProtocol.readText(orders)));
+      launcher.send(AgentProtocol.COORDINATOR, out -> AgentProtocol.writeText(out, coordinator));
     }
     for (int kind; (kind = silence.awaitMessage(orders)) >= 0; ) {
-      if (kind == AgentWire.START) {
+      if (kind == AgentProtocol.START) {
         start(
             launch,
             share,
-            new LocalRanks.Meeting(AgentWire.readText(orders), secret, launcher::sendPause));
-      } else if (kind == AgentWire.PAUSE) {
+            new LocalRanks.AcrossHosts(AgentProtocol.readText(orders), secret, launcher::sendPause));
+      } else if (kind == AgentProtocol.PAUSE) {
         notePause(orders.readInt(), orders.readLong());
-      } else if (kind == AgentWire.INPUT) {
-        byte[] bytes = AgentWire.readBytes(orders);
+      } else if (kind == AgentProtocol.INPUT) {
+        byte[] bytes = AgentProtocol.readBytes(orders);
         input.execute(() -> passOn(bytes));
       }
     }
   }
 
-  private synchronized void start(Launch launch, List<Integer> share, LocalRanks.Meeting meeting)
+  private synchronized void start(Launch launch, List<Integer> share, LocalRanks.AcrossHosts acrossHosts)
       throws IOException {
     if (!stopped) {
       ranks =
           new LocalRanks(
-              launch, share, meeting, output(AgentWire.OUTPUT), output(AgentWire.ERROR_OUTPUT));
+              launch, share, acrossHosts, output(AgentProtocol.OUTPUT), output(AgentProtocol.ERROR_OUTPUT));
       ranks.start(this);
     }
   }
@@ -127,7 +127,7 @@ public final class HostAgent implements Ranks.Listener {
       if (bytes.length == 0) {
         rankZero.close();
       }
-      launcher.send(AgentWire.INPUT_TAKEN, _ -> {});
+      launcher.send(AgentProtocol.INPUT_TAKEN, _ -> {});
     } catch (IOException _) {
       // Rank 0 wants no more.
     }
@@ -139,7 +139,7 @@ public final class HostAgent implements Ranks.Listener {
             kind,
             out -> {
               out.writeInt(rank);
-              AgentWire.writeBytes(out, bytes, length);
+              AgentProtocol.writeBytes(out, bytes, length);
             });
   }
 

@@ -35,9 +35,9 @@ import org.agrona.CloseHelper;
 final class RemoteHost {
   static final Duration STOP_GRACE = Duration.ofSeconds(6);
 
-  private static final int KEPT_COMPLAINT_BYTES = 2000;
+  private static final int KEPT_ERROR_BYTES = 2000;
 
-  final AgentWire wire;
+  final AgentProtocol wire;
   final Semaphore inputTaken = new Semaphore(0);
   private final Hostfile.Share share;
   private final Ranks.Listener listener;
@@ -54,9 +54,9 @@ final class RemoteHost {
   private final Thread reader;
 
   /** What the remote shell and the agent itself print, which is shown only if they fail. */
-  private final CompletableFuture<String> complaint;
+  private final CompletableFuture<String> shellErrors;
 
-  private final Silence silence;
+  private final ReadTimeout silence;
   private int exits;
   private volatile boolean stopping;
 
@@ -76,12 +76,12 @@ final class RemoteHost {
     this.coordinator = coordinator;
     this.onPause = onPause;
     this.shell = new ProcessBuilder(command(share.host(), settings.remoteShell)).start();
-    this.wire = new AgentWire(shell.getOutputStream());
-    this.complaint =
+    this.wire = new AgentProtocol(shell.getOutputStream());
+    this.shellErrors =
         CompletableFuture.supplyAsync(
             () -> tailOf(shell.getErrorStream()), Thread.ofPlatform().daemon()::start);
     this.silence =
-        new Silence(
+        new ReadTimeout(
             settings.peerTimeout,
             () ->
                 lose(
@@ -160,7 +160,7 @@ final class RemoteHost {
       lose("cannot be understood: " + failure.getMessage());
     }
     if (exits < share.ranks().size()) {
-      String said = complaint.completeOnTimeout("", 2, TimeUnit.SECONDS).join();
+      String said = shellErrors.completeOnTimeout("", 2, TimeUnit.SECONDS).join();
       lose(
           "was lost, or could not be started by parley.remote-shell"
               + (said.isEmpty() ? "" : ":\n" + said));
@@ -171,11 +171,11 @@ final class RemoteHost {
     var line = new StringBuilder();
     for (char next;
         (next = (char) in.readUnsignedByte()) != '\n'
-            || !line.toString().matches(AgentWire.GREETING + "\\d{1,9}"); ) {
+            || !line.toString().matches(AgentProtocol.GREETING + "\\d{1,9}"); ) {
       line.setLength(
-          next == '\n' || line.length() > KEPT_COMPLAINT_BYTES ? 0 : line.append(next).length());
+          next == '\n' || line.length() > KEPT_ERROR_BYTES ? 0 : line.append(next).length());
     }
-    int version = Integer.parseInt(line.substring(AgentWire.GREETING.length()));
+    int version = Integer.parseInt(line.substring(AgentProtocol.GREETING.length()));
     if (version != Header.WIRE_VERSION) {
       throw new IOException("it " + Header.contrastVersion(version));
     }
@@ -183,19 +183,19 @@ final class RemoteHost {
 
   private void take(int kind, DataInput in) throws IOException {
     switch (kind) {
-      case AgentWire.HEARTBEAT -> {}
-      case AgentWire.PAUSE -> onPause.paused(in.readInt(), in.readLong());
-      case AgentWire.INPUT_TAKEN -> inputTaken.release();
-      case AgentWire.COORDINATOR -> coordinator.complete(AgentWire.readText(in));
-      case AgentWire.OUTPUT, AgentWire.ERROR_OUTPUT -> {
+      case AgentProtocol.HEARTBEAT -> {}
+      case AgentProtocol.PAUSE -> onPause.paused(in.readInt(), in.readLong());
+      case AgentProtocol.INPUT_TAKEN -> inputTaken.release();
+      case AgentProtocol.COORDINATOR -> coordinator.complete(AgentProtocol.readText(in));
+      case AgentProtocol.OUTPUT, AgentProtocol.ERROR_OUTPUT -> {
         int rank = in.readInt();
-        byte[] bytes = AgentWire.readBytes(in);
-        (kind == AgentWire.OUTPUT ? out : err).write(rank, bytes, bytes.length);
+        byte[] bytes = AgentProtocol.readBytes(in);
+        (kind == AgentProtocol.OUTPUT ? out : err).write(rank, bytes, bytes.length);
       }
-      case AgentWire.EXITED -> {
+      case AgentProtocol.EXITED -> {
         exits++;
         listener.exited(
-            new RankExit(in.readInt(), in.readInt(), RankFailure.decode(AgentWire.readText(in))));
+            new RankExit(in.readInt(), in.readInt(), RankFailure.decode(AgentProtocol.readText(in))));
       }
       default -> throw new IOException("something else has written to the remote shell's stream");
     }
@@ -209,11 +209,11 @@ final class RemoteHost {
 
   private static String tailOf(InputStream stream) {
     String tail = "";
-    var piece = new byte[KEPT_COMPLAINT_BYTES];
+    var piece = new byte[KEPT_ERROR_BYTES];
     try (stream) {
       for (int read; (read = stream.read(piece)) >= 0; ) {
         tail += new String(piece, 0, read, UTF_8);
-        tail = tail.substring(Math.max(0, tail.length() - KEPT_COMPLAINT_BYTES));
+        tail = tail.substring(Math.max(0, tail.length() - KEPT_ERROR_BYTES));
       }
     } catch (IOException _) {
       // The JDK closed the pipe when the shell ended.

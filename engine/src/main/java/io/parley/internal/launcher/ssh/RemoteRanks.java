@@ -47,7 +47,7 @@ public final class RemoteRanks implements Ranks {
                 agent.wire.send(order -> writeOrder(order, share, names, secret));
                 agent.wire.startHeartbeat();
                 String address = coordinator.join();
-                agent.wire.send(AgentWire.START, order -> AgentWire.writeText(order, address));
+                agent.wire.send(AgentProtocol.START, order -> AgentProtocol.writeText(order, address));
                 agent.startTellingPauses();
                 if (share.ranks().contains(0)) {
                   passInput(agent);
@@ -69,15 +69,15 @@ public final class RemoteRanks implements Ranks {
 
   private void writeOrder(DataOutput order, Hostfile.Share share, List<String> names, String secret)
       throws IOException {
-    AgentWire.writeLaunch(order, launch);
-    AgentWire.writeTexts(order, share.ranks().stream().map(String::valueOf).toList());
-    AgentWire.writeTexts(order, names);
-    AgentWire.writeText(order, secret);
+    AgentProtocol.writeLaunch(order, launch);
+    AgentProtocol.writeTexts(order, share.ranks().stream().map(String::valueOf).toList());
+    AgentProtocol.writeTexts(order, names);
+    AgentProtocol.writeText(order, secret);
     order.writeLong(hosts.settings().peerTimeout.toMillis());
     if (share.ranks().contains(0)) {
       PortRange ports = hosts.settings().ports;
       // The last, since the other ranks on that host take theirs from the first on.
-      AgentWire.writeText(order, String.valueOf(ports.last()));
+      AgentProtocol.writeText(order, String.valueOf(ports.last()));
     }
   }
 
@@ -91,7 +91,7 @@ public final class RemoteRanks implements Ranks {
         read = 0;
       }
       int length = read;
-      agent.wire.send(AgentWire.INPUT, order -> AgentWire.writeBytes(order, piece, length));
+      agent.wire.send(AgentProtocol.INPUT, order -> AgentProtocol.writeBytes(order, piece, length));
     }
   }
 }

@@ -33,20 +33,20 @@ import picocli.CommandLine;
  * What the JDK watches to make the {@link StartupCache}: a little of all that a launcher and its
  * ranks do as they start. It talks only to itself.
  */
-public final class Rehearsal {
+public final class TrainingRun {
   private static final int[] COUNTS = {1, 64 * 1024};
 
-  private Rehearsal() {}
+  private TrainingRun() {}
 
   public static void main(String[] args) throws IOException {
     try (JobDirectory directory = JobDirectory.create(0)) {
       launch(directory.path());
     }
     LocalJob.with(
-        Settings.load(Map.of("parley.link", "ipc")), () -> Parley.run(2, Rehearsal::talk));
+        Settings.load(Map.of("parley.link", "ipc")), () -> Parley.run(2, TrainingRun::talk));
     try {
       LocalJob.with(
-          Settings.load(Map.of("parley.link", "udp")), () -> Parley.run(2, Rehearsal::talk));
+          Settings.load(Map.of("parley.link", "udp")), () -> Parley.run(2, TrainingRun::talk));
       formCluster();
     } catch (IOException | RuntimeException _) {
       // Without loopback, the cache still serves jobs on one host.

@@ -26,7 +26,7 @@ import java.util.concurrent.locks.LockSupport;
  * What the launcher and a {@link HostAgent} say over the remote shell's standard streams. The job
  * and its secret travel here, so nothing of the user's meets a shell, and no secret a command line.
  */
-final class AgentWire {
+final class AgentProtocol {
   /** The agent's first line, after whatever a login script prints. The wire version follows. */
   static final String GREETING = "parley-agent ";
 
@@ -69,7 +69,7 @@ final class AgentWire {
 
   private final DataOutputStream out;
 
-  AgentWire(OutputStream out) {
+  AgentProtocol(OutputStream out) {
     this.out = new DataOutputStream(new BufferedOutputStream(out));
   }
 

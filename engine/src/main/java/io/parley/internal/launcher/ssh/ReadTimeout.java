@@ -7,20 +7,20 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 
 /** Notices that a reader has been kept waiting for too long. */
-final class Silence {
+final class ReadTimeout {
   private final AtomicInteger silentBeats = new AtomicInteger();
   private volatile boolean listening;
 
   /** Counts its own wake-ups, so that time in which this process was stopped does not count. */
-  Silence(Duration limit, Runnable onSilence) {
-    long beats = limit.dividedBy(AgentWire.HEARTBEAT_INTERVAL) + 2;
+  ReadTimeout(Duration limit, Runnable onSilence) {
+    long beats = limit.dividedBy(AgentProtocol.HEARTBEAT_INTERVAL) + 2;
     Thread.ofPlatform()
         .name("parley-silence")
         .daemon()
         .start(
             () -> {
               while (!listening || silentBeats.incrementAndGet() <= beats) {
-                LockSupport.parkNanos(AgentWire.HEARTBEAT_INTERVAL.toNanos());
+                LockSupport.parkNanos(AgentProtocol.HEARTBEAT_INTERVAL.toNanos());
               }
               onSilence.run();
             });
