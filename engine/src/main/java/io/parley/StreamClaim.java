@@ -1,10 +1,9 @@
 package io.parley;
 
-import java.util.concurrent.locks.LockSupport;
-
 import io.parley.internal.request.Operation;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -89,7 +89,6 @@ final class StreamReceiver extends StreamClaim {
     }
   }
 
-
   @Override
   boolean isOver() {
     return stopped || cause != null;

@@ -99,7 +99,6 @@ final class StreamSender extends StreamClaim {
     }
   }
 
-
   @Override
   boolean isOver() {
     return cause != null || answer.hasEnded();

@@ -1,7 +1,5 @@
 package io.parley.contract;
 
-import java.time.Duration;
-
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.parley.internal.rdma.SharedArena;
@@ -9,6 +7,7 @@ import io.parley.internal.rdma.fabric.LibfabricMemory;
 import io.parley.internal.remote.RemoteMemory;
 import io.parley.internal.remote.RemoteMemoryException;
 import java.lang.foreign.Arena;
+import java.time.Duration;
 import org.junit.jupiter.params.BeforeParameterizedClassInvocation;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
@@ -40,7 +39,9 @@ class LibfabricMemoryTest extends RemoteMemoryContract {
 
     @Override
     public RemoteMemory open() throws RemoteMemoryException {
-      return basic ? LibfabricMemory.openBasic(name, Duration.ofSeconds(30)) : LibfabricMemory.open(name, Duration.ofSeconds(30));
+      return basic
+          ? LibfabricMemory.openBasic(name, Duration.ofSeconds(30))
+          : LibfabricMemory.open(name, Duration.ofSeconds(30));
     }
 
     @Override

@@ -1,14 +1,12 @@
 package io.parley.internal.cli;
 
-import java.util.TreeMap;
-
 import static java.util.function.Predicate.not;
 
 import java.io.PrintWriter;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import picocli.CommandLine;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Model.CommandSpec;
@@ -45,7 +43,8 @@ record UsageMistake(String message, Optional<String> meant) {
       String option = word.split("=", 2)[0];
       return new UsageMistake(
           "Unknown option: '" + option + "'",
-          Optional.of(String.join("' or '", suggestions(option, command))).filter(not(String::isEmpty)));
+          Optional.of(String.join("' or '", suggestions(option, command)))
+              .filter(not(String::isEmpty)));
     } else if (!word.isEmpty() && !command.subcommands().isEmpty()) {
       return unknownCommand(word, command);
     } else if (failure.getArgSpec() instanceof OptionSpec option
@@ -63,12 +62,15 @@ record UsageMistake(String message, Optional<String> meant) {
     collect(parent, fullNames);
     collect(parent.root(), fullNames);
     for (OptionSpec option : parent.options()) {
-      fullNames.put(option.longestName().replaceFirst("^-+", ""), parent.qualifiedName() + " " + option.longestName());
+      fullNames.put(
+          option.longestName().replaceFirst("^-+", ""),
+          parent.qualifiedName() + " " + option.longestName());
     }
     String kind = parent.userObject() instanceof SampleCatalog ? "sample" : "command";
     return new UsageMistake(
         "Unknown " + kind + ": '" + word + "'",
-        Optional.ofNullable(fullNames.get(word)).or(() -> suggestions(word, parent).stream().findFirst().map(fullNames::get)));
+        Optional.ofNullable(fullNames.get(word))
+            .or(() -> suggestions(word, parent).stream().findFirst().map(fullNames::get)));
   }
 
   private static List<String> suggestions(String word, CommandSpec command) {

@@ -1,8 +1,5 @@
 package io.parley.internal.net;
 
-import java.util.List;
-import java.util.Set;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.hierynomus.asn1.ASN1InputStream;
@@ -35,7 +32,8 @@ import java.security.Signature;
 import java.security.cert.Certificate;
 import java.security.cert.CertificateFactory;
 import java.security.spec.NamedParameterSpec;
-import java.util.Arrays;
+import java.util.List;
+import java.util.Set;
 import javax.crypto.SecretKeyFactory;
 import javax.crypto.spec.PBEKeySpec;
 import javax.net.ssl.KeyManagerFactory;
@@ -43,7 +41,6 @@ import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLEngine;
 import javax.net.ssl.SSLSession;
 import javax.net.ssl.TrustManagerFactory;
-import javax.security.auth.x500.X500Principal;
 import org.apache.pekko.remote.artery.tcp.SSLEngineProvider;
 import scala.Option;
 
@@ -128,10 +125,13 @@ public final class JobKeys implements SSLEngineProvider {
   /** The least that X.509 allows. The JDK can read a certificate, but has no way to make one. */
   private static Certificate certify(KeyPair pair) throws GeneralSecurityException, IOException {
     var ed25519 = sequence(new ASN1ObjectIdentifier("1.3.101.112"));
-    var commonName = sequence(new ASN1ObjectIdentifier("2.5.4.3"), text(PRINTABLE_STRING, "Parley job"));
+    var commonName =
+        sequence(new ASN1ObjectIdentifier("2.5.4.3"), text(PRINTABLE_STRING, "Parley job"));
     var name = sequence(new ASN1Set(Set.of(commonName)));
-    var always = sequence(text(UTC_TIME, "700101000000Z"), text(GENERALIZED_TIME, "99991231235959Z"));
-    ASN1Sequence key = new ASN1InputStream(new DERDecoder(), pair.getPublic().getEncoded()).readObject();
+    var always =
+        sequence(text(UTC_TIME, "700101000000Z"), text(GENERALIZED_TIME, "99991231235959Z"));
+    ASN1Sequence key =
+        new ASN1InputStream(new DERDecoder(), pair.getPublic().getEncoded()).readObject();
     var body = sequence(new ASN1Integer(1), ed25519, name, always, name, key);
     Signature signer = Signature.getInstance("Ed25519");
     signer.initSign(pair.getPrivate());

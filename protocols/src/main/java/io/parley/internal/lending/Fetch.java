@@ -105,7 +105,8 @@ final class Fetch extends ActorOperation<Fetch.Event> {
         event ->
             switch (event) {
               case Answered(var failure, var noOffer) -> {
-                boolean explained = own == null || noOffer || own.kind() == Failure.Kind.PEER_FAILED;
+                boolean explained =
+                    own == null || noOffer || own.kind() == Failure.Kind.PEER_FAILED;
                 yield done(failure != null && explained ? failure : forCaller(own));
               }
               case Received _ -> Behaviors.same();

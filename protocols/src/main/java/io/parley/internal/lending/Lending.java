@@ -1,7 +1,5 @@
 package io.parley.internal.lending;
 
-import io.parley.internal.request.Operation;
-
 import io.parley.internal.group.Failure;
 import io.parley.internal.group.Group;
 import io.parley.internal.layout.ElementType;
@@ -10,6 +8,7 @@ import io.parley.internal.link.Departure;
 import io.parley.internal.link.Link;
 import io.parley.internal.request.Contexts;
 import io.parley.internal.request.Messenger;
+import io.parley.internal.request.Operation;
 import io.parley.internal.request.Send;
 import io.parley.internal.wire.MalformedFrameException;
 import java.nio.ByteBuffer;
@@ -24,8 +23,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Both sides of fetching. A fetch is a notice that carries a claim; the owner sends the bytes as a
- * message, and afterwards says whether its offer was still open. Only that answer makes it
- * succeed.
+ * message, and afterwards says whether its offer was still open. Only that answer makes it succeed.
  */
 public final class Lending implements Contexts.Owner {
   /** The bytes that a valid claim may fetch. */
@@ -81,7 +79,8 @@ public final class Lending implements Contexts.Owner {
       case CANCEL ->
           messenger.defer(() -> Optional.ofNullable(loans.get(key)).ifPresent(Send::cancel));
       case LENT, REFUSED, NO_OFFER -> {
-        Failure failure = kind == LENT ? null : kind == NO_OFFER ? OFFER_NOT_OPEN : Failure.decode(notice);
+        Failure failure =
+            kind == LENT ? null : kind == NO_OFFER ? OFFER_NOT_OPEN : Failure.decode(notice);
         if (fetch != null) {
           fetch.onAnswer(failure, kind == NO_OFFER);
         }
@@ -147,8 +146,8 @@ public final class Lending implements Contexts.Owner {
           loans.remove(key);
           Failure failure = send.failure();
           if (!loan.isOpen.getAsBoolean()) {
- notify(key.peer, NO_OFFER, key.tag, _ -> {});
-} else if (failure == null) {
+            notify(key.peer, NO_OFFER, key.tag, _ -> {});
+          } else if (failure == null) {
             notify(key.peer, LENT, key.tag, _ -> {});
           } else {
             notify(key.peer, REFUSED, key.tag, Failure.of(failure.message())::encode);

@@ -1,7 +1,6 @@
 package io.parley.internal.request;
 
 import io.parley.internal.actor.ActorPool;
-
 import io.parley.internal.actor.RootActor;
 import io.parley.internal.actor.Supervisor;
 import io.parley.internal.channel.Channels;

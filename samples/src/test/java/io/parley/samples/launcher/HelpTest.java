@@ -83,7 +83,15 @@ class HelpTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"walk", "rnu -n 2 Hello", "sample haet -n 4", "run -n 2 --oversubscribe Hello", "run -n 2 --lnik=tcp Hello", "sample heat --gird 64"})
+  @ValueSource(
+      strings = {
+        "walk",
+        "rnu -n 2 Hello",
+        "sample haet -n 4",
+        "run -n 2 --oversubscribe Hello",
+        "run -n 2 --lnik=tcp Hello",
+        "sample heat --gird 64"
+      })
   void aWordThatResemblesNoNameGetsNoSuggestion(String arguments) throws IOException {
     Outcome outcome = execute("parley " + arguments);
     assertThat(outcome.status()).isEqualTo(2);

@@ -40,7 +40,11 @@ public final class LocalRanks implements Ranks {
 
   /** {@code acrossHosts} is null for a whole job. */
   public LocalRanks(
-      Launch launch, List<Integer> ranks, @Nullable AcrossHosts acrossHosts, Output out, Output err) {
+      Launch launch,
+      List<Integer> ranks,
+      @Nullable AcrossHosts acrossHosts,
+      Output out,
+      Output err) {
     this.launch = launch;
     this.ranks = ranks;
     this.acrossHosts = acrossHosts;

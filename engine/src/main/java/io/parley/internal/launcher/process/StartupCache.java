@@ -70,7 +70,8 @@ public record StartupCache(Path file) {
     return List.of(
         "-XX:AOTCache=" + file,
         "-Xlog:aot*=off,cds*=off",
-        // Compiled by the training run's profiles, a program's own loops over segments run ten times
+        // Compiled by the training run's profiles, a program's own loops over segments run ten
+        // times
         // slower.
         "-XX:+UnlockDiagnosticVMOptions",
         "-XX:-AOTReplayTraining");

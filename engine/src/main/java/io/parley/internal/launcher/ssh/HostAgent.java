@@ -32,7 +32,8 @@ import org.jspecify.annotations.Nullable;
  * shell. When its input ends or falls silent, the launcher is gone or done, and it stops the ranks.
  */
 public final class HostAgent implements Ranks.Listener {
-  private final AgentProtocol launcher = new AgentProtocol(new FileOutputStream(FileDescriptor.out));
+  private final AgentProtocol launcher =
+      new AgentProtocol(new FileOutputStream(FileDescriptor.out));
   private final DataInputStream orders = new DataInputStream(System.in);
   private final ExecutorService input =
       Executors.newSingleThreadExecutor(Thread.ofPlatform().daemon().factory());
@@ -72,7 +73,8 @@ public final class HostAgent implements Ranks.Listener {
   }
 
   private void serve() throws IOException {
-    launcher.send(out -> out.writeBytes("\n" + AgentProtocol.GREETING + Header.WIRE_VERSION + "\n"));
+    launcher.send(
+        out -> out.writeBytes("\n" + AgentProtocol.GREETING + Header.WIRE_VERSION + "\n"));
     launcher.startHeartbeat();
     Launch launch = AgentProtocol.readLaunch(orders);
     List<Integer> share = AgentProtocol.readTexts(orders).stream().map(Integer::valueOf).toList();
@@ -80,7 +82,8 @@ public final class HostAgent implements Ranks.Listener {
     String secret = AgentProtocol.readText(orders);
     var silence = new ReadTimeout(Duration.ofMillis(orders.readLong()), () -> System.exit(1));
     if (share.contains(0)) {
-      String coordinator = chooseCoordinator(hosts, PortRange.parse(AgentProtocol.readText(orders)));
+      String coordinator =
+          chooseCoordinator(hosts, PortRange.parse(AgentProtocol.readText(orders)));
       launcher.send(AgentProtocol.COORDINATOR, out -> AgentProtocol.writeText(out, coordinator));
     }
     for (int kind; (kind = silence.awaitMessage(orders)) >= 0; ) {
@@ -88,7 +91,8 @@ public final class HostAgent implements Ranks.Listener {
         start(
             launch,
             share,
-            new LocalRanks.AcrossHosts(AgentProtocol.readText(orders), secret, launcher::sendPause));
+            new LocalRanks.AcrossHosts(
+                AgentProtocol.readText(orders), secret, launcher::sendPause));
       } else if (kind == AgentProtocol.PAUSE) {
         notePause(orders.readInt(), orders.readLong());
       } else if (kind == AgentProtocol.INPUT) {
@@ -98,12 +102,16 @@ public final class HostAgent implements Ranks.Listener {
     }
   }
 
-  private synchronized void start(Launch launch, List<Integer> share, LocalRanks.AcrossHosts acrossHosts)
-      throws IOException {
+  private synchronized void start(
+      Launch launch, List<Integer> share, LocalRanks.AcrossHosts acrossHosts) throws IOException {
     if (!stopped) {
       ranks =
           new LocalRanks(
-              launch, share, acrossHosts, output(AgentProtocol.OUTPUT), output(AgentProtocol.ERROR_OUTPUT));
+              launch,
+              share,
+              acrossHosts,
+              output(AgentProtocol.OUTPUT),
+              output(AgentProtocol.ERROR_OUTPUT));
       ranks.start(this);
     }
   }

@@ -195,7 +195,8 @@ final class RemoteHost {
       case AgentProtocol.EXITED -> {
         exits++;
         listener.exited(
-            new RankExit(in.readInt(), in.readInt(), RankFailure.decode(AgentProtocol.readText(in))));
+            new RankExit(
+                in.readInt(), in.readInt(), RankFailure.decode(AgentProtocol.readText(in))));
       }
       default -> throw new IOException("something else has written to the remote shell's stream");
     }

@@ -47,7 +47,8 @@ public final class RemoteRanks implements Ranks {
                 agent.wire.send(order -> writeOrder(order, share, names, secret));
                 agent.wire.startHeartbeat();
                 String address = coordinator.join();
-                agent.wire.send(AgentProtocol.START, order -> AgentProtocol.writeText(order, address));
+                agent.wire.send(
+                    AgentProtocol.START, order -> AgentProtocol.writeText(order, address));
                 agent.startTellingPauses();
                 if (share.ranks().contains(0)) {
                   passInput(agent);

@@ -1,7 +1,5 @@
 package io.parley.internal.rdma.fabric;
 
-import java.time.Duration;
-
 import io.parley.internal.layout.Layout;
 import io.parley.internal.linux.Linux;
 import io.parley.internal.rdma.SharedRegion;
@@ -14,6 +12,7 @@ import io.parley.internal.wire.Backend;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
@@ -77,7 +76,8 @@ public final class LibfabricMemory implements RemoteMemory {
    *
    * @throws RemoteMemoryException saying why it cannot, and what to do about it
    */
-  public static LibfabricMemory open(String provider, Duration peerTimeout) throws RemoteMemoryException {
+  public static LibfabricMemory open(String provider, Duration peerTimeout)
+      throws RemoteMemoryException {
     return openFirst(Provider.named(provider), Traits.HONOURED, peerTimeout);
   }
 
@@ -90,7 +90,8 @@ public final class LibfabricMemory implements RemoteMemory {
    * As {@link #open}, with {@code FI_MR_BASIC}: a software provider then chooses the keys and takes
    * virtual addresses, as hardware does.
    */
-  public static LibfabricMemory openBasic(String provider, Duration peerTimeout) throws RemoteMemoryException {
+  public static LibfabricMemory openBasic(String provider, Duration peerTimeout)
+      throws RemoteMemoryException {
     return openFirst(Provider.named(provider), Traits.FI_MR_BASIC, peerTimeout);
   }
 
@@ -184,8 +185,8 @@ public final class LibfabricMemory implements RemoteMemory {
     }
   }
 
-  private static LibfabricMemory openFirst(List<Provider> providers, int mrMode, Duration peerTimeout)
-      throws RemoteMemoryException {
+  private static LibfabricMemory openFirst(
+      List<Provider> providers, int mrMode, Duration peerTimeout) throws RemoteMemoryException {
     Library library = Library.load();
     var reasons = new ArrayList<String>();
     for (Provider provider : providers) {

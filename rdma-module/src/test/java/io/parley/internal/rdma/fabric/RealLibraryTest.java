@@ -1,7 +1,5 @@
 package io.parley.internal.rdma.fabric;
 
-import java.time.Duration;
-
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -16,6 +14,7 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
@@ -130,7 +129,8 @@ class RealLibraryTest {
     // Time passes quickly once the owner is dead.
     var hurry = new AtomicBoolean();
     var timeouts =
-        new Timeouts(() -> System.nanoTime() * (hurry.get() ? 100 : 1), Duration.ofSeconds(30).toNanos());
+        new Timeouts(
+            () -> System.nanoTime() * (hurry.get() ? 100 : 1), Duration.ofSeconds(30).toNanos());
     try (var initiator = new LibfabricMemory(domain, timeouts, MemlockWarning.OF_PROCESS);
         var owner = new Child(Map.of(), "own", provider)) {
       long key = Long.parseLong(owner.readLine());

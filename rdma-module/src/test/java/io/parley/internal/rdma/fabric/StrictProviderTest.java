@@ -1,7 +1,5 @@
 package io.parley.internal.rdma.fabric;
 
-import java.time.Duration;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
@@ -14,6 +12,7 @@ import io.parley.internal.remote.RemoteMemoryException;
 import io.parley.internal.remote.RemotePeer;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -401,6 +400,4 @@ class StrictProviderTest {
       owner.poll();
     }
   }
-
-
 }
