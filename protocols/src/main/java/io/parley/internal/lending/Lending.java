@@ -36,8 +36,6 @@ public final class Lending implements Contexts.Owner {
     @Nullable Loan honour(ByteBuffer claim);
   }
 
-  public static final int MAX_CLAIM_BYTES = Link.CONTROL_PAYLOAD_BYTES - 8;
-
   static final byte FETCH = 0;
   static final byte CANCEL = 1;
   private static final byte LENT = 2;

@@ -5,26 +5,22 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import io.parley.internal.linux.Libc;
 import io.parley.internal.remote.Access;
 import io.parley.internal.remote.Registration;
-import io.parley.internal.remote.RemoteMemory;
 import io.parley.internal.remote.RemoteMemoryException;
-import io.parley.internal.remote.RemotePeer;
 import io.parley.internal.wire.Backend;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.function.Consumer;
 
 /**
  * Cross-memory attach: the kernel copies from another process's native memory. It only reads, since
  * nothing could revoke a writer. An address is a pid, a nonce, and where the nonce and the key
  * table lie.
  */
-public final class CmaMemory implements RemoteMemory {
+public final class CmaMemory extends CopyingMemory {
   private final Arena arena = Arena.ofShared();
   private final MemorySegment table = arena.allocate(KeyTable.BYTES, KeyTable.RECORD_BYTES);
   private final MemorySegment nonce = arena.allocateFrom(JAVA_LONG, Secrets.one());
   private final KeyTable keys = new KeyTable(table);
-  private final List<CmaPeer> peers = new ArrayList<>();
 
   private record Key(KeyTable keys, long key, long address) implements Registration {
     @Override
@@ -58,10 +54,8 @@ public final class CmaMemory implements RemoteMemory {
   }
 
   @Override
-  public RemotePeer attach(byte[] address) throws RemoteMemoryException {
-    var peer = new CmaPeer(CmaPeer.Address.decode(address), peers::remove);
-    peers.add(peer);
-    return peer;
+  CopyingPeer reach(byte[] address, Consumer<CopyingPeer> onClose) throws RemoteMemoryException {
+    return new CmaPeer(CmaPeer.Address.decode(address), onClose);
   }
 
   /** The collector may move anything on the heap. */
@@ -87,15 +81,8 @@ public final class CmaMemory implements RemoteMemory {
   }
 
   @Override
-  public void poll() {
-    for (int i = 0; i < peers.size(); i++) {
-      peers.get(i).readBatch();
-    }
-  }
-
-  @Override
   public void close() {
-    List.copyOf(peers).forEach(CmaPeer::close);
+    super.close();
     table.fill((byte) 0);
     nonce.fill((byte) 0);
     arena.close();

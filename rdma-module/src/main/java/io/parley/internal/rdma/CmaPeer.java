@@ -5,12 +5,10 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import io.parley.internal.layout.Layout;
 import io.parley.internal.linux.VectoredRead;
 import io.parley.internal.remote.RemoteMemoryException;
-import io.parley.internal.remote.RemotePeer;
 import io.parley.internal.remote.Transfer;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -20,11 +18,8 @@ import org.jspecify.annotations.Nullable;
  * Reads from one process, several transfers to a system call. After the data, the same call fetches
  * each key's record and the process's nonce, which shows that the key and the pid were still good.
  */
-final class CmaPeer implements RemotePeer {
+final class CmaPeer extends CopyingPeer {
   private static final int MAX_BATCH = 32;
-
-  /** Bounds the time for which one call keeps the endpoint from its links. */
-  private static final long MAX_BATCH_BYTES = 1 << 20;
 
   record Address(int pid, long nonce, long nonceAt, long tableAt) {
     private static final int BYTES = Integer.BYTES + 3 * Long.BYTES;
@@ -48,36 +43,20 @@ final class CmaPeer implements RemotePeer {
   }
 
   private final Address address;
-  private final Consumer<CmaPeer> onClose;
   private final Arena arena = Arena.ofAuto();
   private final VectoredRead call = new VectoredRead(arena, 2 * MAX_BATCH + 1);
   private final MemorySegment records =
       arena.allocate(MAX_BATCH * KeyTable.RECORD_BYTES, Long.BYTES);
   private final MemorySegment nonce = arena.allocate(JAVA_LONG);
-  private final ArrayDeque<Transfer> waiting = new ArrayDeque<>();
   private final List<Transfer> batch = new ArrayList<>();
-  private boolean closed;
 
-  CmaPeer(Address address, Consumer<CmaPeer> onClose) throws RemoteMemoryException {
+  CmaPeer(Address address, Consumer<CopyingPeer> onClose) throws RemoteMemoryException {
+    super(onClose);
     this.address = address;
-    this.onClose = onClose;
     String problem = readWithNonce(nonce);
     if (problem != null) {
       throw new RemoteMemoryException(problem);
     }
-  }
-
-  @Override
-  public long maxTransferBytes() {
-    return MAX_BATCH_BYTES;
-  }
-
-  @Override
-  public void get(Transfer transfer) throws RemoteMemoryException {
-    if (closed) {
-      throw new RemoteMemoryException("the peer is gone");
-    }
-    waiting.add(transfer);
   }
 
   @Override
@@ -86,26 +65,18 @@ final class CmaPeer implements RemotePeer {
   }
 
   @Override
-  public void close() {
-    closed = true;
-    onClose.accept(this);
-    while (!waiting.isEmpty()) {
-      waiting.remove().fail("the peer is gone");
-    }
-  }
-
-  void readBatch() {
-    if (waiting.isEmpty()) {
+  void copySome() {
+    if (gets.isEmpty()) {
       return;
     }
-    MemorySegment guard = waiting.element().local;
+    MemorySegment guard = gets.element().local;
     batch.clear();
     for (long bytes = 0;
-        bytes < MAX_BATCH_BYTES
+        bytes < MAX_POLL_BYTES
             && batch.size() < MAX_BATCH
-            && !waiting.isEmpty()
-            && waiting.element().local.scope().equals(guard.scope()); ) {
-      Transfer transfer = waiting.remove();
+            && !gets.isEmpty()
+            && gets.element().local.scope().equals(guard.scope()); ) {
+      Transfer transfer = gets.remove();
       batch.add(transfer);
       call.add(transfer.local.address(), transfer.address, transfer.local.byteSize());
       bytes += transfer.local.byteSize();
@@ -123,11 +94,7 @@ final class CmaPeer implements RemotePeer {
           batchProblem != null
               ? batchProblem
               : KeyTable.check(records, i * KeyTable.RECORD_BYTES, transfer);
-      if (problem == null) {
-        transfer.succeed();
-      } else {
-        transfer.fail(problem);
-      }
+      complete(transfer, problem);
     }
   }
 

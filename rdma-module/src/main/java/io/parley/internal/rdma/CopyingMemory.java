@@ -8,7 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 
-/** What the back ends that copy with the processor share: any memory can be their local side. */
+/** What the back ends that copy with the processor share: their peers, and polling them. */
 abstract class CopyingMemory implements RemoteMemory {
   private final List<CopyingPeer> peers = new ArrayList<>();
 
@@ -23,7 +23,7 @@ abstract class CopyingMemory implements RemoteMemory {
   }
 
   @Override
-  public final MemorySegment allocateStaging(long bytes) throws RemoteMemoryException {
+  public MemorySegment allocateStaging(long bytes) throws RemoteMemoryException {
     try {
       return MemorySegment.ofArray(new byte[Math.toIntExact(bytes)]);
     } catch (OutOfMemoryError | ArithmeticException exhausted) {

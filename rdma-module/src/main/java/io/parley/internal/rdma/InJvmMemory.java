@@ -107,7 +107,7 @@ public final class InJvmMemory extends CopyingMemory {
     if (target == null) {
       throw new RemoteMemoryException("the peer is not in this JVM");
     }
-    return new CopyingPeer(onClose) {
+    return new SegmentPeer(onClose) {
       @Override
       MemorySegment resolve(Transfer transfer) throws RemoteMemoryException {
         return target.regionOf(transfer).rangeOf(transfer);

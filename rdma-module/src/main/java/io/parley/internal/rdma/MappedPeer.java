@@ -18,7 +18,7 @@ import java.util.LinkedHashMap;
 import java.util.function.Consumer;
 
 /** One peer's key table and regions, mapped as they are needed. */
-final class MappedPeer extends CopyingPeer {
+final class MappedPeer extends SegmentPeer {
   /** Beyond this, the region that was used longest ago is unmapped. */
   private static final int MAX_MAPPINGS = 256;
 
