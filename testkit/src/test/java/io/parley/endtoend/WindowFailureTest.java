@@ -63,11 +63,14 @@ class WindowFailureTest {
           }
           try (Arena arena = world.newArena();
               Window window = world.expose(longsIn(arena, LARGE))) {
+            // The window may lie where the freed memory did, and then a stray read finds this.
+            assertThat(window.fetchAndAdd(10 + world.rank(), world.rank(), 0)).isZero();
             window.fence();
+            int peer = 1 - world.rank();
             for (int count : COUNTS) {
-              assertEachFails(window, 1 - world.rank(), gone.slice(0, count));
+              assertEachFails(window, peer, gone.slice(0, count));
             }
-            assertThat(window.fetchAndAdd(1, 1 - world.rank(), 0)).isZero();
+            assertThat(window.fetchAndAdd(1, peer, 0)).isEqualTo(10 + peer);
           }
         });
   }

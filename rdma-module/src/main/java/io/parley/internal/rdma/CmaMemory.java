@@ -61,7 +61,8 @@ public final class CmaMemory extends CopyingMemory {
   /** The collector may move anything on the heap. */
   @Override
   public boolean accepts(MemorySegment memory, Access access) {
-    return memory.isNative() && access != Access.WRITE;
+    // A peer would read whatever has taken the place of freed memory.
+    return memory.isNative() && access != Access.WRITE && memory.scope().isAlive();
   }
 
   @Override
