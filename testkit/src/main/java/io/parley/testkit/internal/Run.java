@@ -122,7 +122,7 @@ public final class Run {
                 new Scenario.Algorithms(Tuning.Algorithms.AUTO, timeline.oneOf(16384, 1 << 20)));
     return new Tuning(
         scenario.has(new Scenario.NoBuffering()) ? -1 : eagerLimit,
-        eagerLimit / timeline.oneOf(1, 4),
+        Math.max(64, eagerLimit / timeline.oneOf(1, 4)),
         credit,
         !timeline.oneIn(3),
         scenario.maxRequests(),
