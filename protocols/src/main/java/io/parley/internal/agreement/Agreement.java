@@ -23,6 +23,9 @@ import org.jspecify.annotations.Nullable;
  * returns. So no later coordinator can miss a decision that a survivor has taken, and a rank owes
  * nothing once it has returned. That costs p² small notices. Every survivor must come to the same
  * verdicts on death, so one broken link counts only once it has led to an eviction.
+ *
+ * <p>The coordinator returns last, once all have reported the decision. Otherwise one that is being
+ * evicted could return a result which the survivors never take.
  */
 public final class Agreement<T> extends Operation {
   private final Agreements owner;
@@ -32,6 +35,7 @@ public final class Agreement<T> extends Operation {
   private final @Nullable Function<Group, T> founder;
   private int number;
   private int reportedTo = -1;
+  private @Nullable Report taken;
   private int agreed;
   private @Nullable T founded;
 
@@ -82,17 +86,22 @@ public final class Agreement<T> extends Operation {
   /** Returns whether this rank's part is over. */
   boolean advance(Map<Integer, Report> reports, BitSet gone) {
     int coordinator = gone.nextClearBit(0);
-    Report decision =
-        coordinator == group.rank() ? decide(reports, gone) : reports.get(coordinator);
-    if (decision != null && decision.isDecision()) {
-      Report taken = decision.takenFrom(coordinator);
-      IntStream.range(0, group.size())
-          .filter(rank -> rank != group.rank() && !gone.get(rank))
-          .forEach(rank -> owner.tell(rank, number, taken));
+    boolean coordinates = coordinator == group.rank();
+    if (taken == null) {
+      Report decision = coordinates ? decide(reports, gone) : reports.get(coordinator);
+      if (decision != null && decision.isDecision()) {
+        Report own = decision.takenFrom(coordinator);
+        others(gone).forEach(rank -> owner.tell(rank, number, own));
+        taken = own;
+      }
+    }
+    if (taken != null
+        && (!coordinates
+            || others(gone).mapToObj(reports::get).allMatch(seen -> seen != null && seen.isDecision()))) {
       conclude(taken);
       return true;
     }
-    if (coordinator != reportedTo && coordinator != group.rank()) {
+    if (coordinator != reportedTo && !coordinates) {
       reportedTo = coordinator;
       owner.tell(coordinator, number, new Report(Report.UNDECIDED, flags, new BitSet()));
     }
@@ -108,9 +117,12 @@ public final class Agreement<T> extends Operation {
     }
   }
 
+  private IntStream others(BitSet gone) {
+    return IntStream.range(0, group.size()).filter(rank -> rank != group.rank() && !gone.get(rank));
+  }
+
   private @Nullable Report decide(Map<Integer, Report> reports, BitSet gone) {
-    if (IntStream.range(0, group.size())
-        .anyMatch(rank -> rank != group.rank() && !gone.get(rank) && !reports.containsKey(rank))) {
+    if (!others(gone).allMatch(reports::containsKey)) {
       return null;
     }
     return reports.values().stream()
