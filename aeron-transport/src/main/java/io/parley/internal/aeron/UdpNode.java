@@ -199,9 +199,10 @@ public final class UdpNode implements AutoCloseable {
 
   /** The driver tells no client that it has no room for an image, and would try for ever. */
   private void onError(Throwable error) {
-    driverErrors.onError(error);
     if (error instanceof StorageSpaceException full) {
       links.forEach(link -> link.noRoom = full);
+    } else {
+      driverErrors.onError(error);
     }
   }
 
