@@ -28,12 +28,18 @@ class StartupCacheTest {
 
     public static void main(String[] args) {
       System.out.println(System.getProperty("java.class.path").split(File.pathSeparator, 2)[0]);
-      System.out.println(
-          System.getProperty("java.vm.info").contains("sharing")
-              + " "
-              + ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class)
-                  .getVMOption("AOTReplayTraining")
-                  .getValue());
+      System.out.println(System.getProperty("java.vm.info").contains("sharing") + " " + replay());
+    }
+
+    /** The JVM hides this option unless it was unlocked, which only a rank with the cache does. */
+    private static String replay() {
+      try {
+        return ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class)
+            .getVMOption("AOTReplayTraining")
+            .getValue();
+      } catch (IllegalArgumentException _) {
+        return "hidden";
+      }
     }
   }
 
