@@ -37,6 +37,9 @@
     <!-- "check" fails on unformatted code; "fix" rewrites it. -->
     <format>check</format>
     <test.heap>2g</test.heap>
+    <!-- The profile "long" changes these two. A short run ends before the second JIT compiler pays. -->
+    <test.excluded>long</test.excluded>
+    <test.options>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</test.options>
 
     <pekko.version>1.7.0</pekko.version>
     <!-- Aeron 1.47 brings Agrona 2, which needs JVM flags; 1.45 needs them too. This pair needs none. -->
@@ -275,7 +278,8 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.4</version>
           <configuration>
-            <argLine>-Xmx${test.heap} --enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow</argLine>
+            <argLine>-Xmx${test.heap} ${test.options} --enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow</argLine>
+            <excludedGroups>${test.excluded}</excludedGroups>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <properties>
               <configurationParameters>
@@ -311,6 +315,42 @@
   </build>
 
   <profiles>
+    <!-- Adds the tests tagged "long", every variant and more seeds, in JVMs with their usual flags. -->
+    <profile>
+      <id>long</id>
+      <properties>
+        <test.excluded/>
+        <test.options/>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <systemPropertyVariables>
+                <test.long>true</test.long>
+                <compiled.seeds>18</compiled.seeds>
+                <workload.seeds>5000</workload.seeds>
+              </systemPropertyVariables>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+
+    <!-- A test that is asked for by name runs, even if it is long. -->
+    <profile>
+      <id>named-test</id>
+      <activation>
+        <property>
+          <name>test</name>
+        </property>
+      </activation>
+      <properties>
+        <test.excluded/>
+      </properties>
+    </profile>
+
     <!-- The sources and Javadoc jars, and in samples the archive. -Dquick leaves them out. -->
     <profile>
       <id>artifacts</id>

@@ -4,6 +4,8 @@ import static io.parley.internal.request.Tuning.Algorithms.LONG;
 import static io.parley.internal.request.Tuning.Algorithms.SHORT;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Tag;
 import io.parley.Buffer;
 import io.parley.Communicator;
 import io.parley.Op;
@@ -25,8 +27,20 @@ import org.junit.jupiter.params.provider.ValueSource;
 class CostTest {
   private record Cost(String name, Algorithms algorithms, Program program, int hops, long bytes) {}
 
+  @Test
+  @Tag("long")
+  void treesCostTheSameFormulasOn256Ranks() {
+    treesCostWhatTheirFormulasSay(256);
+  }
+
+  @Test
+  @Tag("long")
+  void ringsAndExchangesCostTheSameFormulasOn64Ranks() {
+    ringsAndExchangesCostWhatTheirFormulasSay(64);
+  }
+
   @ParameterizedTest
-  @ValueSource(ints = {16, 23, 64, 256})
+  @ValueSource(ints = {16, 23, 64})
   void treesCostWhatTheirFormulasSay(int p) {
     int floor = 31 - Integer.numberOfLeadingZeros(p);
     int q = 1 << floor;
@@ -70,7 +84,7 @@ class CostTest {
 
   /** These send p² messages, so more ranks would take too long to simulate. */
   @ParameterizedTest
-  @ValueSource(ints = {16, 23, 64})
+  @ValueSource(ints = {16, 23})
   void ringsAndExchangesCostWhatTheirFormulasSay(int p) {
     check(
         p,

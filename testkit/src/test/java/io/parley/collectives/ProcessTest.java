@@ -2,6 +2,7 @@ package io.parley.collectives;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import org.junit.jupiter.api.Tag;
 import io.parley.internal.request.Tuning.Algorithms;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -13,6 +14,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** The checking program as real processes, through the launcher. */
+@Tag("long")
 class ProcessTest {
   @ParameterizedTest
   @EnumSource(names = {"SHORT", "LONG"})

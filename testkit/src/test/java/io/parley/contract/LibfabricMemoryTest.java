@@ -2,6 +2,7 @@ package io.parley.contract;
 
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import java.util.List;
 import io.parley.internal.rdma.SharedArena;
 import io.parley.internal.rdma.fabric.LibfabricMemory;
 import io.parley.internal.remote.RemoteMemory;
@@ -11,22 +12,23 @@ import java.time.Duration;
 import org.junit.jupiter.params.BeforeParameterizedClassInvocation;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** The software providers over loopback, between two processes. */
 @ParameterizedClass(name = "{0}")
-@ValueSource(
-    classes = {
-      LibfabricMemoryTest.Net.class,
-      LibfabricMemoryTest.Tcp.class,
-      LibfabricMemoryTest.TcpBasic.class,
-      LibfabricMemoryTest.Sockets.class
-    })
+@MethodSource("providers")
 class LibfabricMemoryTest extends RemoteMemoryContract {
   /** CI must not pass by skipping. */
   private static final boolean REQUIRED = "true".equals(System.getenv("CI"));
 
   @Parameter Class<? extends Ends> ends;
+
+  /** The TCP provider is slow to open, so only {@code -Plong} runs it. */
+  static List<Class<? extends Ends>> providers() {
+    return Boolean.getBoolean("test.long")
+        ? List.of(Net.class, Tcp.class, TcpBasic.class, Sockets.class)
+        : List.of(Net.class, Sockets.class);
+  }
 
   abstract static class Ends implements MemoryProvider {
     private final String name;

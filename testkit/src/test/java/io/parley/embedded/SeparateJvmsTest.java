@@ -5,6 +5,7 @@ import static io.parley.embedded.Nodes.until;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import org.junit.jupiter.api.Tag;
 import com.sun.management.OperatingSystemMXBean;
 import io.parley.PeerFailedException;
 import java.io.IOException;
@@ -26,6 +27,7 @@ import org.junit.jupiter.api.Timeout;
 /** The life of one cluster. JVMs are slow to start, so each step goes on from the one before. */
 @Timeout(90)
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+@Tag("long")
 class SeparateJvmsTest {
   private static final long GIB = 1L << 30;
   private static final int LARGE = 1 << 20;

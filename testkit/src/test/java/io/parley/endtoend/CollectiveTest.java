@@ -31,8 +31,8 @@ class CollectiveTest {
   static Stream<Arguments> everyVariantAndSize() {
     // Every pair of ranks on a network costs a handshake, and no algorithm depends on the link.
     return Stream.concat(
-        Job.hostVariants()
-            .flatMap(job -> Stream.of(1, 2, 3, 5, 8).map(ranks -> Arguments.of(job, ranks))),
+        Stream.of(1, 2, 3, 5, 8)
+            .flatMap(ranks -> Pairwise.host(ranks).map(job -> Arguments.of(job, ranks))),
         Job.networkVariants().map(job -> Arguments.of(job, 3)));
   }
 

@@ -9,6 +9,8 @@ import static io.parley.endtoend.Talk.signal;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Tag;
 import io.parley.Buffer;
 import io.parley.Communicator;
 import io.parley.Message;
@@ -28,11 +30,19 @@ class FlowControlTest {
 
   @OnEveryVariant
   void aSenderIsHeldBackWhileItsReceiverPostsNothing(Job job) {
+    assertHeldBack(job, Duration.ofMillis(100));
+  }
+
+  @Test
+  @Tag("long")
+  void aSenderIsHeldBackForLongerThanTheLinksOwnTimers() {
+    Job ipc = Job.hostVariants().findFirst().orElseThrow().with("link", "ipc");
+    assertHeldBack(ipc, Duration.ofSeconds(5));
+  }
+
+  private static void assertHeldBack(Job job, Duration pause) {
     int messages = job.isOnNetwork() ? 2_000 : 100_000;
     int bytes = 1024;
-    // The full pause is there to outlast a link's own timers, so one variant of a real link has it.
-    Duration pause =
-        Duration.ofMillis(job.has("link", "ipc") && job.has("shortcut", "on") ? 5000 : 100);
     var sent = new AtomicInteger();
     job.with("credit", BUDGET)
         .run(

@@ -286,6 +286,6 @@ class HazardTest {
   }
 
   private static Job on(String link) {
-    return Job.variants().findFirst().orElseThrow().with("link", link);
+    return Job.hostVariants().findFirst().orElseThrow().with("link", link);
   }
 }

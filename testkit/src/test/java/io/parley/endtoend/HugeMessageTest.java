@@ -8,6 +8,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import org.junit.jupiter.api.Tag;
 import com.sun.management.OperatingSystemMXBean;
 import io.parley.Buffer;
 import java.lang.foreign.Arena;
@@ -23,6 +24,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Sizes and offsets that do not fit in 32 bits. */
+@Tag("long")
 class HugeMessageTest {
   private static final long GIB = 1L << 30;
   private static final long CAPACITY = 4 * GIB + 16;

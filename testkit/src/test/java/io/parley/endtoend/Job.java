@@ -24,11 +24,6 @@ final class Job {
     this.settings = settings;
   }
 
-  /** What every end-to-end test runs on. A new link or mode is added here. */
-  static Stream<Job> variants() {
-    return Stream.concat(hostVariants(), networkVariants());
-  }
-
   /** The links between hosts, on loopback, carrying every byte themselves. */
   static Stream<Job> networkVariants() {
     Job plain = new Job(Map.of("remote-memory", "none", "shortcut", "on"));
@@ -76,8 +71,13 @@ final class Job {
     return new Job(changed);
   }
 
+  /** Empty if this job leaves the setting alone. */
+  String get(String key) {
+    return settings.getOrDefault(key, "");
+  }
+
   boolean has(String key, String value) {
-    return value.equals(settings.get(key));
+    return value.equals(get(key));
   }
 
   boolean isOnNetwork() {

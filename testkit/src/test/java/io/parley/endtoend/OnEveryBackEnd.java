@@ -11,5 +11,5 @@ import org.junit.jupiter.params.provider.MethodSource;
 @Target(ElementType.METHOD)
 @Retention(RetentionPolicy.RUNTIME)
 @ParameterizedTest(name = "{0}")
-@MethodSource({"io.parley.endtoend.Job#variants", "io.parley.endtoend.Job#backEndVariants"})
+@MethodSource({"io.parley.endtoend.Pairwise#variants", "io.parley.endtoend.Job#backEndVariants"})
 @interface OnEveryBackEnd {}

@@ -1,5 +1,6 @@
 package io.parley.endtoend;
 
+import org.junit.jupiter.api.TestInfo;
 import io.parley.Program;
 import io.parley.testkit.Simulation;
 import java.util.stream.Stream;
@@ -14,10 +15,10 @@ record Stage(String name, Runner runner, int mostRounds) {
     void run(int ranks, Program program);
   }
 
-  static Stream<Stage> all() {
+  static Stream<Stage> all(TestInfo test) {
     Runner simulator = (ranks, program) -> Simulation.ranks(ranks).explore(SEEDS, program);
     return Stream.concat(
-        Job.variants().map(Stage::of), Stream.of(new Stage("simulated", simulator, 5)));
+        Pairwise.variants(test).map(Stage::of), Stream.of(new Stage("simulated", simulator, 5)));
   }
 
   private static Stage of(Job job) {

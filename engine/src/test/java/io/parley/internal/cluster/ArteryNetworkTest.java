@@ -3,6 +3,7 @@ package io.parley.internal.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
+import org.junit.jupiter.api.Tag;
 import com.typesafe.config.Config;
 import com.typesafe.config.ConfigFactory;
 import io.parley.Buffer;
@@ -41,7 +42,13 @@ class ArteryNetworkTest {
               """
               pekko.actor.provider = cluster
               pekko.loglevel = ERROR
-              pekko.cluster.jmx.enabled = off
+              pekko.cluster {
+                jmx.enabled = off
+                gossip-interval = 100ms
+                leader-actions-interval = 100ms
+                periodic-tasks-initial-delay = 50ms
+                retry-unsuccessful-join-after = 1s
+              }
               # Parley closes in good order; leaving the cluster would only take time.
               pekko.coordinated-shutdown.phases {
                 cluster-leave.enabled = off
@@ -111,6 +118,7 @@ class ArteryNetworkTest {
   }
 
   @Test
+  @Tag("long")
   void linksUseTheKeyStoreOfAConfiguredProvider(@TempDir Path directory) throws Exception {
     String store = directory.resolve("keys.p12").toString();
     var command =

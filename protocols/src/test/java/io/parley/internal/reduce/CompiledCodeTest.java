@@ -16,7 +16,7 @@ import org.junit.jupiter.params.provider.MethodSource;
  */
 class CompiledCodeTest {
   static IntStream seeds() {
-    return IntStream.rangeClosed(1, Integer.getInteger("compiled.seeds", 18));
+    return IntStream.rangeClosed(1, Integer.getInteger("compiled.seeds", 2));
   }
 
   @ParameterizedTest(name = "seed {0}")

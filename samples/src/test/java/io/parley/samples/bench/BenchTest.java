@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
+import org.junit.jupiter.api.Tag;
 import io.parley.samples.common.Arguments;
 import io.parley.samples.common.Console;
 import io.parley.samples.launcher.Launch.Outcome;
@@ -23,6 +24,7 @@ class BenchTest {
   @TempDir Path directory;
 
   @Test
+  @Tag("long")
   void twoProcessesMeasureTabulateAndDraw() throws Exception {
     Outcome outcome =
         runParley(

@@ -3,6 +3,7 @@ package io.parley.samples.cluster;
 import static io.parley.samples.launcher.Launch.runParley;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import org.junit.jupiter.api.Tag;
 import io.parley.samples.launcher.Launch.Outcome;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
@@ -12,6 +13,7 @@ class TrainingTest {
   @TempDir Path directory;
 
   @Test
+  @Tag("long")
   void trainingOutlivesAKilledWorker() throws Exception {
     Outcome outcome = runParley(directory, "sample", "cluster");
     assertThat(outcome.err()).isEmpty();

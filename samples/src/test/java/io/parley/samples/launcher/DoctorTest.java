@@ -3,6 +3,7 @@ package io.parley.samples.launcher;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import org.junit.jupiter.api.Tag;
 import io.parley.samples.launcher.Launch.Outcome;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -39,6 +40,7 @@ class DoctorTest {
   }
 
   @Test
+  @Tag("long")
   void withCmaDeniedAndLibfabricAbsentJobsRunAndItSaysWhyTheyAreSlower() throws Exception {
     Outcome doctor = withoutCma("doctor", NO_LIBFABRIC);
     assertThat(doctor.status()).as(doctor.err()).isZero();
@@ -52,6 +54,7 @@ class DoctorTest {
   }
 
   @Test
+  @Tag("long")
   void forcingABackEndThatIsUnavailableIsAnError() throws Exception {
     Outcome denied = withoutCma(job("-Dparley.remote-memory=cma"));
     assertThat(denied.status()).isNotZero();

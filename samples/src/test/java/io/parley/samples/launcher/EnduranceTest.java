@@ -2,6 +2,7 @@ package io.parley.samples.launcher;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import org.junit.jupiter.api.Tag;
 import io.parley.Buffer;
 import io.parley.Communicator;
 import io.parley.Op;
@@ -22,6 +23,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Nothing grows with time. Each program has JVMs of its own, so that it measures only itself. */
 @EnabledOnOs(OS.LINUX)
+@Tag("long")
 class EnduranceTest {
   private static final long SECONDS = Long.getLong("endurance.seconds", 0);
 

@@ -2,6 +2,7 @@ package io.parley.samples.launcher;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import org.junit.jupiter.api.Tag;
 import io.parley.samples.launcher.Hosts.Host;
 import io.parley.samples.launcher.Launch.Outcome;
 import java.io.IOException;
@@ -22,6 +23,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** Jobs on three hosts. Starting one takes long, so each test checks several things. */
 @Order(1) // The longest, and mostly waiting, so the others run beside it.
 @Timeout(300)
+@Tag("long")
 class HostsTest {
   private static final String PROGRAM = AcrossHosts.class.getName();
 

@@ -2,6 +2,7 @@ package io.parley.samples.launcher;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import org.junit.jupiter.api.Tag;
 import io.parley.samples.launcher.Launch.Outcome;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -42,6 +43,7 @@ class JobEndingTest {
   }
 
   @Test
+  @Tag("long")
   void aSignalStopsEvenARankThatResistsAndItsChild() throws Exception {
     try (Launch launch = start(2, "hang")) {
       Path jobDirectory = Path.of(launch.awaitLines(2).getFirst());
@@ -56,6 +58,7 @@ class JobEndingTest {
   }
 
   @Test
+  @Tag("long")
   void ranksCleanUpAfterALauncherThatWasKilled() throws Exception {
     try (Launch launch = start(2, "hang")) {
       Path jobDirectory = Path.of(launch.awaitLines(2).getFirst());

@@ -2,6 +2,7 @@ package io.parley.samples.launcher;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import org.junit.jupiter.api.Tag;
 import io.parley.Communicator;
 import io.parley.Op;
 import io.parley.Parley;
@@ -17,6 +18,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Ranks whose JVMs stand still for longer than the peer timeout. */
+@Tag("long")
 class PausedRankTest {
   private static final String SURVIVED = "2 ranks are left, and one is ";
 

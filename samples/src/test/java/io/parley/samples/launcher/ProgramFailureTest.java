@@ -2,6 +2,7 @@ package io.parley.samples.launcher;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import org.junit.jupiter.api.Tag;
 import io.parley.samples.launcher.Launch.Outcome;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
@@ -15,6 +16,7 @@ import org.junit.jupiter.params.provider.ValueSource;
  * timeouts are an hour here, so a job that waited for one would never end.
  */
 @Timeout(120)
+@Tag("long")
 class ProgramFailureTest {
   @TempDir Path directory;
 

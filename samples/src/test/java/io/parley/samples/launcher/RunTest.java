@@ -3,6 +3,7 @@ package io.parley.samples.launcher;
 import static io.parley.samples.launcher.Launch.runParley;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import org.junit.jupiter.api.Tag;
 import io.parley.samples.launcher.Launch.Outcome;
 import java.io.File;
 import java.io.IOException;
@@ -88,6 +89,7 @@ class RunTest {
   }
 
   @Test
+  @Tag("long")
   void aJarOrAClassRunsAndAWildcardServesTheCompiler() throws Exception {
     Path source =
         write("Hi.java", "public class Hi { public static void main() { IO.println(\"hi\"); } }");
@@ -122,6 +124,7 @@ class RunTest {
   }
 
   @Test
+  @Tag("long")
   void classpathIsOneLineOfAbsolutePathsThatPlainJavaCanUse() throws Exception {
     String printed = runParley(directory, "classpath").out();
     assertThat(printed).hasLineCount(1);

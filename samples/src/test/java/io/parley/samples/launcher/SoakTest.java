@@ -2,6 +2,7 @@ package io.parley.samples.launcher;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import org.junit.jupiter.api.Tag;
 import io.parley.samples.launcher.Launch.Outcome;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -15,6 +16,7 @@ import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Each round kills one {@link Survivor} of a job, at a random moment of its traffic. */
+@Tag("long")
 class SoakTest {
   private static final int ROUNDS = Integer.getInteger("soak.rounds", 6);
   private static final List<String> LINKS = List.of("ipc", "udp", "tcp");

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import org.junit.jupiter.api.Tag;
 import com.sun.management.HotSpotDiagnosticMXBean;
 import io.parley.Parley;
 import java.io.File;
@@ -62,11 +63,13 @@ class StartupCacheTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"-J-Xshare:off", "-J-XX:+UseZGC", "-J-Xmx40g"})
+  @Tag("long")
   void aRankThatCannotUseItRunsWithout(String flag) throws Exception {
     assertThat(report(SharedCache.FILE, flag)).hasSize(2);
   }
 
   @Test
+  @Tag("long")
   void aDamagedOneBreaksNothing() throws Exception {
     try (InputStream whole = Files.newInputStream(SharedCache.FILE)) {
       for (byte[] damaged : List.of(whole.readNBytes(1 << 20), "junk".getBytes(UTF_8))) {

@@ -3,6 +3,7 @@ package io.parley.samples.launcher;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import org.junit.jupiter.api.Tag;
 import io.parley.samples.launcher.Launch.Outcome;
 import io.parley.testkit.Simulation;
 import java.io.File;
@@ -20,6 +21,7 @@ class TestkitClasspathTest {
   @TempDir Path directory;
 
   @Test
+  @Tag("long")
   void plainJavaRunsASimulationWithNoFlagsAndNoJUnit() throws Exception {
     Path testkit =
         Path.of(Simulation.class.getProtectionDomain().getCodeSource().getLocation().toURI());

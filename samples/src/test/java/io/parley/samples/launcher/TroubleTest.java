@@ -2,6 +2,7 @@ package io.parley.samples.launcher;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import org.junit.jupiter.api.Tag;
 import com.typesafe.config.Config;
 import com.typesafe.config.ConfigFactory;
 import com.typesafe.config.ConfigParseOptions;
@@ -26,6 +27,7 @@ import org.junit.jupiter.api.io.TempDir;
  * Real processes that are killed, stopped or deadlocked. {@link Troubled} checks what ranks see.
  */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+@Tag("long")
 class TroubleTest {
   private static final Duration PAUSE = Duration.ofSeconds(20);
 

@@ -2,6 +2,7 @@ package io.parley.samples.launcher;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import org.junit.jupiter.api.Tag;
 import io.parley.Buffer;
 import io.parley.Communicator;
 import io.parley.Parley;
@@ -35,6 +36,7 @@ class WithoutLinuxTest {
   }
 
   @Test
+  @Tag("long")
   void aLaunchedJobStreamsItsLargeMessages() throws Exception {
     Outcome outcome =
         runWithoutLinux(Launch.LAUNCHER, "run", "-n", "2", OFF, LargeMessages.class.getName());

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
+import org.junit.jupiter.api.Tag;
 import io.parley.samples.common.Arguments;
 import io.parley.samples.common.Console;
 import io.parley.samples.launcher.Launch.Outcome;
@@ -35,6 +36,7 @@ class SolveTest {
   }
 
   @Test
+  @Tag("long")
   void threeProcessesSolveWriteAndDraw() throws Exception {
     Outcome outcome =
         runParley(

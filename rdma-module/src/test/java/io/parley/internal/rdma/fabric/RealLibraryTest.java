@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import org.junit.jupiter.api.Tag;
 import io.parley.internal.linux.Libc;
 import io.parley.internal.remote.Access;
 import io.parley.internal.remote.RemoteMemory;
@@ -121,6 +122,7 @@ class RealLibraryTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"net", "tcp", "sockets"})
+  @Tag("long")
   void getsFromAKilledOwnerFail(String provider) throws Exception {
     open(provider).close();
     var domain =
@@ -186,6 +188,7 @@ class RealLibraryTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"net", "tcp", "sockets"})
+  @Tag("long")
   void aWriterKilledMidPutDoesNotHoldUpRevoke(String provider) throws Exception {
     try (LibfabricMemory owner = open(provider)) {
       RegisteredBuffer ours = buffer(owner, Child.BYTES, 2, Access.WRITE);
@@ -204,6 +207,7 @@ class RealLibraryTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"net", "tcp", "sockets"})
+  @Tag("long")
   void aWriterStoppedMidPutWritesNothingWhenItWakesAfterRevoke(String provider) throws Exception {
     open(provider).close();
     var domain =
