@@ -4,8 +4,6 @@ import static io.parley.internal.request.Tuning.Algorithms.LONG;
 import static io.parley.internal.request.Tuning.Algorithms.SHORT;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.Tag;
 import io.parley.Buffer;
 import io.parley.Communicator;
 import io.parley.Op;
@@ -17,6 +15,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 

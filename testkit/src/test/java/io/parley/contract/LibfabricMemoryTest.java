@@ -2,13 +2,13 @@ package io.parley.contract;
 
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import java.util.List;
 import io.parley.internal.rdma.SharedArena;
 import io.parley.internal.rdma.fabric.LibfabricMemory;
 import io.parley.internal.remote.RemoteMemory;
 import io.parley.internal.remote.RemoteMemoryException;
 import java.lang.foreign.Arena;
 import java.time.Duration;
+import java.util.List;
 import org.junit.jupiter.params.BeforeParameterizedClassInvocation;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;

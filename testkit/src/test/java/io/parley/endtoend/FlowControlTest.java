@@ -9,8 +9,6 @@ import static io.parley.endtoend.Talk.signal;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.Tag;
 import io.parley.Buffer;
 import io.parley.Communicator;
 import io.parley.Message;
@@ -23,6 +21,8 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 
 /** Credits bound what a receiver must buffer, and running out of them stops nothing else. */
 class FlowControlTest {

@@ -11,5 +11,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 @Target(ElementType.METHOD)
 @Retention(RetentionPolicy.RUNTIME)
 @ParameterizedTest(name = "{0}")
-@MethodSource({"io.parley.endtoend.Pairwise#variants", "io.parley.endtoend.Pairwise#rendezvousVariants"})
+@MethodSource({
+  "io.parley.endtoend.Pairwise#variants",
+  "io.parley.endtoend.Pairwise#rendezvousVariants"
+})
 @interface OnEveryPath {}

@@ -1,9 +1,9 @@
 package io.parley.endtoend;
 
-import org.junit.jupiter.api.TestInfo;
 import io.parley.Program;
 import io.parley.testkit.Simulation;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.TestInfo;
 
 /** Where a program that starts no threads can run: on a job's threads, or in the simulator. */
 record Stage(String name, Runner runner, int mostRounds) {

@@ -3,7 +3,6 @@ package io.parley.internal.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
-import org.junit.jupiter.api.Tag;
 import com.typesafe.config.Config;
 import com.typesafe.config.ConfigFactory;
 import io.parley.Buffer;
@@ -31,6 +30,7 @@ import org.apache.pekko.remote.artery.tcp.ConfigSSLEngineProvider;
 import org.apache.pekko.remote.artery.tcp.SSLEngineProvider;
 import org.apache.pekko.remote.artery.tcp.SSLEngineProviderSetup;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import scala.Option;

@@ -97,7 +97,9 @@ public final class Agreement<T> extends Operation {
     }
     if (taken != null
         && (!coordinates
-            || others(gone).mapToObj(reports::get).allMatch(seen -> seen != null && seen.isDecision()))) {
+            || others(gone)
+                .mapToObj(reports::get)
+                .allMatch(seen -> seen != null && seen.isDecision()))) {
       conclude(taken);
       return true;
     }

@@ -3,9 +3,9 @@ package io.parley.samples.cluster;
 import static io.parley.samples.launcher.Launch.runParley;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import org.junit.jupiter.api.Tag;
 import io.parley.samples.launcher.Launch.Outcome;
 import java.nio.file.Path;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
