@@ -8,7 +8,6 @@ import io.parley.internal.link.Link;
 import io.parley.internal.link.LinkException;
 import java.lang.management.BufferPoolMXBean;
 import java.lang.management.ManagementFactory;
-import java.lang.ref.Reference;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -42,7 +41,7 @@ class CrowdedRingLinkTest extends LinkContract {
     }
     assertThat(held).isBetween(RANKS * MIB / 2L, RANKS * 2L * MIB);
     assertThat(directBytes() - directBefore).isLessThan(RANKS * 2L * MIB);
-    Reference.reachabilityFence(links);
+    assertThat(links).as("links that were alive while they were measured").hasSize(RANKS * RANKS);
   }
 
   @Test

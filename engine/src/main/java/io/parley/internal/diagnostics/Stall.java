@@ -55,13 +55,13 @@ public record Stall(
               in.readInt(),
               in.readLong(),
               in.readLong(),
-              Status.values()[in.readUnsignedByte()],
+              Status.valueOf(in.readUTF()),
               new WaitReport.Entry(readRanks(in), in.readUTF()),
               readRanks(in),
               readByRank(in),
               readByRank(in),
               readByRank(in)));
-    } catch (IOException | IndexOutOfBoundsException _) {
+    } catch (IOException | IllegalArgumentException _) {
       return Optional.empty();
     }
   }
@@ -72,7 +72,7 @@ public record Stall(
       out.writeInt(rank);
       out.writeLong(sequence);
       out.writeLong(waitId);
-      out.writeByte(status.ordinal());
+      out.writeUTF(status.name());
       writeRanks(out, waits.awaited());
       out.writeUTF(waits.description());
       writeRanks(out, wakers);

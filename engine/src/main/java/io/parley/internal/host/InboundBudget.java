@@ -1,6 +1,7 @@
 package io.parley.internal.host;
 
 import io.parley.internal.link.Doorbell;
+import java.util.Iterator;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -53,8 +54,9 @@ final class InboundBudget {
 
   void release(int bytes) {
     if (queuedBytes.addAndGet(-bytes) < QUEUED_BYTES / 2 && !waiting.isEmpty()) {
-      for (Doorbell sender : waiting) {
-        waiting.remove(sender);
+      for (Iterator<Doorbell> senders = waiting.iterator(); senders.hasNext(); ) {
+        Doorbell sender = senders.next();
+        senders.remove();
         sender.ring();
       }
     }

@@ -1,6 +1,5 @@
 package io.parley.internal.collective;
 
-
 import io.parley.internal.group.Group;
 import io.parley.internal.layout.ElementType;
 import io.parley.internal.layout.Layout;

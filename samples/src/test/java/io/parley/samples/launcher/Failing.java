@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Rank 1 meets the trouble that the argument names, with something left open. */
 final class Failing {
-  private record Ballast(@Nullable Ballast next, long[] weight) {}
+  private record Ballast(@Nullable Ballast next, Object weight) {}
 
   private static volatile @Nullable Ballast ballast;
 

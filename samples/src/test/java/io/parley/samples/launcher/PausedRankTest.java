@@ -49,7 +49,7 @@ class PausedRankTest {
 
     private static Duration pauseFor(Duration pause) throws InterruptedException {
       for (int i = 0; i < 20_000; i++) {
-        spinUntil(System.nanoTime() + (i % 2) * 2000, 20);
+        spinUntil(System.nanoTime() + (i % 2) * 2000L, 20);
       }
       var tookNs = new long[1];
       Thread collecting =
