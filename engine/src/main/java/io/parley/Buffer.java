@@ -46,6 +46,10 @@ public final class Buffer {
   /** Whether it counts as bytes only because nobody has said what it holds. */
   final boolean untyped;
 
+  private Buffer(MemorySegment memory, ElementType type) {
+    this(Layout.of(memory), type);
+  }
+
   private Buffer(Layout layout, ElementType type) {
     this(layout, type, false);
   }
@@ -58,44 +62,37 @@ public final class Buffer {
 
   /** The whole array. */
   public static Buffer of(byte[] array) {
-    return new Buffer(
-        Layout.of(MemorySegment.ofArray(requireNonNull(array, "array"))), ElementType.BYTE);
+    return new Buffer(MemorySegment.ofArray(requireNonNull(array, "array")), ElementType.BYTE);
   }
 
   /** The whole array. */
   public static Buffer of(short[] array) {
-    return new Buffer(
-        Layout.of(MemorySegment.ofArray(requireNonNull(array, "array"))), ElementType.SHORT);
+    return new Buffer(MemorySegment.ofArray(requireNonNull(array, "array")), ElementType.SHORT);
   }
 
   /** The whole array. */
   public static Buffer of(char[] array) {
-    return new Buffer(
-        Layout.of(MemorySegment.ofArray(requireNonNull(array, "array"))), ElementType.CHAR);
+    return new Buffer(MemorySegment.ofArray(requireNonNull(array, "array")), ElementType.CHAR);
   }
 
   /** The whole array. */
   public static Buffer of(int[] array) {
-    return new Buffer(
-        Layout.of(MemorySegment.ofArray(requireNonNull(array, "array"))), ElementType.INT);
+    return new Buffer(MemorySegment.ofArray(requireNonNull(array, "array")), ElementType.INT);
   }
 
   /** The whole array. */
   public static Buffer of(long[] array) {
-    return new Buffer(
-        Layout.of(MemorySegment.ofArray(requireNonNull(array, "array"))), ElementType.LONG);
+    return new Buffer(MemorySegment.ofArray(requireNonNull(array, "array")), ElementType.LONG);
   }
 
   /** The whole array. */
   public static Buffer of(float[] array) {
-    return new Buffer(
-        Layout.of(MemorySegment.ofArray(requireNonNull(array, "array"))), ElementType.FLOAT);
+    return new Buffer(MemorySegment.ofArray(requireNonNull(array, "array")), ElementType.FLOAT);
   }
 
   /** The whole array. */
   public static Buffer of(double[] array) {
-    return new Buffer(
-        Layout.of(MemorySegment.ofArray(requireNonNull(array, "array"))), ElementType.DOUBLE);
+    return new Buffer(MemorySegment.ofArray(requireNonNull(array, "array")), ElementType.DOUBLE);
   }
 
   /**
@@ -161,13 +158,10 @@ public final class Buffer {
     checkReachable(memory);
     if (memory.byteSize() % type.bytes() != 0) {
       throw new IllegalArgumentException(
-          "a segment of "
-              + memory.byteSize()
-              + " bytes is no whole number of "
-              + element.carrier()
-              + "s");
+          "a segment of %s bytes is no whole number of %ss"
+              .formatted(memory.byteSize(), element.carrier()));
     }
-    return new Buffer(Layout.of(memory), type);
+    return new Buffer(memory, type);
   }
 
   /** The rows, one after the other. They may differ in length. */
@@ -238,12 +232,8 @@ public final class Buffer {
   public Buffer strided(long first, long blocks, long blockLength, long stride) {
     if ((blocks | blockLength | stride) < 0) {
       throw new IllegalArgumentException(
-          "strided takes nothing negative, but has "
-              + blocks
-              + " blocks of "
-              + blockLength
-              + " with stride "
-              + stride);
+          "strided takes nothing negative, but has %s blocks of %s with stride %s"
+              .formatted(blocks, blockLength, stride));
     }
     try {
       checkRange(
@@ -257,13 +247,8 @@ public final class Buffer {
       return over(layout.strided(first * size, blocks, blockLength * size, stride * size));
     } catch (ArithmeticException overflow) {
       throw new IllegalArgumentException(
-          blocks
-              + " blocks of "
-              + blockLength
-              + " with stride "
-              + stride
-              + " overrun a buffer of "
-              + this,
+          "%s blocks of %s with stride %s overrun a buffer of %s"
+              .formatted(blocks, blockLength, stride, this),
           overflow);
     }
   }
@@ -324,25 +309,18 @@ public final class Buffer {
   private void checkRange(String what, long first, long span) {
     if (first < 0 || span < 0 || first > count() - span) {
       throw new IllegalArgumentException(
-          "the "
-              + what
-              + " starts at element "
-              + first
-              + " and spans "
-              + span
-              + ", which is outside a buffer of "
-              + this);
+          "the %s starts at element %s and spans %s, which is outside a buffer of %s"
+              .formatted(what, first, span, this));
     }
   }
 
   private static Buffer ofTyped(java.nio.Buffer data, ByteOrder order, ValueLayout element) {
     if (!order.equals(ByteOrder.nativeOrder())) {
       throw new IllegalArgumentException(
-          "the buffer is "
-              + order
-              + ", but elements must be in this machine's byte order; call"
-              + " order(ByteOrder.nativeOrder()) on the ByteBuffer before you fill it or take a"
-              + " view of it, or send the ByteBuffer itself");
+          ("the buffer is %s, but elements must be in this machine's byte order; call"
+                  + " order(ByteOrder.nativeOrder()) on the ByteBuffer before you fill it or take"
+                  + " a view of it, or send the ByteBuffer itself")
+              .formatted(order));
     }
     MemorySegment memory;
     try {

@@ -113,11 +113,8 @@ final class CollectiveCalls {
     checkPresent(data, into);
     if (data.count() % group.size() != 0) {
       throw new IllegalArgumentException(
-          "the data, "
-              + data
-              + ", does not divide among "
-              + group.size()
-              + " ranks; for unequal counts, pass lists");
+          "the data, %s, does not divide among %s ranks; for unequal counts, pass lists"
+              .formatted(data, group.size()));
     }
     return movements.allToAll(data.layout, resultOf(data, into), data.type);
   }
@@ -199,13 +196,8 @@ final class CollectiveCalls {
   private void checkOnePerRank(List<Buffer> buffers, String role) {
     if (buffers.size() != group.size()) {
       throw new IllegalArgumentException(
-          "the "
-              + role
-              + " has "
-              + buffers.size()
-              + " buffers, but needs one for each of "
-              + group.size()
-              + " ranks");
+          "the %s has %s buffers, but needs one for each of %s ranks"
+              .formatted(role, buffers.size(), group.size()));
     }
   }
 
@@ -236,12 +228,8 @@ final class CollectiveCalls {
     if (buffer.bytes() != block.bytes() * times
         || (buffer.bytes() > 0 && buffer.type != block.type)) {
       throw new IllegalArgumentException(
-          "the "
-              + role
-              + " is "
-              + block.type.describe(block.bytes() * times)
-              + ", but its buffer holds "
-              + buffer);
+          "the %s is %s, but its buffer holds %s"
+              .formatted(role, block.type.describe(block.bytes() * times), buffer));
     }
   }
 
@@ -255,10 +243,8 @@ final class CollectiveCalls {
             .toList();
     if (types.size() > 1) {
       throw new IllegalArgumentException(
-          "a collective takes one element type, not "
-              + types.get(0).plural()
-              + " and "
-              + types.get(1).plural());
+          "a collective takes one element type, not %s and %s"
+              .formatted(types.get(0).plural(), types.get(1).plural()));
     }
     return types.isEmpty() ? ElementType.BYTE : types.getFirst();
   }

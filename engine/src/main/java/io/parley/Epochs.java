@@ -16,11 +16,8 @@ final class Epochs {
   synchronized void access(int rank) {
     if (!fenced && !locked.get(rank)) {
       throw new IllegalStateException(
-          "the window of rank "
-              + rank
-              + " is not open for access; call fence() first, or lock("
-              + rank
-              + ")");
+          "the window of rank %s is not open for access; call fence() first, or lock(%s)"
+              .formatted(rank, rank));
     }
     accessedSinceFence = fenced;
   }

@@ -167,13 +167,8 @@ final class MessageCalls {
               ? "; at an edge, use NO_PEER"
               : "";
       throw new IllegalArgumentException(
-          "the "
-              + role
-              + " rank is "
-              + name(rank)
-              + ", but must be from 0 to "
-              + (group.size() - 1)
-              + hint);
+          "the %s rank is %s, but must be from 0 to %s%s"
+              .formatted(role, name(rank), group.size() - 1, hint));
     }
     return rank;
   }

@@ -154,11 +154,8 @@ public final class Op {
           name + " " + takes + ", and the buffer holds " + type.describe(bytes));
     } else if (reduction.width() > 1 && bytes % reduction.unitBytes() != 0) {
       throw new IllegalArgumentException(
-          name
-              + " takes elements of "
-              + reduction.width()
-              + " values, but a block holds "
-              + type.describe(bytes));
+          "%s takes elements of %s values, but a block holds %s"
+              .formatted(name, reduction.width(), type.describe(bytes)));
     }
     return reduction;
   }

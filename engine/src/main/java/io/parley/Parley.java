@@ -105,11 +105,9 @@ public final class Parley implements Extension {
   public CompletionStage<Status> fetch(BulkRef ref, Buffer into) {
     if (into.bytes() < ref.bytes()) {
       throw new IllegalArgumentException(
-          "the reference is to "
-              + ref.bytes()
-              + " bytes, but the buffer holds "
-              + into.bytes()
-              + "; use a larger one, or fetch a slice");
+          ("the reference is to %s bytes, but the buffer holds %s; use a larger one, or"
+                  + " fetch a slice")
+              .formatted(ref.bytes(), into.bytes()));
     }
     var status = new Status(Communicator.NO_PEER, Communicator.ANY_TAG, into.type, ref.bytes());
     return named(

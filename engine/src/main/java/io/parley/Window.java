@@ -213,11 +213,8 @@ public final class Window implements AutoCloseable {
       return Buffer.of(values);
     } else if (held != ElementType.INT) {
       throw new IllegalArgumentException(
-          "the window of rank "
-              + rank
-              + " holds "
-              + held.plural()
-              + ", but this takes ints or longs; see accumulate");
+          "the window of rank %s holds %s, but this takes ints or longs; see accumulate"
+              .formatted(rank, held.plural()));
     } else if (Arrays.stream(values).anyMatch(value -> value != (int) value)) {
       throw new IllegalArgumentException(
           "the window of rank " + rank + " holds ints, too small for " + Arrays.toString(values));
@@ -295,13 +292,8 @@ public final class Window implements AutoCloseable {
         || offset > held.count(shape.bytes())
         || buffer.bytes() > shape.bytes() - offset * held.bytes()) {
       throw new IllegalArgumentException(
-          buffer
-              + " at offset "
-              + offset
-              + " lie outside the window of rank "
-              + rank
-              + ", which holds "
-              + held.describe(shape.bytes()));
+          "%s at offset %s lie outside the window of rank %s, which holds %s"
+              .formatted(buffer, offset, rank, held.describe(shape.bytes())));
     } else if (writing && shape.readOnly()) {
       throw new IllegalArgumentException("the window of rank " + rank + " is read-only");
     }
@@ -311,12 +303,8 @@ public final class Window implements AutoCloseable {
   private void checkType(Buffer buffer, int rank, boolean fits) {
     if (!fits) {
       throw new IllegalArgumentException(
-          "the window of rank "
-              + rank
-              + " holds "
-              + exposure.shapeOf(rank).type().plural()
-              + ", and the buffer "
-              + buffer);
+          "the window of rank %s holds %s, and the buffer %s"
+              .formatted(rank, exposure.shapeOf(rank).type().plural(), buffer));
     }
   }
 

@@ -81,11 +81,11 @@ record ParleyTestInvocation(ParleyTest test, int ranks)
   }
 
   private String replay(long seed) {
-    return "@ParleyTest(ranks = "
-        + ranks
-        + ", seeds = 1, firstSeed = "
-        + seed
-        + (seed == (int) seed ? "" : "L")
-        + (test.buffering() ? ")" : ", buffering = false)");
+    return "@ParleyTest(ranks = %s, seeds = 1, firstSeed = %s%s%s"
+        .formatted(
+            ranks,
+            seed,
+            seed == (int) seed ? "" : "L",
+            test.buffering() ? ")" : ", buffering = false)");
   }
 }

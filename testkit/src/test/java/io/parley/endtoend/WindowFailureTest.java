@@ -63,6 +63,7 @@ class WindowFailureTest {
           }
           try (Arena arena = world.newArena();
               Window window = world.expose(longsIn(arena, LARGE))) {
+            window.fence();
             // The window may lie where the freed memory did, and then a stray read finds this.
             assertThat(window.fetchAndAdd(10 + world.rank(), world.rank(), 0)).isZero();
             window.fence();

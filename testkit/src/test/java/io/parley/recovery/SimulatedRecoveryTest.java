@@ -261,7 +261,7 @@ class SimulatedRecoveryTest {
   @MethodSource("victims")
   void recoveryEndsAlikeEverywhereWhoeverDiesDuringIt(List<Integer> victims) {
     var diedIn = new HashSet<String>();
-    for (int seed = 0; seed < 2 * SEEDS; seed++) {
+    for (int seed = 0; seed < 5 * SEEDS; seed++) {
       boolean shrinksFirst = seed % 2 == 1; // Early deaths are the likeliest.
       var steps = new TreeMap<Integer, String>();
       var results = new TreeMap<Integer, List<Object>>();

@@ -94,13 +94,12 @@ public final class UdpNode implements AutoCloseable {
     // An image that was lost must not come back, since it would skip what it missed.
     String from = channel(local, route.inbound) + "|rejoin=false";
     String to =
-        channel(route.address, route.outbound)
-            + "|interface="
-            + text(new InetSocketAddress(local.getAddress(), 0))
-            + "|mtu="
-            + mtu
-            + "|term-length="
-            + termBytes;
+        "%s|interface=%s|mtu=%s|term-length=%s"
+            .formatted(
+                channel(route.address, route.outbound),
+                text(new InetSocketAddress(local.getAddress(), 0)),
+                mtu,
+                termBytes);
     try {
       UdpLink link =
           Uninterrupted.get(

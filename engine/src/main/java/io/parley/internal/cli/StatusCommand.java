@@ -54,14 +54,8 @@ final class StatusCommand implements Callable<Integer> {
             rank -> Stall.decode(board.read(rank)).ifPresent(stall -> stalls.put(rank, stall)));
     WaitReport report = new WaitGraph(stalls).report();
     System.out.println(
-        "job "
-            + job.ownerPid()
-            + ": "
-            + stalls.size()
-            + " of "
-            + ranks
-            + " ranks have waited for a second or more"
-            + report.cycle());
+        "job %s: %s of %s ranks have waited for a second or more%s"
+            .formatted(job.ownerPid(), stalls.size(), ranks, report.cycle()));
     if (!stalls.isEmpty()) {
       System.out.println(report.picture());
     }

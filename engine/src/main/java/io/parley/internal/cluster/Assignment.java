@@ -98,13 +98,8 @@ public record Assignment(int rank, int size, InetSocketAddress coordinator, Stri
     int value = found.value.matches("\\d{1,9}") ? Integer.parseInt(found.value) : -1;
     if (value < least || value > most) {
       throw new IllegalArgumentException(
-          found.source
-              + " is \""
-              + found.value
-              + "\", but must be a whole number from "
-              + least
-              + " to "
-              + most);
+          "%s is \"%s\", but must be a whole number from %s to %s"
+              .formatted(found.source, found.value, least, most));
     }
     return value;
   }

@@ -97,13 +97,8 @@ public record Capability(Owner owner, long offer, List<Range> ranges, String sea
     var range = new Range(first, count);
     if (!fits(range, bytes())) {
       throw new IllegalArgumentException(
-          "a slice of "
-              + count
-              + " bytes from byte "
-              + first
-              + " lies outside a reference to "
-              + bytes()
-              + " bytes");
+          "a slice of %s bytes from byte %s lies outside a reference to %s bytes"
+              .formatted(count, first, bytes()));
     } else if (ranges.size() == MAX_RANGES) {
       throw new IllegalArgumentException(
           "a reference can be sliced "

@@ -153,22 +153,16 @@ public final class ClusterRank {
     String hint = "";
     if (assignment.rank() > 0 && alone) {
       hint +=
-          ". Rank 0 never answered at "
-              + host
-              + ":"
-              + assignment.coordinator().getPort()
-              + "; check that it runs, that it can be reached there, and that it has the same"
-              + " PARLEY_SECRET";
+          (". Rank 0 never answered at %s:%s; check that it runs, that it can be reached"
+                  + " there, and that it has the same PARLEY_SECRET")
+              .formatted(host, assignment.coordinator().getPort());
     }
     // Debian maps a host's own name to loopback.
     if (found.isLoopbackAddress() && !host.equals(found.getHostAddress())) {
       hint +=
-          ". Here "
-              + host
-              + " is "
-              + found.getHostAddress()
-              + ", which no other host can reach; if the job has several, put an address of rank"
-              + " 0's host in PARLEY_COORDINATOR";
+          (". Here %s is %s, which no other host can reach; if the job has several, put"
+                  + " an address of rank 0's host in PARLEY_COORDINATOR")
+              .formatted(host, found.getHostAddress());
     }
     return hint;
   }

@@ -113,16 +113,18 @@ final class Joining {
   }
 
   String whoHasCome() {
-    return heard.size()
-        + " came: "
-        + bids().stream()
-            .limit(MAX_LISTED)
-            .map(
-                bid ->
-                    bid.from()
-                        + " (size "
-                        + bid.size()
-                        + (bid.rank() < 0 ? ")" : ", rank " + bid.rank() + ")"))
-            .collect(Collectors.joining(", ", "", heard.size() > MAX_LISTED ? " and more" : ""));
+    return "%s came: %s"
+        .formatted(
+            heard.size(),
+            bids().stream()
+                .limit(MAX_LISTED)
+                .map(
+                    bid ->
+                        bid.from()
+                            + " (size "
+                            + bid.size()
+                            + (bid.rank() < 0 ? ")" : ", rank " + bid.rank() + ")"))
+                .collect(
+                    Collectors.joining(", ", "", heard.size() > MAX_LISTED ? " and more" : "")));
   }
 }

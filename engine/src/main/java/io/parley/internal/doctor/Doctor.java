@@ -56,12 +56,10 @@ public final class Doctor {
       out.accept("\nProtocols between two processes on this host");
       new ProtocolChart(new ProtocolTable(settings.tuning(2)), used).lines().forEach(out);
       out.accept(
-          "  Set by parley.eager-limit, parley.rendezvous and parley.remote-memory. A layout of"
-              + " more than "
-              + RemoteSegments.MAX_SEGMENTS
-              + "\n  segments, or of segments under "
-              + settings.transfers.minSegmentBytes()
-              + " bytes, counts as heap.");
+          ("  Set by parley.eager-limit, parley.rendezvous and parley.remote-memory. A"
+                  + " layout of more than %s\n  segments, or of segments under %s bytes, counts"
+                  + " as heap.")
+              .formatted(RemoteSegments.MAX_SEGMENTS, settings.transfers.minSegmentBytes()));
       return ipc.works()
           && (settings.remoteMemory == Settings.MemoryChoice.AUTO || used.size() == wanted.size());
     } finally {
@@ -104,12 +102,13 @@ public final class Doctor {
       case IN_JVM, MAPPED -> "gets and puts of newArena() memory";
       case CMA -> "gets of any native memory";
       case LIBFABRIC ->
-          "provider "
-              + ((LibfabricMemory) memory).provider()
-              + (RemoteMemories.wanted(settings).contains(Backend.LIBFABRIC)
-                  ? ""
-                  : "; not used, since only RDMA hardware is chosen unless parley.remote-memory ="
-                      + " libfabric");
+          "provider %s%s"
+              .formatted(
+                  ((LibfabricMemory) memory).provider(),
+                  RemoteMemories.wanted(settings).contains(Backend.LIBFABRIC)
+                      ? ""
+                      : "; not used, since only RDMA hardware is chosen unless parley.remote-memory"
+                          + " = libfabric");
     };
   }
 

@@ -61,14 +61,9 @@ final class MemoryBudget {
 
   private static UncheckedIOException shortage(String who, long needed, Path place, long free) {
     return new UncheckedIOException(
-        who
-            + " needs "
-            + needed
-            + " bytes in "
-            + place
-            + ", which has "
-            + free
-            + " free; make room, or give the container more with --shm-size",
+        ("%s needs %s bytes in %s, which has %s free; make room, or give the container"
+                + " more with --shm-size")
+            .formatted(who, needed, place, free),
         new IOException("No space left on device"));
   }
 }

@@ -79,12 +79,11 @@ public final class Addresses {
       }
     }
     throw new IOException(
-        "cannot listen on "
-            + address.getHostAddress()
-            + (range.first() == 0 ? "" : ", ports " + range.first() + " to " + range.last())
-            + " ("
-            + requireNonNull(last).getMessage()
-            + "); see parley.bind-address and parley.port-range",
+        "cannot listen on %s%s (%s); see parley.bind-address and parley.port-range"
+            .formatted(
+                address.getHostAddress(),
+                range.first() == 0 ? "" : ", ports " + range.first() + " to " + range.last(),
+                requireNonNull(last).getMessage()),
         last);
   }
 

@@ -56,10 +56,8 @@ final class NetworkLink implements Link {
     } else if (!hasConnected && requireNonNull(connecting).hasRunOut()) {
       InetSocketAddress address = requireNonNull(connection.resultNow().udp()).address();
       throw new LinkException(
-          address.getHostString()
-              + ":"
-              + address.getPort()
-              + " answers by TCP but not by UDP; let UDP through, or set parley.link = tcp");
+          "%s:%s answers by TCP but not by UDP; let UDP through, or set parley.link = tcp"
+              .formatted(address.getHostString(), address.getPort()));
     }
     return false;
   }

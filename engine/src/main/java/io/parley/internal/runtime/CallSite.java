@@ -44,14 +44,9 @@ public record CallSite(String method, String place) {
         String method = callee == null ? "a wait" : describe.apply(callee).getMethodName();
         return new CallSite(
             method,
-            name
-                + "."
-                + caller.getMethodName()
-                + "("
-                + caller.getFileName()
-                + ":"
-                + caller.getLineNumber()
-                + ")");
+            "%s.%s(%s:%s)"
+                .formatted(
+                    name, caller.getMethodName(), caller.getFileName(), caller.getLineNumber()));
       }
     }
     return new CallSite("close", "the end of the program");

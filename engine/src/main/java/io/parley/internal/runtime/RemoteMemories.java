@@ -78,11 +78,9 @@ public final class RemoteMemories {
       return memory;
     } catch (RemoteMemoryException unavailable) {
       throw new IllegalArgumentException(
-          "parley.remote-memory is "
-              + backend
-              + ", which is unavailable: "
-              + unavailable.getMessage()
-              + "; set it to auto, or see bin/parley doctor",
+          ("parley.remote-memory is %s, which is unavailable: %s; set it to auto, or see"
+                  + " bin/parley doctor")
+              .formatted(backend, unavailable.getMessage()),
           unavailable);
     }
   }

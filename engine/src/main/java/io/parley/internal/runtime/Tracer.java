@@ -17,6 +17,7 @@ import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
+import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -36,6 +37,15 @@ import org.slf4j.event.Level;
 final class Tracer extends Recorder {
   private static final Logger LOG = LoggerFactory.getLogger(Tracer.class);
   private static final AtomicLong SPANS = new AtomicLong();
+  private static final String TITLE =
+      """
+      {"ph":"M","pid":%s,"name":"process_name","args":{"name":"rank %s"}}\
+      """;
+  private static final String EVENT =
+      """
+      {"ph":"%s","cat":"parley","name":"%s","pid":%s,"tid":0,"id2":{"local":"%s"},"ts":%s,\
+      "args":{%s}}\
+      """;
 
   private final int rank;
 
@@ -74,12 +84,7 @@ final class Tracer extends Recorder {
       throw new UncheckedIOException(
           "cannot write the trace; every host must see " + directory, failure);
     }
-    write(
-        "{\"ph\":\"M\",\"pid\":"
-            + rank
-            + ",\"name\":\"process_name\",\"args\":{\"name\":\"rank "
-            + rank
-            + "\"}}");
+    write(TITLE.formatted(rank, rank));
   }
 
   @Override
@@ -158,22 +163,7 @@ final class Tracer extends Recorder {
 
   private void event(char phase, Span span, String name, String fields) {
     long nowNs = epochNs + System.nanoTime();
-    write(
-        "{\"ph\":\""
-            + phase
-            + "\",\"cat\":\"parley\",\"name\":\""
-            + name
-            + "\",\"pid\":"
-            + rank
-            + ",\"tid\":0,\"id2\":{\"local\":\""
-            + span.id
-            + "\"},\"ts\":"
-            + nowNs / 1000
-            + "."
-            + Long.toString(1000 + nowNs % 1000).substring(1)
-            + ",\"args\":{"
-            + fields
-            + "}}");
+    write(EVENT.formatted(phase, name, rank, span.id, BigDecimal.valueOf(nowNs, 3), fields));
   }
 
   private void write(String line) {

@@ -198,13 +198,8 @@ public final class Collectives implements Contexts.Owner {
     } else if (current == null && isMessage) {
       mismatch(
           number,
-          "rank "
-              + rank
-              + " called "
-              + theirs
-              + ", but rank "
-              + group.rank()
-              + " called something else");
+          "rank %s called %s, but rank %s called something else"
+              .formatted(rank, theirs, group.rank()));
     }
     return number < brokenFrom;
   }
@@ -214,11 +209,9 @@ public final class Collectives implements Contexts.Owner {
         new Failure(
             Failure.Kind.MISMATCH,
             -1,
-            "in this communicator's collective number "
-                + (number + 1)
-                + ", "
-                + contrast
-                + "; every rank must make the same calls in the same order");
+            ("in this communicator's collective number %s, %s; every rank must make the"
+                    + " same calls in the same order")
+                .formatted(number + 1, contrast));
     messenger.observer().mismatched(failure);
     breakEverywhere(number, failure);
     return failure;

@@ -49,14 +49,10 @@ final class Contiguous extends Layout {
 
   @Override
   void copy(long position, long length, MemorySegment flat, long offset, boolean packing) {
-    MemorySegment from = packing ? memory : flat;
-    MemorySegment to = packing ? flat : memory;
-    long fromOffset = packing ? start + position : offset;
-    long toOffset = packing ? offset : start + position;
-    if (length == Long.BYTES) {
-      Word.copy(from, fromOffset, to, toOffset);
+    if (packing) {
+      Copy.bytes(memory, start + position, flat, offset, length);
     } else {
-      Copy.bytes(from, fromOffset, to, toOffset, length);
+      Copy.bytes(flat, offset, memory, start + position, length);
     }
   }
 

@@ -1,10 +1,11 @@
 package io.parley.internal.layout;
 
-import static java.lang.foreign.MemorySegment.copy;
-import static java.lang.foreign.MemorySegment.ofArray;
-
+import java.io.IOException;
+import java.io.InputStream;
 import java.lang.foreign.MemorySegment;
-import java.lang.foreign.ValueLayout;
+import java.lang.invoke.MethodHandles;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The one way in which Parley copies memory. Source and target must not overlap.
@@ -15,45 +16,42 @@ import java.lang.foreign.ValueLayout;
  * that writes to a segment of varying class. {@link MemorySegment#copyFrom} and the {@code copy}
  * without value layouts are such a loop, so the build forbids them.
  *
- * <p>A cast to a constant class cures both, which is why each access here, in {@link Word} and in
- * {@link Column} is written once for each kind. A shared helper would be compiled once for all
- * kinds, and bring both faults back.
+ * <p>A cast to a constant class cures both. So the loops are written once, in {@link CopyLoops},
+ * and that class is loaded again for each pair of kinds, with those two as its constants.
  */
-public final class Copy {
-  static final Class<? extends MemorySegment> NATIVE = MemorySegment.NULL.getClass();
-  static final Class<? extends MemorySegment> DOUBLES = ofArray(new double[0]).getClass();
-  static final Class<? extends MemorySegment> BYTES = ofArray(new byte[0]).getClass();
-  static final Class<? extends MemorySegment> LONGS = ofArray(new long[0]).getClass();
-  static final Class<? extends MemorySegment> INTS = ofArray(new int[0]).getClass();
-  static final Class<? extends MemorySegment> FLOATS = ofArray(new float[0]).getClass();
-  static final Class<? extends MemorySegment> SHORTS = ofArray(new short[0]).getClass();
-  static final Class<? extends MemorySegment> CHARS = ofArray(new char[0]).getClass();
+public abstract class Copy {
+  private static final Class<?> NATIVE = MemorySegment.NULL.getClass();
+  private static final Class<?>[] KINDS = {
+    NATIVE,
+    MemorySegment.ofArray(new double[0]).getClass(),
+    MemorySegment.ofArray(new byte[0]).getClass(),
+    MemorySegment.ofArray(new long[0]).getClass(),
+    MemorySegment.ofArray(new int[0]).getClass(),
+    MemorySegment.ofArray(new float[0]).getClass(),
+    MemorySegment.ofArray(new short[0]).getClass(),
+    MemorySegment.ofArray(new char[0]).getClass()
+  };
 
-  private static final ValueLayout.OfByte BYTE = ValueLayout.JAVA_BYTE;
+  /** Each is loaded at first use. They have no state, so threads may race for it. */
+  private static final @Nullable Copy[] BY_PAIR = new Copy[KINDS.length * KINDS.length];
 
-  /**
-   * Less than this moves faster word by word than through the JVM's vector routine, whose masked
-   * accesses can add a fifth to a small message's latency.
-   */
-  private static final int VECTOR_BYTES = 64;
-
-  private Copy() {}
+  Copy() {}
 
   /** Copies so many bytes, from offset {@code in} to offset {@code out}. */
   public static void bytes(MemorySegment from, long in, MemorySegment to, long out, long bytes) {
-    if (bytes < VECTOR_BYTES && bytes % Long.BYTES == 0) {
-      for (int at = 0; at < bytes; at += Long.BYTES) {
-        Word.copy(from, in + at, to, out + at);
-      }
-    } else {
-      blocks(from, in, 0, to, out, 0, bytes, bytes);
-    }
+    between(from, to).run(from, in, to, out, bytes);
   }
 
-  /**
-   * Copies a total of so many bytes, in whole blocks of so many bytes that start a stride apart.
-   */
-  static void blocks(
+  static Copy between(MemorySegment from, MemorySegment to) {
+    int pair = kindOf(from) * KINDS.length + kindOf(to);
+    Copy copy = BY_PAIR[pair];
+    return copy != null ? copy : load(pair);
+  }
+
+  abstract void run(MemorySegment from, long in, MemorySegment to, long out, long bytes);
+
+  /** Copies so many blocks of so many bytes, which start a stride apart. */
+  abstract void blocks(
       MemorySegment from,
       long in,
       long inStride,
@@ -61,62 +59,30 @@ public final class Copy {
       long out,
       long outStride,
       long bytes,
-      long total) {
-    // Every branch ends in the JVM's own routine, which is right for any pair of kinds.
-    for (; total > 0; total -= bytes, in += inStride, out += outStride) {
-      if (NATIVE.isInstance(to)) {
-        if (NATIVE.isInstance(from)) {
-          copy(NATIVE.cast(from), BYTE, in, NATIVE.cast(to), BYTE, out, bytes);
-        } else if (DOUBLES.isInstance(from)) {
-          copy(DOUBLES.cast(from), BYTE, in, NATIVE.cast(to), BYTE, out, bytes);
-        } else if (BYTES.isInstance(from)) {
-          copy(BYTES.cast(from), BYTE, in, NATIVE.cast(to), BYTE, out, bytes);
-        } else if (LONGS.isInstance(from)) {
-          copy(LONGS.cast(from), BYTE, in, NATIVE.cast(to), BYTE, out, bytes);
-        } else if (INTS.isInstance(from)) {
-          copy(INTS.cast(from), BYTE, in, NATIVE.cast(to), BYTE, out, bytes);
-        } else if (FLOATS.isInstance(from)) {
-          copy(FLOATS.cast(from), BYTE, in, NATIVE.cast(to), BYTE, out, bytes);
-        } else if (SHORTS.isInstance(from)) {
-          copy(SHORTS.cast(from), BYTE, in, NATIVE.cast(to), BYTE, out, bytes);
-        } else {
-          copy(CHARS.cast(from), BYTE, in, NATIVE.cast(to), BYTE, out, bytes);
-        }
-      } else if (NATIVE.isInstance(from)) {
-        if (DOUBLES.isInstance(to)) {
-          copy(NATIVE.cast(from), BYTE, in, DOUBLES.cast(to), BYTE, out, bytes);
-        } else if (BYTES.isInstance(to)) {
-          copy(NATIVE.cast(from), BYTE, in, BYTES.cast(to), BYTE, out, bytes);
-        } else if (LONGS.isInstance(to)) {
-          copy(NATIVE.cast(from), BYTE, in, LONGS.cast(to), BYTE, out, bytes);
-        } else if (INTS.isInstance(to)) {
-          copy(NATIVE.cast(from), BYTE, in, INTS.cast(to), BYTE, out, bytes);
-        } else if (FLOATS.isInstance(to)) {
-          copy(NATIVE.cast(from), BYTE, in, FLOATS.cast(to), BYTE, out, bytes);
-        } else if (SHORTS.isInstance(to)) {
-          copy(NATIVE.cast(from), BYTE, in, SHORTS.cast(to), BYTE, out, bytes);
-        } else {
-          copy(NATIVE.cast(from), BYTE, in, CHARS.cast(to), BYTE, out, bytes);
-        }
-      } else if (from.getClass() == to.getClass()) {
-        if (DOUBLES.isInstance(to)) {
-          copy(DOUBLES.cast(from), BYTE, in, DOUBLES.cast(to), BYTE, out, bytes);
-        } else if (BYTES.isInstance(to)) {
-          copy(BYTES.cast(from), BYTE, in, BYTES.cast(to), BYTE, out, bytes);
-        } else if (LONGS.isInstance(to)) {
-          copy(LONGS.cast(from), BYTE, in, LONGS.cast(to), BYTE, out, bytes);
-        } else if (INTS.isInstance(to)) {
-          copy(INTS.cast(from), BYTE, in, INTS.cast(to), BYTE, out, bytes);
-        } else if (FLOATS.isInstance(to)) {
-          copy(FLOATS.cast(from), BYTE, in, FLOATS.cast(to), BYTE, out, bytes);
-        } else if (SHORTS.isInstance(to)) {
-          copy(SHORTS.cast(from), BYTE, in, SHORTS.cast(to), BYTE, out, bytes);
-        } else {
-          copy(CHARS.cast(from), BYTE, in, CHARS.cast(to), BYTE, out, bytes);
-        }
-      } else {
-        copy(from, BYTE, in, to, BYTE, out, bytes);
-      }
+      int count);
+
+  private static int kindOf(MemorySegment memory) {
+    int kind = 0;
+    // A mapped file's segment is of a subclass.
+    if (!NATIVE.isInstance(memory)) {
+      do {
+        kind++;
+      } while (KINDS[kind] != memory.getClass());
+    }
+    return kind;
+  }
+
+  private static Copy load(int pair) {
+    List<Class<?>> kinds = List.of(KINDS[pair / KINDS.length], KINDS[pair % KINDS.length]);
+    try (InputStream code = Copy.class.getResourceAsStream("CopyLoops.class")) {
+      MethodHandles.Lookup loops =
+          MethodHandles.lookup().defineHiddenClassWithClassData(code.readAllBytes(), kinds, true);
+      Copy copy =
+          (Copy) loops.findStaticVarHandle(loops.lookupClass(), "INSTANCE", Copy.class).get();
+      BY_PAIR[pair] = copy;
+      return copy;
+    } catch (IOException | ReflectiveOperationException failure) {
+      throw new LinkageError("cannot load " + CopyLoops.class.getName(), failure);
     }
   }
 }

@@ -88,12 +88,14 @@ final class Strided extends Layout {
     for (long end = offset + length; offset < end; within = 0) {
       int blocks = within == 0 ? (int) Math.min((end - offset) / blockBytes, Integer.MAX_VALUE) : 0;
       if (blocks > 1 && base instanceof Contiguous whole) {
+        MemorySegment own = whole.memory;
+        long at = whole.start + block;
         if (packing) {
-          new Column(whole.start + block, strideBytes, offset, blockBytes, blockBytes, blocks)
-              .copy(whole.memory, flat);
+          Copy.between(own, flat)
+              .blocks(own, at, strideBytes, flat, offset, blockBytes, blockBytes, blocks);
         } else {
-          new Column(offset, blockBytes, whole.start + block, strideBytes, blockBytes, blocks)
-              .copy(flat, whole.memory);
+          Copy.between(flat, own)
+              .blocks(flat, offset, blockBytes, own, at, strideBytes, blockBytes, blocks);
         }
         offset += blocks * blockBytes;
         block += blocks * strideBytes;

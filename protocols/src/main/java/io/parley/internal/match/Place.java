@@ -9,9 +9,8 @@ public final class Place<T> {
   int peer;
   int tag;
   boolean queued;
-  KeyedQueues.@Nullable Fifo<T> fifo;
-  @Nullable Place<T> previous;
-  @Nullable Place<T> next;
+  Place<T> next = this;
+  private Place<T> previous = this;
 
   /** The same message's place under another pattern. */
   @Nullable Place<T> twin;
@@ -26,6 +25,20 @@ public final class Place<T> {
     this.peer = peer;
     this.tag = tag;
     return this;
+  }
+
+  void linkBefore(Place<T> other) {
+    previous = other.previous;
+    next = other;
+    previous.next = this;
+    other.previous = this;
+  }
+
+  void unlink() {
+    previous.next = next;
+    next.previous = previous;
+    previous = this;
+    next = this;
   }
 
   public boolean isQueued() {

@@ -86,13 +86,14 @@ public final class Combiner extends Sink {
   }
 
   private void combineStrip(long position, long length, MemorySegment from, long offset) {
-    ElementType type = reduction.type();
+    ElementType type = reduction.workingType();
     Strip left = workbench.left(type);
     Strip right = workbench.right(type);
     Copy.bytes(from, offset, (arrivalsFirst ? left : right).memory(), 0, length);
     own.pack(position, length, (arrivalsFirst ? right : left).memory(), 0);
     try {
       reduction.apply(left, right, (int) type.count(length));
+      NaNs.unify(right, (int) type.count(length));
     } catch (Throwable failure) {
       thrown = failure;
       return;

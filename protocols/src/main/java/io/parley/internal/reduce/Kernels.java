@@ -41,7 +41,7 @@ final class Kernels {
       case XOR -> {
         for (int i = 0; i < count; i++) b[i] = (byte) (a[i] ^ b[i]);
       }
-      default -> throw new IllegalArgumentException(operator + " takes pairs");
+      default -> throw noLoopFor(operator);
     }
   }
 
@@ -59,43 +59,19 @@ final class Kernels {
       case MAX -> {
         for (int i = 0; i < count; i++) b[i] = (short) Math.max(a[i], b[i]);
       }
-      case AND -> {
-        for (int i = 0; i < count; i++) b[i] = (short) (a[i] & b[i]);
-      }
-      case OR -> {
-        for (int i = 0; i < count; i++) b[i] = (short) (a[i] | b[i]);
-      }
-      case XOR -> {
-        for (int i = 0; i < count; i++) b[i] = (short) (a[i] ^ b[i]);
-      }
-      default -> throw new IllegalArgumentException(operator + " takes pairs");
+      default -> throw noLoopFor(operator);
     }
   }
 
   private static void apply(Operator operator, char[] a, char[] b, int count) {
     switch (operator) {
-      case SUM -> {
-        for (int i = 0; i < count; i++) b[i] = (char) (a[i] + b[i]);
-      }
-      case PRODUCT -> {
-        for (int i = 0; i < count; i++) b[i] = (char) (a[i] * b[i]);
-      }
       case MIN -> {
         for (int i = 0; i < count; i++) b[i] = (char) Math.min(a[i], b[i]);
       }
       case MAX -> {
         for (int i = 0; i < count; i++) b[i] = (char) Math.max(a[i], b[i]);
       }
-      case AND -> {
-        for (int i = 0; i < count; i++) b[i] = (char) (a[i] & b[i]);
-      }
-      case OR -> {
-        for (int i = 0; i < count; i++) b[i] = (char) (a[i] | b[i]);
-      }
-      case XOR -> {
-        for (int i = 0; i < count; i++) b[i] = (char) (a[i] ^ b[i]);
-      }
-      default -> throw new IllegalArgumentException(operator + " takes pairs");
+      default -> throw noLoopFor(operator);
     }
   }
 
@@ -113,16 +89,7 @@ final class Kernels {
       case MAX -> {
         for (int i = 0; i < count; i++) b[i] = Math.max(a[i], b[i]);
       }
-      case AND -> {
-        for (int i = 0; i < count; i++) b[i] = a[i] & b[i];
-      }
-      case OR -> {
-        for (int i = 0; i < count; i++) b[i] = a[i] | b[i];
-      }
-      case XOR -> {
-        for (int i = 0; i < count; i++) b[i] = a[i] ^ b[i];
-      }
-      default -> throw new IllegalArgumentException(operator + " takes pairs");
+      default -> throw noLoopFor(operator);
     }
   }
 
@@ -140,84 +107,47 @@ final class Kernels {
       case MAX -> {
         for (int i = 0; i < count; i++) b[i] = Math.max(a[i], b[i]);
       }
-      case AND -> {
-        for (int i = 0; i < count; i++) b[i] = a[i] & b[i];
-      }
-      case OR -> {
-        for (int i = 0; i < count; i++) b[i] = a[i] | b[i];
-      }
-      case XOR -> {
-        for (int i = 0; i < count; i++) b[i] = a[i] ^ b[i];
-      }
-      default -> throw new IllegalArgumentException(operator + " takes pairs");
+      default -> throw noLoopFor(operator);
     }
   }
 
   private static void apply(Operator operator, float[] a, float[] b, int count) {
-    float most = 0;
     switch (operator) {
       case SUM -> {
-        for (int i = 0; i < count; i++) {
-          b[i] = a[i] + b[i];
-          most = Math.max(most, b[i]);
-        }
+        for (int i = 0; i < count; i++) b[i] = a[i] + b[i];
       }
       case PRODUCT -> {
-        for (int i = 0; i < count; i++) {
-          b[i] = a[i] * b[i];
-          most = Math.max(most, b[i]);
-        }
+        for (int i = 0; i < count; i++) b[i] = a[i] * b[i];
       }
       case MIN -> {
-        for (int i = 0; i < count; i++) {
-          b[i] = Math.min(a[i], b[i]);
-          most = Math.max(most, b[i]);
-        }
+        for (int i = 0; i < count; i++) b[i] = Math.min(a[i], b[i]);
       }
       case MAX -> {
-        for (int i = 0; i < count; i++) {
-          b[i] = Math.max(a[i], b[i]);
-          most = Math.max(most, b[i]);
-        }
+        for (int i = 0; i < count; i++) b[i] = Math.max(a[i], b[i]);
       }
-      default -> throw new IllegalArgumentException(operator + " of floats");
-    }
-    if (Float.isNaN(most)) {
-      NaNs.unify(b, 0, count);
+      default -> throw noLoopFor(operator);
     }
   }
 
   private static void apply(Operator operator, double[] a, double[] b, int count) {
-    double most = 0;
     switch (operator) {
       case SUM -> {
-        for (int i = 0; i < count; i++) {
-          b[i] = a[i] + b[i];
-          most = Math.max(most, b[i]);
-        }
+        for (int i = 0; i < count; i++) b[i] = a[i] + b[i];
       }
       case PRODUCT -> {
-        for (int i = 0; i < count; i++) {
-          b[i] = a[i] * b[i];
-          most = Math.max(most, b[i]);
-        }
+        for (int i = 0; i < count; i++) b[i] = a[i] * b[i];
       }
       case MIN -> {
-        for (int i = 0; i < count; i++) {
-          b[i] = Math.min(a[i], b[i]);
-          most = Math.max(most, b[i]);
-        }
+        for (int i = 0; i < count; i++) b[i] = Math.min(a[i], b[i]);
       }
       case MAX -> {
-        for (int i = 0; i < count; i++) {
-          b[i] = Math.max(a[i], b[i]);
-          most = Math.max(most, b[i]);
-        }
+        for (int i = 0; i < count; i++) b[i] = Math.max(a[i], b[i]);
       }
-      default -> throw new IllegalArgumentException(operator + " of doubles");
+      default -> throw noLoopFor(operator);
     }
-    if (Double.isNaN(most)) {
-      NaNs.unify(b, 0, count);
-    }
+  }
+
+  private static IllegalArgumentException noLoopFor(Operator operator) {
+    return new IllegalArgumentException(operator + " has no loop for this type");
   }
 }

@@ -5,8 +5,8 @@ package io.parley.internal.reduce;
  * Of two NaNs the processor keeps the first, and the JIT is free to swap operands, so the bits
  * would otherwise depend on whether and how a rank's loop has been compiled.
  *
- * <p>JDK 25 vectorises neither a test of each value nor arithmetic on its bits. The fast loops
- * therefore keep the greatest of their results, which is NaN if any is, and come here only then.
+ * <p>JDK 25 vectorises neither a test of each value nor arithmetic on its bits. So a loop first
+ * finds the greatest result, which is NaN if any is, and looks at each only then.
  */
 final class NaNs {
   private NaNs() {}
@@ -14,9 +14,15 @@ final class NaNs {
   /** Does nothing to integers. */
   static void unify(Strip strip, int count) {
     if (strip.array() instanceof double[] doubles) {
-      unify(doubles, 0, count);
+      double most = 0;
+      for (int i = 0; i < count; i++) most = Math.max(most, doubles[i]);
+      unify(doubles, 0, Double.isNaN(most) ? count : 0);
     } else if (strip.array() instanceof float[] floats) {
-      unify(floats, 0, count);
+      float most = 0;
+      for (int i = 0; i < count; i++) most = Math.max(most, floats[i]);
+      for (int i = 0; Float.isNaN(most) && i < count; i++) {
+        floats[i] = Float.isNaN(floats[i]) ? Float.NaN : floats[i];
+      }
     }
   }
 
@@ -24,14 +30,6 @@ final class NaNs {
     for (int i = start; i < start + count; i++) {
       if (Double.isNaN(values[i])) {
         values[i] = Double.NaN;
-      }
-    }
-  }
-
-  static void unify(float[] values, int start, int count) {
-    for (int i = start; i < start + count; i++) {
-      if (Float.isNaN(values[i])) {
-        values[i] = Float.NaN;
       }
     }
   }

@@ -13,11 +13,13 @@ public sealed interface Reduction {
 
   boolean isCommutative();
 
-  /**
-   * Sets each operand of {@code right} to {@code left op right}, for so many values. A result that
-   * is NaN always has the same bits.
-   */
+  /** Sets each operand of {@code right} to {@code left op right}, for so many values. */
   void apply(Strip left, Strip right, int values);
+
+  /** The type of the strips that {@link #apply} takes. */
+  default ElementType workingType() {
+    return type();
+  }
 
   /** The size of an operand. */
   default int unitBytes() {
@@ -36,11 +38,20 @@ public sealed interface Reduction {
       return true;
     }
 
+    /** Types for which an operator gives the same bits share one loop. */
+    @Override
+    public ElementType workingType() {
+      return switch (operator) {
+        case AND, OR, XOR -> ElementType.BYTE;
+        case SUM, PRODUCT -> type == ElementType.CHAR ? ElementType.SHORT : type;
+        default -> type;
+      };
+    }
+
     @Override
     public void apply(Strip left, Strip right, int values) {
       if (operator.hasLocation()) {
         Extremes.apply(operator == Operator.MAX_LOCATION, left.array(), right.array(), values);
-        NaNs.unify(right, values);
       } else {
         Kernels.apply(operator, left.array(), right.array(), values);
       }
@@ -67,7 +78,6 @@ public sealed interface Reduction {
     @Override
     public void apply(Strip left, Strip right, int values) {
       ScopedValue.where(RUNNING, name).run(() -> applyToEach(left, right, values));
-      NaNs.unify(right, values);
     }
 
     private void applyToEach(Strip left, Strip right, int values) {

@@ -24,7 +24,7 @@ public abstract sealed class PeerOperation extends Operation permits Send, Expec
   long callBytes;
   long bytes;
 
-  /** Slot and generation; 0 without a slot. */
+  /** What frames name it by; 0 until they need to. */
   long id;
 
   @Nullable LazyActor<RequestEvent> actor;

@@ -73,12 +73,8 @@ abstract sealed class RequestActor permits SendActor, ReceiveActor {
   /** The peer broke the protocol. Failing the channel fails this request in turn. */
   final Behavior<RequestEvent> unexpected(RequestEvent event, String state) {
     channel.reject(
-        "a "
-            + request.describe()
-            + " that was "
-            + state
-            + " was told "
-            + event.getClass().getSimpleName());
+        "a %s that was %s was told %s"
+            .formatted(request.describe(), state, event.getClass().getSimpleName()));
     return Behaviors.same();
   }
 

@@ -112,12 +112,12 @@ public final class Survey {
         .limit(MAX_NEAR_MISSES)
         .map(
             arrival ->
-                arrival.type.describe(arrival.bytes)
-                    + " from "
-                    + messenger.transport.nameOf(arrival.peer.id)
-                    + " with tag "
-                    + arrival.tag
-                    + (arrival.context == request.context ? "" : ", on another communicator"))
+                "%s from %s with tag %s%s"
+                    .formatted(
+                        arrival.type.describe(arrival.bytes),
+                        messenger.transport.nameOf(arrival.peer.id),
+                        arrival.tag,
+                        arrival.context == request.context ? "" : ", on another communicator"))
         .toList();
   }
 

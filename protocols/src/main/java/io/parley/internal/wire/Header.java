@@ -73,11 +73,9 @@ public class Header {
 
   /** Completes the sentence "a peer ...". */
   public static String contrastVersion(int theirs) {
-    return "speaks wire version "
-        + theirs
-        + " and this rank speaks version "
-        + WIRE_VERSION
-        + "; run one release of Parley on every rank";
+    return ("speaks wire version %s and this rank speaks version %s; run one release of"
+            + " Parley on every rank")
+        .formatted(theirs, WIRE_VERSION);
   }
 
   /** The length that the frame at this offset claims to have. */

@@ -60,11 +60,8 @@ final class Ledger {
 
     @Override
     public String toString() {
-      return "rank "
-          + rank
-          + "'s "
-          + operation.describe()
-          + (site == null ? "" : " (" + site + ")");
+      return "rank %s's %s%s"
+          .formatted(rank, operation.describe(), site == null ? "" : " (" + site + ")");
     }
   }
 
@@ -241,11 +238,8 @@ final class Ledger {
   private void checkOwner(Object user, @Nullable Receive owner) {
     if (owner != null) {
       complain.accept(
-          "overlapping buffers: "
-              + user
-              + " uses memory that belongs to "
-              + open.get(owner)
-              + " until that has ended");
+          "overlapping buffers: %s uses memory that belongs to %s until that has ended"
+              .formatted(user, open.get(owner)));
     }
   }
 
@@ -345,13 +339,9 @@ final class Ledger {
         checkUnchanged(message, message.send);
       }
       complain.accept(
-          entry
-              + " does not hold the bytes of "
-              + message
-              + "; they differ first at byte "
-              + Arrays.mismatch(expected, actual)
-              + ". Either buffer was written to while it was in use, or Parley's engine is at"
-              + " fault");
+          ("%s does not hold the bytes of %s; they differ first at byte %s. Either"
+                  + " buffer was written to while it was in use, or Parley's engine is at fault")
+              .formatted(entry, message, Arrays.mismatch(expected, actual)));
     }
   }
 
@@ -359,11 +349,8 @@ final class Ledger {
     byte[] now = snapshot(send.data());
     if (message.bytes != null && now != null && !Arrays.equals(message.bytes, now)) {
       complain.accept(
-          "a send buffer was changed while in flight, at byte "
-              + Arrays.mismatch(message.bytes, now)
-              + ": "
-              + message
-              + "; await the request first");
+          "a send buffer was changed while in flight, at byte %s: %s; await the request first"
+              .formatted(Arrays.mismatch(message.bytes, now), message));
     }
   }
 

@@ -227,12 +227,10 @@ final class Scheduler {
       if (stuck.compareTo(PATIENCE) > 0) {
         fail(
             new Problem(
-                "rank "
-                    + strand.rank.rank
-                    + " is blocked outside Parley at "
-                    + CallSite.of(strand.thread.getStackTrace()).place()
-                    + "; one simulated rank runs at a time, so ranks must wait only in Parley's"
-                    + " calls",
+                ("rank %s is blocked outside Parley at %s; one simulated rank runs at a"
+                        + " time, so ranks must wait only in Parley's calls")
+                    .formatted(
+                        strand.rank.rank, CallSite.of(strand.thread.getStackTrace()).place()),
                 null));
       }
     }

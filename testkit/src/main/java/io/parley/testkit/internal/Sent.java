@@ -75,12 +75,7 @@ public final class Sent {
 
   @Override
   public String toString() {
-    return "rank "
-        + from
-        + " -> rank "
-        + to
-        + ": "
-        + envelope()
-        + (site == null ? "" : "; " + site);
+    return "rank %s -> rank %s: %s%s"
+        .formatted(from, to, envelope(), site == null ? "" : "; " + site);
   }
 }

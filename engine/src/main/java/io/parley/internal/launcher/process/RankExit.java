@@ -37,10 +37,7 @@ public record RankExit(int rank, int status, Optional<RankFailure> failure) {
           : "rank " + rank + " failed: " + thrown.description();
     }
     String signal = SIGNALS_BY_STATUS.get(status);
-    return "rank "
-        + rank
-        + " exited with status "
-        + status
-        + (signal == null ? "" : " (" + signal + ")");
+    return "rank %s exited with status %s%s"
+        .formatted(rank, status, signal == null ? "" : " (" + signal + ")");
   }
 }

@@ -69,10 +69,8 @@ public record Executable(
               : manifest.getMainAttributes().getValue(Attributes.Name.MAIN_CLASS);
       if (mainClass == null) {
         throw new LaunchException(
-            jar
-                + " has no Main-Class in its manifest; name the class: --cp "
-                + jar
-                + " main.Class");
+            "%s has no Main-Class in its manifest; name the class: --cp %s main.Class"
+                .formatted(jar, jar));
       }
       return mainClass.strip();
     } catch (ZipException e) {

@@ -126,10 +126,8 @@ final class Batch implements TransmitQueue.Sender {
     } else {
       doubtful = true;
       fail(
-          "a libfabric "
-              + (operation.rma().write() ? "write" : "read")
-              + " failed: "
-              + operationProblem);
+          "a libfabric %s failed: %s"
+              .formatted(operation.rma().write() ? "write" : "read", operationProblem));
     }
   }
 

@@ -23,19 +23,16 @@ final class MemlockWarning {
   }
 
   static String advice() {
-    return "The memlock limit is "
-        + limit()
-        + "; raise it with `ulimit -l unlimited`, in /etc/security/limits.conf, or with Docker's"
-        + " `--ulimit memlock=-1`";
+    return ("The memlock limit is %s; raise it with `ulimit -l unlimited`, in"
+            + " /etc/security/limits.conf, or with Docker's `--ulimit memlock=-1`")
+        .formatted(limit());
   }
 
   void give(long bytes) {
     if (!given.getAndSet(true)) {
       log.accept(
-          "libfabric could not pin "
-              + bytes
-              + " bytes, so messages take a slower path. "
-              + advice());
+          "libfabric could not pin %s bytes, so messages take a slower path. %s"
+              .formatted(bytes, advice()));
     }
   }
 
