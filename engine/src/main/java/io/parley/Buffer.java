@@ -10,7 +10,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.parley.internal.layout.ElementType;
 import io.parley.internal.layout.Layout;
-import java.lang.foreign.AddressLayout;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.nio.ByteBuffer;
@@ -359,17 +358,8 @@ public final class Buffer {
           "elements must be in this machine's byte order; use a layout such as JAVA_DOUBLE without"
               + " withOrder, or send other orders as bytes");
     }
-    return switch (element) {
-      case ValueLayout.OfByte _ -> ElementType.BYTE;
-      case ValueLayout.OfShort _ -> ElementType.SHORT;
-      case ValueLayout.OfChar _ -> ElementType.CHAR;
-      case ValueLayout.OfInt _ -> ElementType.INT;
-      case ValueLayout.OfLong _ -> ElementType.LONG;
-      case ValueLayout.OfFloat _ -> ElementType.FLOAT;
-      case ValueLayout.OfDouble _ -> ElementType.DOUBLE;
-      case ValueLayout.OfBoolean _, AddressLayout _ ->
-          throw new IllegalArgumentException(
-              "elements are bytes, shorts, chars, ints, longs, floats or doubles, not " + element);
-    };
+    String problem = "elements are bytes, shorts, chars, ints, longs, floats or doubles, not ";
+    return ElementType.of(element.carrier())
+        .orElseThrow(() -> new IllegalArgumentException(problem + element));
   }
 }

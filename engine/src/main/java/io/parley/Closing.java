@@ -41,7 +41,7 @@ record Closing(
       membership.stopReceiving();
       collectives.close(membership::announceLeaving);
     } else {
-      collectives.close();
+      collectives.close(() -> {});
     }
     Failure mismatch = collectives.unreportedMismatch();
     if (mismatch != null) {

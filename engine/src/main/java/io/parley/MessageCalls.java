@@ -36,7 +36,7 @@ final class MessageCalls {
       return new NoOperation();
     }
     return new Send(
-        messenger, group, layout, data.type, checkRank("destination", to), tag, synchronous);
+        messenger, group, layout, data.type, checkRank(group, "destination", to), tag, synchronous);
   }
 
   /** A blocking standard send. */
@@ -46,7 +46,7 @@ final class MessageCalls {
     if (to == Communicator.NO_PEER) {
       return;
     }
-    checkRank("destination", to);
+    checkRank(group, "destination", to);
     Send unfinished;
     driver.enter();
     try {
@@ -55,7 +55,7 @@ final class MessageCalls {
         driver.spin(unfinished);
       }
     } catch (RuntimeException | Error bug) {
-      messenger.supervisor().crash(bug);
+      messenger.supervisor.crash(bug);
       throw bug;
     } finally {
       driver.leave();
@@ -78,7 +78,7 @@ final class MessageCalls {
     checkTag(sendTag);
     boolean sends = to != Communicator.NO_PEER;
     if (sends) {
-      checkRank("destination", to);
+      checkRank(group, "destination", to);
     }
     Send send;
     Receive receive;
@@ -99,7 +99,7 @@ final class MessageCalls {
       }
       spare = null;
     } catch (RuntimeException | Error bug) {
-      messenger.supervisor().crash(bug);
+      messenger.supervisor.crash(bug);
       throw bug;
     } finally {
       driver.leave();
@@ -156,10 +156,6 @@ final class MessageCalls {
     return Outcomes.status(receive);
   }
 
-  private int checkRank(String role, int rank) {
-    return checkRank(group, role, rank);
-  }
-
   static int checkRank(Group group, String role, int rank) {
     if (rank < 0 || rank >= group.size()) {
       String hint =
@@ -174,7 +170,7 @@ final class MessageCalls {
   }
 
   private int sourcePattern(int from) {
-    return from == Communicator.ANY_SOURCE ? Wildcard.ANY : checkRank("source", from);
+    return from == Communicator.ANY_SOURCE ? Wildcard.ANY : checkRank(group, "source", from);
   }
 
   private static int tagPattern(int tag) {

@@ -6,7 +6,6 @@ import io.parley.internal.layout.ElementType;
 import io.parley.internal.reduce.Operator;
 import io.parley.internal.reduce.Reduction;
 import io.parley.internal.reduce.Workbench;
-import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.function.BinaryOperator;
@@ -96,9 +95,7 @@ public final class Op {
     requireNonNull(arrayType, "arrayType");
     requireNonNull(function, "function");
     ElementType type =
-        Arrays.stream(ElementType.values())
-            .filter(known -> (known.name() + "[]").equalsIgnoreCase(arrayType.getCanonicalName()))
-            .findFirst()
+        ElementType.of(arrayType.getComponentType())
             .orElseThrow(
                 () ->
                     new IllegalArgumentException(

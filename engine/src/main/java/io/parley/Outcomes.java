@@ -134,7 +134,7 @@ final class Outcomes {
     return exception(
         operation.describe(),
         failure,
-        failure.cause() != null ? failure.cause() : endpoint.messenger().supervisor().crashCause());
+        failure.cause() != null ? failure.cause() : endpoint.messenger().supervisor.crashCause());
   }
 
   private static ParleyException exception(

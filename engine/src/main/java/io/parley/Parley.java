@@ -199,7 +199,7 @@ public final class Parley implements Extension {
     return endpoint.locked(
         () -> {
           var world = new Communicator(endpoint, rank.world(), Closing.Scope.JOB);
-          endpoint.messenger().contexts().stopExpecting();
+          endpoint.messenger().contexts.stopExpecting();
           return world;
         });
   }

@@ -110,6 +110,6 @@ record StreamEnd(
     return failure != null
         && failure.kind() == Failure.Kind.OTHER
         && !endpoint.isClosed()
-        && endpoint.locked(() -> endpoint.messenger().supervisor().crashCause() == null);
+        && endpoint.locked(() -> endpoint.messenger().supervisor.crashCause() == null);
   }
 }

@@ -58,7 +58,7 @@ public final class Subscription implements AutoCloseable {
             () ->
                 endpoint
                     .messenger()
-                    .supervisor()
+                    .supervisor
                     .watch(actor, () -> endpoint.driver().callBack(onStop)));
   }
 

@@ -126,7 +126,7 @@ class CostTest {
                     })
                 .messages();
         Map<Integer, List<Sent>> byTag =
-            messages.stream().collect(Collectors.groupingBy(Sent::tag));
+            messages.stream().collect(Collectors.groupingBy(message -> message.tag));
         for (int tag = 0; tag < batch.size(); tag++) {
           check(ranks, batch.get(tag), byTag.get(tag));
         }
@@ -139,9 +139,9 @@ class CostTest {
     var received = new long[ranks];
     int hops = 0;
     for (Sent message : messages) {
-      sent[message.from()] += message.size();
-      received[message.to()] += message.size();
-      hops = Math.max(hops, message.hops());
+      sent[message.from] += message.size;
+      received[message.to] += message.size;
+      hops = Math.max(hops, message.hops);
     }
     long busiest =
         LongStream.concat(Arrays.stream(sent), Arrays.stream(received)).max().orElseThrow();

@@ -3,6 +3,7 @@ package io.parley.contract;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.parley.internal.rdma.SharedArena;
+import io.parley.internal.rdma.fabric.BasicMode;
 import io.parley.internal.rdma.fabric.LibfabricMemory;
 import io.parley.internal.remote.RemoteMemory;
 import io.parley.internal.remote.RemoteMemoryException;
@@ -42,7 +43,7 @@ class LibfabricMemoryTest extends RemoteMemoryContract {
     @Override
     public RemoteMemory open() throws RemoteMemoryException {
       return basic
-          ? LibfabricMemory.openBasic(name, Duration.ofSeconds(30))
+          ? BasicMode.open(name, Duration.ofSeconds(30))
           : LibfabricMemory.open(name, Duration.ofSeconds(30));
     }
 

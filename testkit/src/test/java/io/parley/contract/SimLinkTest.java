@@ -1,7 +1,7 @@
 package io.parley.contract;
 
 import io.parley.internal.link.Link;
-import io.parley.testkit.internal.SimLink;
+import io.parley.testkit.internal.SimLinks;
 import io.parley.testkit.internal.Timeline;
 import java.util.List;
 import org.junit.jupiter.params.Parameter;
@@ -18,7 +18,7 @@ class SimLinkTest extends LinkContract {
   @Override
   List<Link> open() {
     timeline = new Timeline(seed);
-    return SimLink.pair(timeline);
+    return SimLinks.pair(timeline);
   }
 
   @Override

@@ -159,9 +159,9 @@ final class WatchedMemory {
               (_, problem) -> {
                 inFlight = --flying;
                 if (problem == null && number != failingTransfer) {
-                  asked.succeed();
+                  asked.end(null);
                 } else {
-                  asked.fail(problem == null ? "the test failed this transfer" : problem);
+                  asked.end(problem == null ? "the test failed this transfer" : problem);
                 }
               });
       inner.key = asked.key;

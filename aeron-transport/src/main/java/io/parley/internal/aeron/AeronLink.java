@@ -18,7 +18,7 @@ abstract sealed class AeronLink implements Link, ControlledFragmentHandler
   private static final int FRAMES_PER_READ = 16;
 
   final BufferClaim claim = new BufferClaim();
-  final LogView outbound = new LogView();
+  private final LogView outbound = new LogView();
   private final LogView inbound = new LogView();
   private Reader reader = (_, _, _) -> {};
 

@@ -13,6 +13,7 @@ import io.parley.internal.link.LinkException;
 import io.parley.internal.wire.Frame;
 import io.parley.internal.wire.Header;
 import java.io.IOException;
+import java.io.Reader;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -36,7 +37,6 @@ final class IpcLink extends AeronLink {
   private final IpcNode node;
   private final IpcNode.Neighbour neighbour;
   private final Doorbell doorbell;
-  private final Lookahead lookahead = new Lookahead();
   private final AeronErrors errors = new AeronErrors(AeronErrors.Source.NEIGHBOURS_CLIENT);
 
   private @Nullable Aeron client;
@@ -107,7 +107,6 @@ final class IpcLink extends AeronLink {
   public boolean write(Frame frame) throws LinkException {
     ExclusivePublication out = requireNonNull(publication);
     int bytes = frame.bytes();
-    lookahead.halt();
     boolean taken =
         bytes <= Math.min(LONGEST_LOGGED_BYTES, out.maxPayloadLength())
             ? publishInLog(out, frame, bytes)
@@ -139,9 +138,6 @@ final class IpcLink extends AeronLink {
       throw new LinkException("it closed the link");
     } else if (count == 0) {
       checkClient();
-      if (publication != null && !publication.isClosed()) {
-        lookahead.step();
-      }
     }
     // Releasing zeroes what was read, which is best done while there is nothing else to do.
     if (readBytes >= node.termBytes / (count == 0 ? 16 : 4)) {
@@ -191,13 +187,7 @@ final class IpcLink extends AeronLink {
       throws LinkException {
     // Whole cache lines, so that a small frame crosses between cores in one.
     int bytes = BitUtil.align(frameBytes + HEADER_LENGTH, BitUtil.CACHE_LINE_LENGTH);
-    if (!publish(out, frame, bytes - HEADER_LENGTH)) {
-      return false;
-    }
-    MemorySegment log = outbound.logOf(claim.buffer());
-    long tail = outbound.startOf(claim.buffer()) + bytes;
-    lookahead.wrote(log, bytes, tail, tail + out.termBufferLength() - out.termOffset());
-    return true;
+    return publish(out, frame, bytes - HEADER_LENGTH);
   }
 
   private boolean publishInAnnex(ExclusivePublication out, Frame frame) throws LinkException {

@@ -30,16 +30,14 @@ final class LibraryVersions {
     String agrona = agronaVersion();
     if (!client.startsWith(AERON) || !driver.startsWith(AERON) || !agrona.equals(AGRONA)) {
       CodeSource source = SemanticVersion.class.getProtectionDomain().getCodeSource();
+      String where = source == null ? "" : " (in " + source.getLocation() + ")";
       throw new IllegalStateException(
-          "Parley needs Aeron 1.46 with Agrona 1.23, but the class path has aeron-client "
-              + client
-              + ", aeron-driver "
-              + driver
-              + " and Agrona "
-              + agrona
-              + (source == null ? "" : " (in " + source.getLocation() + ")")
-              + ". In your build, pin io.aeron:aeron-client and io.aeron:aeron-driver to 1.46.9,"
-              + " and org.agrona:agrona to 1.23.1; Pekko works with these too");
+          """
+          Parley needs Aeron 1.46 with Agrona 1.23, but the class path has aeron-client %s, \
+          aeron-driver %s and Agrona %s%s. In your build, pin io.aeron:aeron-client and \
+          io.aeron:aeron-driver to 1.46.9, and org.agrona:agrona to 1.23.1; Pekko works with these too\
+          """
+              .formatted(client, driver, agrona, where));
     }
     passed = true;
   }

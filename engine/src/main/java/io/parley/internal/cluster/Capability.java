@@ -1,12 +1,11 @@
 package io.parley.internal.cluster;
 
+import io.parley.internal.util.Encoding;
 import io.parley.internal.util.Hmac;
 import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
 import java.io.DataInputStream;
-import java.io.DataOutputStream;
+import java.io.DataOutput;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.util.ArrayList;
@@ -109,17 +108,15 @@ public record Capability(Owner owner, long offer, List<Range> ranges, String sea
   }
 
   public String encode() {
-    var bytes = new ByteArrayOutputStream();
-    try (var out = new DataOutputStream(bytes)) {
-      out.writeByte(FORMAT);
-      owner.id.write(out);
-      out.writeLong(owner.host);
-      out.writeLong(owner.pid);
-      out.write(proof());
-    } catch (IOException impossible) {
-      throw new UncheckedIOException(impossible);
-    }
-    return Base64.getUrlEncoder().withoutPadding().encodeToString(bytes.toByteArray());
+    return Base64.getUrlEncoder().withoutPadding().encodeToString(Encoding.toBytes(this::write));
+  }
+
+  private void write(DataOutput out) throws IOException {
+    out.writeByte(FORMAT);
+    owner.id.write(out);
+    out.writeLong(owner.host);
+    out.writeLong(owner.pid);
+    out.write(proof());
   }
 
   /** What the owner is shown: the offer, the seal and the ranges. */

@@ -13,6 +13,7 @@ import io.parley.internal.runtime.Endpoint;
 import io.parley.internal.runtime.Endpoints;
 import io.parley.internal.runtime.Teardown;
 import io.parley.internal.settings.Settings;
+import io.parley.internal.util.Threads;
 import java.time.Duration;
 import java.util.Base64;
 import java.util.Optional;
@@ -124,7 +125,7 @@ public final class ClusterNode {
         .thenCompose(
             running -> {
               Endpoint endpoint = running.endpoint;
-              Contexts contexts = endpoint.messenger().contexts();
+              Contexts contexts = endpoint.messenger().contexts;
               var outcome = new CompletableFuture<Rosters.Outcome>();
               endpoint.run(contexts::expect);
               var bid = new Control.Bid(id, group, Secrets.one(), size, rank, running.contact());
@@ -212,7 +213,7 @@ public final class ClusterNode {
       return CompletableFuture.failedFuture(new Refusal(STOPPING));
     }
     if (!claimed.getAndSet(true)) {
-      Thread.ofPlatform().name("parley-start").daemon().start(this::startDataPlane);
+      Threads.daemon("parley-start", this::startDataPlane);
     }
     return dataPlane;
   }

@@ -131,7 +131,7 @@ public final class ClusterRank {
                 endpoint.teardown().afterClosing(() -> leave(node, system));
                 endpoint.teardown().closeAtExit();
                 // Early messages must be kept until the API has made the communicator.
-                endpoint.messenger().contexts().expect();
+                endpoint.messenger().contexts.expect();
                 var rank = new Rank(endpoint, world);
                 HangWatch.install(
                     rank, node.stallStore(), ThreadScanner.ofProcess(), node.settings.hangReport);

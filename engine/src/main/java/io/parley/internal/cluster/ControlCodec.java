@@ -1,15 +1,13 @@
 package io.parley.internal.cluster;
 
 import io.parley.internal.host.Contact;
+import io.parley.internal.util.Encoding;
 import io.parley.internal.wire.Header;
 import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
 import java.io.DataInput;
 import java.io.DataInputStream;
 import java.io.DataOutput;
-import java.io.DataOutputStream;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -18,14 +16,11 @@ public final class ControlCodec {
   private ControlCodec() {}
 
   public static byte[] encode(Control message) {
-    var bytes = new ByteArrayOutputStream();
-    try (var out = new DataOutputStream(bytes)) {
-      out.writeByte(Header.WIRE_VERSION);
-      write(out, message);
-    } catch (IOException tooLong) {
-      throw new UncheckedIOException(tooLong);
-    }
-    return bytes.toByteArray();
+    return Encoding.toBytes(
+        out -> {
+          out.writeByte(Header.WIRE_VERSION);
+          write(out, message);
+        });
   }
 
   public static Control decode(byte[] bytes) throws IOException {

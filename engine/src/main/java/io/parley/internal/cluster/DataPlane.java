@@ -15,7 +15,6 @@ import io.parley.internal.runtime.Endpoint;
 import io.parley.internal.runtime.Endpoints;
 import io.parley.internal.settings.Settings;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -35,7 +34,7 @@ public final class DataPlane {
   /**
    * A roster may name a node that has gone since, and that was never introduced or is forgotten.
    */
-  private final LinkedHashMap<NodeId, Verdicts.Verdict> strangersGone = new LinkedHashMap<>();
+  private final Map<NodeId, Verdicts.Verdict> strangersGone = new Recent<>(Verdicts.REMEMBERED);
 
   /** From the transport, which holds the endpoint's lock and so must not take this object's. */
   private final Queue<Verdicts.Verdict> forgotten = new ConcurrentLinkedQueue<>();
@@ -57,7 +56,7 @@ public final class DataPlane {
         endpoint.locked(
             () -> {
               var opened = new Lending(endpoint.messenger(), HostTransport.SELF, offers);
-              endpoint.messenger().contexts().stopExpecting();
+              endpoint.messenger().contexts.stopExpecting();
               return opened;
             });
     peers.put(self, HostTransport.SELF);
@@ -101,7 +100,7 @@ public final class DataPlane {
   synchronized void departed(Verdicts.Verdict verdict) {
     Integer peer = peers.get(verdict.node());
     if (peer == null) {
-      rememberStranger(verdict);
+      strangersGone.put(verdict.node(), verdict);
     } else if (peer != HostTransport.SELF) {
       endpoint.run(() -> transport.declareGone(peer, verdict.dead(), verdict.cause()));
     } else if (verdict.dead()) {
@@ -159,14 +158,7 @@ public final class DataPlane {
   private void dropForgotten() {
     for (Verdicts.Verdict verdict; (verdict = forgotten.poll()) != null; ) {
       peers.remove(verdict.node());
-      rememberStranger(verdict);
-    }
-  }
-
-  private void rememberStranger(Verdicts.Verdict verdict) {
-    strangersGone.put(verdict.node(), verdict);
-    if (strangersGone.size() > Verdicts.REMEMBERED) {
-      strangersGone.pollFirstEntry();
+      strangersGone.put(verdict.node(), verdict);
     }
   }
 }

@@ -118,13 +118,13 @@ final class Joining {
             heard.size(),
             bids().stream()
                 .limit(MAX_LISTED)
-                .map(
-                    bid ->
-                        bid.from()
-                            + " (size "
-                            + bid.size()
-                            + (bid.rank() < 0 ? ")" : ", rank " + bid.rank() + ")"))
+                .map(Joining::describe)
                 .collect(
                     Collectors.joining(", ", "", heard.size() > MAX_LISTED ? " and more" : "")));
+  }
+
+  private static String describe(Control.Bid bid) {
+    String rank = bid.rank() < 0 ? "" : ", rank " + bid.rank();
+    return bid.from() + " (size " + bid.size() + rank + ")";
   }
 }

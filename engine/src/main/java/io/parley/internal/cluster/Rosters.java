@@ -46,11 +46,11 @@ final class Rosters {
   private final long timeoutNs;
   private final Surroundings surroundings;
   private final Map<String, Joining> joinings = new LinkedHashMap<>();
-  private final LinkedHashMap<Long, Control> outcomes = new LinkedHashMap<>();
+  private final Map<Long, Control> outcomes = new Recent<>(REMEMBERED_TICKETS);
   private final List<Unacknowledged> unacknowledged = new ArrayList<>();
 
   /** This node's own tickets that have ended, each with its roster's id, or else itself. */
-  private final LinkedHashMap<Long, Long> rosterOfEnded = new LinkedHashMap<>();
+  private final Map<Long, Long> rosterOfEnded = new Recent<>(REMEMBERED_TICKETS);
 
   private long lastTickNs;
 
@@ -112,12 +112,8 @@ final class Rosters {
       joining.forgetLapsed(nowNs);
       if (nowNs - joining.startNs > timeoutNs) {
         String why =
-            "it needs "
-                + joining.own.size()
-                + " members, and within "
-                + timeoutNs / 1_000_000
-                + " ms (parley.join-timeout) "
-                + joining.whoHasCome();
+            "it needs %s members, and within %s ms (parley.join-timeout) %s"
+                .formatted(joining.own.size(), timeoutNs / 1_000_000, joining.whoHasCome());
         end(joining, new Failed(new Failure(Failure.Kind.DEADLINE, -1, why)));
       } else {
         surroundings.tellAll(joining.own);
@@ -227,8 +223,8 @@ final class Rosters {
     if (mine == null || outcomes.containsKey(commit.roster())) {
       return;
     }
-    remember(commit.roster(), commit);
-    commit.members().forEach(member -> remember(member.ticket(), commit));
+    outcomes.putIfAbsent(commit.roster(), commit);
+    commit.members().forEach(member -> outcomes.putIfAbsent(member.ticket(), commit));
     if (joining != null && joining.own.ticket() == mine.ticket()) {
       end(joining, new Formed(commit));
     } else if (rosterOfEnded.getOrDefault(mine.ticket(), commit.roster()) != commit.roster()) {
@@ -239,7 +235,7 @@ final class Rosters {
 
   private void onRefuse(@Nullable Joining joining, Control.Refuse refusal) {
     var relayed = new Control.Refuse(self, refusal.group(), refusal.tickets(), refusal.why());
-    refusal.tickets().forEach(ticket -> remember(ticket, relayed));
+    refusal.tickets().forEach(ticket -> outcomes.putIfAbsent(ticket, relayed));
     if (joining != null && refusal.tickets().contains(joining.own.ticket())) {
       end(joining, new Failed(Failure.of(refusal.why())));
     }
@@ -249,17 +245,7 @@ final class Rosters {
     joinings.remove(joining.own.group());
     long ticket = joining.own.ticket();
     rosterOfEnded.put(ticket, outcome instanceof Formed(var roster) ? roster.roster() : ticket);
-    if (rosterOfEnded.size() > REMEMBERED_TICKETS) {
-      rosterOfEnded.pollFirstEntry();
-    }
     joining.onOutcome.accept(outcome);
-  }
-
-  private void remember(long id, Control outcome) {
-    outcomes.putIfAbsent(id, outcome);
-    if (outcomes.size() > REMEMBERED_TICKETS) {
-      outcomes.pollFirstEntry();
-    }
   }
 
   private Set<NodeId> othersOf(List<Control.Bid> bids) {

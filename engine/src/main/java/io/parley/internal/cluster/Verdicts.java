@@ -2,7 +2,6 @@ package io.parley.internal.cluster;
 
 import java.time.Duration;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -23,7 +22,7 @@ final class Verdicts {
   private final Duration timeout;
   private final Consumer<Verdict> onVerdict;
   private final Map<NodeId, Long> unreachableNs = new HashMap<>();
-  private final LinkedHashMap<NodeId, Verdict> given = new LinkedHashMap<>();
+  private final Map<NodeId, Verdict> given = new Recent<>(REMEMBERED);
 
   Verdicts(Duration timeout, Consumer<Verdict> onVerdict) {
     this.timeout = timeout;
@@ -72,9 +71,6 @@ final class Verdicts {
   void give(Verdict verdict) {
     unreachableNs.remove(verdict.node);
     if (given.putIfAbsent(verdict.node, verdict) == null) {
-      if (given.size() > REMEMBERED) {
-        given.pollFirstEntry();
-      }
       onVerdict.accept(verdict);
     }
   }

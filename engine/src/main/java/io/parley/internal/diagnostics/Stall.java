@@ -1,13 +1,11 @@
 package io.parley.internal.diagnostics;
 
+import io.parley.internal.util.Encoding;
 import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
 import java.io.DataInput;
 import java.io.DataInputStream;
 import java.io.DataOutput;
-import java.io.DataOutputStream;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -67,25 +65,23 @@ public record Stall(
   }
 
   byte[] encode() {
-    var bytes = new ByteArrayOutputStream();
-    try (var out = new DataOutputStream(bytes)) {
-      out.writeInt(rank);
-      out.writeLong(sequence);
-      out.writeLong(waitId);
-      out.writeUTF(status.name());
-      writeRanks(out, waits.awaited());
-      out.writeUTF(waits.description());
-      writeRanks(out, wakers);
-      for (Map<Integer, Long> byRank : List.of(written, read, deadlocked)) {
-        writeRanks(out, byRank.keySet());
-        for (long value : byRank.values()) {
-          out.writeLong(value);
-        }
+    return Encoding.toBytes(this::write);
+  }
+
+  private void write(DataOutput out) throws IOException {
+    out.writeInt(rank);
+    out.writeLong(sequence);
+    out.writeLong(waitId);
+    out.writeUTF(status.name());
+    writeRanks(out, waits.awaited());
+    out.writeUTF(waits.description());
+    writeRanks(out, wakers);
+    for (Map<Integer, Long> byRank : List.of(written, read, deadlocked)) {
+      writeRanks(out, byRank.keySet());
+      for (long value : byRank.values()) {
+        out.writeLong(value);
       }
-    } catch (IOException impossible) {
-      throw new UncheckedIOException(impossible);
     }
-    return bytes.toByteArray();
   }
 
   boolean hasReadAllFrom(Stall other) {

@@ -4,6 +4,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.parley.internal.launcher.process.Jvm;
 import io.parley.internal.rdma.SharedArena;
 import io.parley.internal.remote.Access;
 import io.parley.internal.remote.Registration;
@@ -16,7 +17,6 @@ import io.parley.internal.wire.Backend;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.lang.foreign.Arena;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HexFormat;
@@ -59,13 +59,8 @@ public final class Prober {
   /** Has another process get a word from this end. Returns what went wrong, or null. */
   static @Nullable String probe(RemoteMemory memory, Map<String, String> overrides)
       throws RemoteMemoryException, IOException {
-    var command =
-        new ArrayList<>(
-            List.of(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "--enable-native-access=ALL-UNNAMED",
-                "-XX:TieredStopAtLevel=1",
-                "-XX:-UsePerfData"));
+    var command = new ArrayList<>(Jvm.quietCommand());
+    command.add("-XX:TieredStopAtLevel=1");
     overrides.forEach((key, value) -> command.add("-D" + key + "=" + value));
     command.addAll(
         List.of(

@@ -2,12 +2,10 @@ package io.parley.internal.net;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.parley.internal.layout.Layout;
 import io.parley.internal.util.Hmac;
 import io.parley.internal.wire.Header;
 import java.io.EOFException;
 import java.io.IOException;
-import java.lang.foreign.MemorySegment;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.StandardSocketOptions;
@@ -210,8 +208,7 @@ final class Handshake {
   }
 
   private void verify(byte[] expected) throws IOException {
-    if (!MessageDigest.isEqual(
-        expected, Layout.of(MemorySegment.ofBuffer(read(PROOF_BYTES))).toArray())) {
+    if (!MessageDigest.isEqual(expected, read(PROOF_BYTES).array())) {
       throw new IOException("it does not know this job's secret");
     }
   }

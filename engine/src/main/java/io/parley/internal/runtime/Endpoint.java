@@ -24,7 +24,6 @@ public final class Endpoint {
       Observer observer,
       Duration closeTimeout) {}
 
-  private final Parts parts;
   private final Driver driver;
   private final Messenger messenger;
   private final Scratch scratch = new Scratch(new Workbench());
@@ -32,7 +31,6 @@ public final class Endpoint {
   private final Teardown teardown;
 
   public Endpoint(Parts parts) {
-    this.parts = parts;
     this.driver = parts.driver;
     ActorHost.ActorTree actors = parts.host.admit();
     this.messenger =
@@ -49,10 +47,6 @@ public final class Endpoint {
 
   public Scratch scratch() {
     return scratch;
-  }
-
-  public long hostId() {
-    return parts.transport.hostId();
   }
 
   public Driver driver() {
@@ -78,7 +72,7 @@ public final class Endpoint {
       driver.noteBurst(burst);
       operation.start();
     } catch (RuntimeException | Error bug) {
-      messenger.supervisor().crash(bug);
+      messenger.supervisor.crash(bug);
       throw bug;
     } finally {
       driver.leave();
@@ -93,7 +87,7 @@ public final class Endpoint {
       operation.start();
       driver.spin(operation);
     } catch (RuntimeException | Error bug) {
-      messenger.supervisor().crash(bug);
+      messenger.supervisor.crash(bug);
       throw bug;
     } finally {
       driver.leave();
@@ -115,7 +109,7 @@ public final class Endpoint {
     try {
       return operation.cancel();
     } catch (VirtualMachineError torn) {
-      messenger.supervisor().crash(torn);
+      messenger.supervisor.crash(torn);
       throw torn;
     } finally {
       driver.leave();
@@ -133,7 +127,7 @@ public final class Endpoint {
     try {
       action.run();
     } catch (VirtualMachineError torn) {
-      messenger.supervisor().crash(torn);
+      messenger.supervisor.crash(torn);
       throw torn;
     } finally {
       driver.leave();

@@ -109,15 +109,15 @@ public final class Teardown {
 
   private void finishAndRelease(Duration limit) {
     Duration timeout = Collections.min(List.of(limit, parts.closeTimeout()));
-    endpoint.run(messenger.shutdown()::stopReceiving);
-    if (timesOut(() -> !messenger.shutdown().hasOpenRequests(), timeout)) {
+    endpoint.run(messenger.shutdown::stopReceiving);
+    if (timesOut(() -> !messenger.shutdown.hasOpenRequests(), timeout)) {
       LOG.warn(
           "Closing gave up after {} s (parley.close-timeout) on: {}",
           timeout.toSeconds(),
           endpoint.locked(this::describeOpenRequests));
     }
-    endpoint.run(messenger.shutdown()::closeChannels);
-    if (timesOut(() -> !messenger.shutdown().hasOpenChannels(), timeout)) {
+    endpoint.run(messenger.shutdown::closeChannels);
+    if (timesOut(() -> !messenger.shutdown.hasOpenChannels(), timeout)) {
       LOG.warn(
           "A peer did not acknowledge closing within {} s (parley.close-timeout)",
           timeout.toSeconds());
@@ -160,19 +160,17 @@ public final class Teardown {
     if (!disposed.get()) {
       endpoint.run(
           () ->
-              messenger
-                  .supervisor()
-                  .crash(
-                      new IllegalStateException(
-                          "the actor system terminated before Parley had closed")));
+              messenger.supervisor.crash(
+                  new IllegalStateException(
+                      "the actor system terminated before Parley had closed")));
       dispose();
     }
   }
 
   private void release(Failure why) {
-    endpoint.run(() -> messenger.shutdown().terminate(why));
+    endpoint.run(() -> messenger.shutdown.terminate(why));
     driver.awaitCondition(
-        () -> !messenger.shutdown().hasOpenRequests() && !messenger.shutdown().hasOpenChannels(),
+        () -> !messenger.shutdown.hasOpenRequests() && !messenger.shutdown.hasOpenChannels(),
         Driver.FOREVER);
     dispose();
   }
@@ -191,7 +189,7 @@ public final class Teardown {
             parts.observer().closed();
           }
         });
-    Throwable bug = messenger.supervisor().crashCause();
+    Throwable bug = messenger.supervisor.crashCause();
     if (bug != null) {
       LOG.error("This rank's engine had failed", bug);
     }

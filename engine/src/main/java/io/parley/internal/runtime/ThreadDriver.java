@@ -244,7 +244,7 @@ public final class ThreadDriver implements Driver {
       }
     } catch (RuntimeException | Error bug) {
       requestService(); // It finishes a crash that a full heap cuts short.
-      messenger.supervisor().crash(bug);
+      messenger.supervisor.crash(bug);
     }
   }
 

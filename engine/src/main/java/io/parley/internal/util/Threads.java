@@ -4,9 +4,14 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.function.Supplier;
 
-/** Waits that an interrupt must not cut short. The interrupt is kept for the caller. */
+/** Starts threads, and waits for them whatever interrupts come, which are kept for the caller. */
 public final class Threads {
   private Threads() {}
+
+  /** Starts a thread that does not keep the JVM alive. */
+  public static Thread daemon(String name, Runnable work) {
+    return Thread.ofPlatform().name(name).daemon().start(work);
+  }
 
   /** Runs the work on a thread of its own, which nobody interrupts. */
   public static <T> T uninterrupted(Supplier<T> work) {

@@ -38,7 +38,7 @@ class DataPlaneTest {
       int staying = meet(dataPlane, 1);
       for (int i = 2; i < NODES; i++) {
         int peer = meet(dataPlane, i);
-        dataPlane.endpoint.run(() -> dataPlane.endpoint.messenger().peers().arrived(peer));
+        dataPlane.endpoint.run(() -> dataPlane.endpoint.messenger().peers.arrived(peer));
         dataPlane.departed(new Verdicts.Verdict(node(i), true, "was removed from the cluster"));
       }
       int lastForgotten = NODES - 1 - HostTransport.REMEMBERED;
@@ -58,7 +58,7 @@ class DataPlaneTest {
       Group late = Group.named(1, new int[] {HostTransport.SELF, meet(dataPlane, 2)}, 0);
       while (dataPlane
           .endpoint
-          .locked(() -> dataPlane.endpoint.messenger().peers().departuresFrom(late))
+          .locked(() -> dataPlane.endpoint.messenger().peers.departuresFrom(late))
           .isEmpty()) {
         Thread.sleep(10);
       }

@@ -57,9 +57,9 @@ public final class Agreement<T> extends Operation {
 
   @Override
   public void start() {
-    owner.messenger.observer().startedCollective(this);
+    owner.messenger.observer.startedCollective(this);
     if (founder != null) {
-      owner.messenger.contexts().expect();
+      owner.messenger.contexts.expect();
     }
     number = owner.enrol(this);
     owner.advanceAll();
@@ -112,7 +112,7 @@ public final class Agreement<T> extends Operation {
 
   void finish(@Nullable Failure failure) {
     if (founder != null) {
-      owner.messenger.contexts().stopExpecting();
+      owner.messenger.contexts.stopExpecting();
     }
     if (!hasEnded()) {
       end(failure);

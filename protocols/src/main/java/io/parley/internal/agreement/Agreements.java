@@ -43,7 +43,7 @@ public final class Agreements implements Contexts.Owner, Survey.Listening {
     this.messenger = messenger;
     this.group = group;
     this.stopped = group.ownEviction();
-    messenger.contexts().open(group.agreementContext(), this);
+    messenger.contexts.open(group.agreementContext(), this);
   }
 
   /** Not yet started, like the next. */
@@ -60,7 +60,7 @@ public final class Agreements implements Contexts.Owner, Survey.Listening {
   public void close() {
     closed = true;
     if (running.isEmpty()) {
-      messenger.contexts().close(group.agreementContext());
+      messenger.contexts.close(group.agreementContext());
     }
   }
 
@@ -104,7 +104,7 @@ public final class Agreements implements Contexts.Owner, Survey.Listening {
     }
     var gone = new BitSet();
     messenger
-        .peers()
+        .peers
         .verdictsOn(group)
         .forEach(departure -> gone.set(group.rankOf(departure.peer())));
     gone.clear(group.rank());
@@ -124,9 +124,7 @@ public final class Agreements implements Contexts.Owner, Survey.Listening {
   }
 
   void tell(int rank, int number, Report report) {
-    messenger
-        .contexts()
-        .notify(group.peerOf(rank), group.agreementContext(), report.encode(number));
+    messenger.contexts.notify(group.peerOf(rank), group.agreementContext(), report.encode(number));
   }
 
   private Map<Integer, Report> reportsOn(int number) {

@@ -1,7 +1,6 @@
 package io.parley.internal.algorithm;
 
 import io.parley.internal.layout.Layout;
-import io.parley.internal.schedule.Blocks;
 import io.parley.internal.schedule.Schedule;
 import java.util.List;
 
@@ -12,10 +11,7 @@ public final class BinomialGather {
   public static void plan(Schedule schedule, Layout data, List<Layout> blocks, int root) {
     var tree = BinomialTree.of(schedule, root);
     long bytes = data.bytes();
-    Layout below =
-        tree.isRoot()
-            ? Blocks.run(blocks, root + 1, schedule.size - 1)
-            : schedule.scratch((tree.span() - 1) * bytes);
+    Layout below = tree.below(schedule, blocks, bytes);
     for (int child = tree.farthestChild(); child > 0; child /= 2) {
       schedule.receive(
           below.slice((child - 1) * bytes, tree.spanOfChild(child) * bytes), tree.rankAt(child));

@@ -1,7 +1,6 @@
 package io.parley.internal.algorithm;
 
 import io.parley.internal.layout.Layout;
-import io.parley.internal.schedule.Blocks;
 import io.parley.internal.schedule.Schedule;
 import java.util.List;
 
@@ -12,10 +11,7 @@ public final class BinomialScatter {
   public static void plan(Schedule schedule, List<Layout> blocks, Layout into, int root) {
     var tree = BinomialTree.of(schedule, root);
     long bytes = into.bytes();
-    Layout below =
-        tree.isRoot()
-            ? Blocks.run(blocks, root + 1, schedule.size - 1)
-            : schedule.scratch((tree.span() - 1) * bytes);
+    Layout below = tree.below(schedule, blocks, bytes);
     if (tree.isRoot()) {
       schedule.copy(blocks.get(root), into);
     } else {

@@ -1,6 +1,9 @@
 package io.parley.internal.algorithm;
 
+import io.parley.internal.layout.Layout;
+import io.parley.internal.schedule.Blocks;
 import io.parley.internal.schedule.Schedule;
+import java.util.List;
 
 /**
  * A rank's place in a binomial tree. Places count from the root, and the subtree of each is the run
@@ -35,5 +38,12 @@ record BinomialTree(int place, int size, int root) {
 
   int rankAt(int distance) {
     return (place + distance + root) % size;
+  }
+
+  /** Holds the blocks of the subtree's other ranks, each of so many bytes. */
+  Layout below(Schedule schedule, List<Layout> blocks, long bytes) {
+    return isRoot()
+        ? Blocks.run(blocks, root + 1, size - 1)
+        : schedule.scratch((span() - 1) * bytes);
   }
 }

@@ -29,7 +29,7 @@ public final class Collective extends Operation {
 
   @Override
   public void start() {
-    plan.owner.messenger.observer().startedCollective(this);
+    plan.owner.messenger.observer.startedCollective(this);
     plan.owner.enrol(this);
     runner = plan.owner.plans.runnerFor(plan, data, into);
     runner.start(this);

@@ -43,27 +43,22 @@ public final class Collectives implements Contexts.Owner {
     this.messenger = messenger;
     this.group = group;
     this.plans = new Plans(this, scratch);
-    this.table = new AlgorithmTable(messenger.tuning().collectives(), group.size());
+    this.table = new AlgorithmTable(messenger.tuning.collectives(), group.size());
     this.context = group.collectiveContext();
     this.evictions = Evictions.cover(messenger, group);
-    messenger.peers().verdictsOn(group).forEach(this::failIfDead);
-    messenger.contexts().open(context, this);
+    messenger.peers.verdictsOn(group).forEach(this::failIfDead);
+    messenger.contexts.open(context, this);
   }
 
   static int tagOf(long number) {
     return (int) number & Integer.MAX_VALUE;
   }
 
-  /** Those that are running go on. */
-  public void close() {
-    close(() -> {});
-  }
-
-  /** {@code afterwards} runs once they have ended. */
+  /** Those that are running go on. {@code afterwards} runs once they have ended. */
   public void close(Runnable afterwards) {
     whenClosed = afterwards;
     if (running.isEmpty()) {
-      messenger.contexts().close(context);
+      messenger.contexts.close(context);
       evictions.stopCovering(group);
       afterwards.run();
     }
@@ -105,7 +100,7 @@ public final class Collectives implements Contexts.Owner {
   @Override
   public void onDeparture(Departure departure) {
     if (departure.dead() && group.rankOf(departure.peer()) >= 0) {
-      messenger.peers().verdictsOn(group).forEach(this::failIfDead);
+      messenger.peers.verdictsOn(group).forEach(this::failIfDead);
     }
   }
 
@@ -120,7 +115,7 @@ public final class Collectives implements Contexts.Owner {
   void noteWait() {
     if (!ticking) {
       ticking = true;
-      messenger.contexts().startTicking(this);
+      messenger.contexts.startTicking(this);
     }
   }
 
@@ -144,7 +139,7 @@ public final class Collectives implements Contexts.Owner {
     running.remove(collective);
     if (failure != null && failure.kind() == Failure.Kind.MISMATCH) {
       reported = true;
-      messenger.observer().mismatchReported();
+      messenger.observer.mismatchReported();
     }
     if (whenClosed != null) {
       close(whenClosed);
@@ -154,7 +149,7 @@ public final class Collectives implements Contexts.Owner {
   void tellCall(int peer, Collective collective) {
     ByteBuffer notice = notice(CALLING, collective.number);
     notice.putInt(collective.plan.signature.call()).putLong(collective.plan.signature.size());
-    messenger.contexts().notify(peer, context, notice);
+    messenger.contexts.notify(peer, context, notice);
   }
 
   Failure mismatch(long number, int rank, Signature called, int otherRank, Signature other) {
@@ -172,7 +167,7 @@ public final class Collectives implements Contexts.Owner {
     }
     // A rank that is lost leads to a verdict, which fails the others' calls and names the right
     // one.
-    if (messenger.peers().departuresFrom(group).stream().anyMatch(Departure::dead)) {
+    if (messenger.peers.departuresFrom(group).stream().anyMatch(Departure::dead)) {
       breakFrom(collective.number, forOthers);
     } else {
       breakEverywhere(collective.number, forOthers);
@@ -212,7 +207,7 @@ public final class Collectives implements Contexts.Owner {
             ("in this communicator's collective number %s, %s; every rank must make the"
                     + " same calls in the same order")
                 .formatted(number + 1, contrast));
-    messenger.observer().mismatched(failure);
+    messenger.observer.mismatched(failure);
     breakEverywhere(number, failure);
     return failure;
   }
@@ -223,7 +218,7 @@ public final class Collectives implements Contexts.Owner {
       ByteBuffer notice = why.encode(notice(BROKEN, number));
       for (int rank = 0; rank < group.size(); rank++) {
         if (rank != group.rank()) {
-          messenger.contexts().notify(group.peerOf(rank), context, notice);
+          messenger.contexts.notify(group.peerOf(rank), context, notice);
         }
       }
     }
@@ -235,11 +230,11 @@ public final class Collectives implements Contexts.Owner {
     }
     brokenFrom = number;
     broken = why;
-    messenger.observer().abandoned(context);
+    messenger.observer.abandoned(context);
     running.stream()
         .filter(collective -> collective.number >= number)
         .forEach(collective -> collective.fail(why));
-    messenger.defer(() -> messenger.contexts().dropQueued(context, tag -> numberOf(tag) >= number));
+    messenger.defer(() -> messenger.contexts.dropQueued(context, tag -> numberOf(tag) >= number));
   }
 
   private void failIfDead(Departure verdict) {

@@ -59,7 +59,7 @@ public final class Founding<T> extends Operation {
 
   @Override
   public void start() {
-    Contexts contexts = parent.messenger.contexts();
+    Contexts contexts = parent.messenger.contexts;
     contexts.expect();
     exchange.listen(
         _ -> {

@@ -30,7 +30,7 @@ final class Plans {
     this.owner = owner;
     this.scratch = scratch;
     // Where sends are not to be buffered, a copy would hide a program's misuse of its memory.
-    this.maxOperandBytes = Math.min(MAX_OPERAND_BYTES, owner.messenger.tuning().eagerLimit());
+    this.maxOperandBytes = Math.min(MAX_OPERAND_BYTES, owner.messenger.tuning.eagerLimit());
   }
 
   /** The plan for a call with blocks of so many bytes. Each kind always has the same planner. */

@@ -114,11 +114,7 @@ record Signature(int call, long size) {
                       ? ""
                       : " with " + type.describe(size & BYTES) + " between the two");
           case DIGEST ->
-              " of "
-                  + type.plural()
-                  + " by a list of counts (digest "
-                  + Long.toHexString(size & BYTES)
-                  + ")";
+              " of %s by a list of counts (digest %x)".formatted(type.plural(), size & BYTES);
         });
     int operator = (call & OPERATOR) >> OPERATOR_AT;
     if (operator != 0) {

@@ -72,23 +72,10 @@ final class Footprint {
       return runs.get(owner);
     }
     for (var entry : runs.entrySet()) {
-      if (wholeOf(entry.getKey()).asOverlappingSlice(hiding).isPresent()) {
+      if (Layout.segmentOf(entry.getKey()).asOverlappingSlice(hiding).isPresent()) {
         return entry.getValue();
       }
     }
     return null;
-  }
-
-  private static MemorySegment wholeOf(Object owner) {
-    return switch (owner) {
-      case byte[] array -> MemorySegment.ofArray(array);
-      case short[] array -> MemorySegment.ofArray(array);
-      case char[] array -> MemorySegment.ofArray(array);
-      case int[] array -> MemorySegment.ofArray(array);
-      case long[] array -> MemorySegment.ofArray(array);
-      case float[] array -> MemorySegment.ofArray(array);
-      case double[] array -> MemorySegment.ofArray(array);
-      default -> MemorySegment.NULL;
-    };
   }
 }

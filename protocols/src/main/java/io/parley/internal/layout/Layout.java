@@ -52,6 +52,20 @@ public abstract sealed class Layout permits Contiguous, Strided, Concatenated, S
     return of(MemorySegment.ofArray(bytes));
   }
 
+  /** All of a primitive array. Anything else has no bytes. */
+  public static MemorySegment segmentOf(Object whole) {
+    return switch (whole) {
+      case byte[] array -> MemorySegment.ofArray(array);
+      case short[] array -> MemorySegment.ofArray(array);
+      case char[] array -> MemorySegment.ofArray(array);
+      case int[] array -> MemorySegment.ofArray(array);
+      case long[] array -> MemorySegment.ofArray(array);
+      case float[] array -> MemorySegment.ofArray(array);
+      case double[] array -> MemorySegment.ofArray(array);
+      default -> MemorySegment.NULL;
+    };
+  }
+
   public static Layout concat(List<Layout> parts) {
     return Concatenated.of(parts);
   }

@@ -59,7 +59,7 @@ public final class Lending implements Contexts.Owner {
     this.messenger = messenger;
     this.self = self;
     this.offers = offers;
-    messenger.contexts().open(Group.LENDING_CONTEXT, this);
+    messenger.contexts.open(Group.LENDING_CONTEXT, this);
   }
 
   /** Not yet started. {@code into} is exactly as large as what is claimed. */
@@ -113,14 +113,14 @@ public final class Lending implements Contexts.Owner {
 
   /** Why nothing can be fetched from this peer, or null. */
   @Nullable Failure obstacleTo(int owner) {
-    Departure departure = messenger.peers().departureOf(owner);
+    Departure departure = messenger.peers.departureOf(owner);
     return departure == null ? stopped : ownerGone(departure);
   }
 
   void notify(int peer, byte kind, int tag, Consumer<ByteBuffer> rest) {
     ByteBuffer notice = ByteBuffer.allocate(Link.CONTROL_PAYLOAD_BYTES).put(kind).putInt(tag);
     rest.accept(notice);
-    messenger.contexts().notify(peer, Group.LENDING_CONTEXT, notice);
+    messenger.contexts.notify(peer, Group.LENDING_CONTEXT, notice);
   }
 
   /** The peer is the last rank. */
@@ -158,7 +158,7 @@ public final class Lending implements Contexts.Owner {
     String fate =
         departure.dead()
             ? departure.cause()
-            : "(" + messenger.transport().nameOf(departure.peer()) + ") has shut down";
+            : "(" + messenger.transport.nameOf(departure.peer()) + ") has shut down";
     return new Failure(Failure.Kind.PEER_FAILED, -1, "its owner " + fate);
   }
 }

@@ -74,19 +74,19 @@ public final class Evictions implements Contexts.Owner {
   /** From now until {@link #stopCovering}, the group's members agree on who counts as dead. */
   public static Evictions cover(Messenger messenger, Group group) {
     long context = group.root().evictionContext();
-    if (messenger.contexts().ownerOf(context) == null) {
+    if (messenger.contexts.ownerOf(context) == null) {
       var opened = new Evictions(messenger, group.root());
-      messenger.contexts().open(context, opened);
-      messenger.peers().departuresFrom(group.root()).forEach(opened::onDeparture);
+      messenger.contexts.open(context, opened);
+      messenger.peers.departuresFrom(group.root()).forEach(opened::onDeparture);
     }
-    var evictions = (Evictions) requireNonNull(messenger.contexts().ownerOf(context));
+    var evictions = (Evictions) requireNonNull(messenger.contexts.ownerOf(context));
     evictions.groups.add(group);
     return evictions;
   }
 
   public void stopCovering(Group group) {
     if (groups.remove(group) && groups.isEmpty()) {
-      messenger.contexts().close(root.evictionContext());
+      messenger.contexts.close(root.evictionContext());
     }
   }
 
@@ -132,7 +132,7 @@ public final class Evictions implements Contexts.Owner {
 
   @Override
   public boolean tick() {
-    long tickNs = messenger.tuning().collectives().patienceNs();
+    long tickNs = messenger.tuning.collectives().patienceNs();
     suspicions.forEach(
         (rank, suspicion) -> {
           suspicion.waitedNs += tickNs;
@@ -143,10 +143,10 @@ public final class Evictions implements Contexts.Owner {
   }
 
   private void review(int rank) {
-    Departure lost = messenger.peers().departureOf(root.peerOf(rank));
+    Departure lost = messenger.peers.departureOf(root.peerOf(rank));
     if (lost == null
         || rank == root.rank()
-        || messenger.peers().isKnownToAll(lost)
+        || messenger.peers.isKnownToAll(lost)
         || isEvicted(rank)
         || isEvicted(root.rank())) {
       suspicions.remove(rank);
@@ -162,12 +162,12 @@ public final class Evictions implements Contexts.Owner {
 
   private void suspect(int rank, Departure lost) {
     Suspicion suspicion = suspicions.computeIfAbsent(rank, _ -> new Suspicion());
-    messenger.contexts().startTicking(this);
+    messenger.contexts.startTicking(this);
     Departure verdict = verdictOn(rank);
     int witness = others().findFirst().orElse(NOBODY);
     boolean outlivedLink =
         verdict == null
-            ? suspicion.waitedNs > messenger.transport().longestDetectionNs()
+            ? suspicion.waitedNs > messenger.transport.longestDetectionNs()
             : !verdict.dead();
     if (outlivedLink) {
       evict(root.rank(), rank, "is cut off from rank " + rank);
@@ -215,7 +215,7 @@ public final class Evictions implements Contexts.Owner {
     String finder =
         own || eviction.other == root.rank()
             ? ""
-            : " (seen at " + messenger.transport().nameOf(root.peerOf(eviction.other)) + ")";
+            : " (seen at " + messenger.transport.nameOf(root.peerOf(eviction.other)) + ")";
     var departure = Departure.died(victim, eviction.cause + whose + finder);
     root.noteEvicted(departure, root.peerOf(eviction.other));
     suspicions.remove(eviction.victim);
@@ -223,13 +223,13 @@ public final class Evictions implements Contexts.Owner {
     // One end of a link may not have noticed that it broke.
     if (own != (eviction.other == root.rank())) {
       int peer = own ? root.peerOf(eviction.other) : victim;
-      messenger.peers().departed(Departure.died(peer, "is cut off"));
+      messenger.peers.departed(Departure.died(peer, "is cut off"));
     }
     for (Group group : List.copyOf(groups)) {
       if (group.rankOf(victim) >= 0) {
-        messenger.contexts().evict(group, departure);
-        messenger.matcher().cancelAll(group, request -> own || request.peer() == victim);
-        messenger.matcher().recheck(group);
+        messenger.contexts.evict(group, departure);
+        messenger.matcher.cancelAll(group, request -> own || request.peer() == victim);
+        messenger.matcher.recheck(group);
       }
     }
   }
@@ -242,12 +242,12 @@ public final class Evictions implements Contexts.Owner {
   private IntStream others() {
     return IntStream.range(0, root.size())
         .filter(rank -> rank != root.rank() && verdictOn(rank) == null)
-        .filter(rank -> messenger.peers().departureOf(root.peerOf(rank), root) == null);
+        .filter(rank -> messenger.peers.departureOf(root.peerOf(rank), root) == null);
   }
 
   private void tell(int rank, ByteBuffer notice) {
     if (rank != root.rank()) {
-      messenger.contexts().notify(root.peerOf(rank), root.evictionContext(), notice);
+      messenger.contexts.notify(root.peerOf(rank), root.evictionContext(), notice);
     }
   }
 
@@ -256,7 +256,7 @@ public final class Evictions implements Contexts.Owner {
   }
 
   private @Nullable Departure verdictOn(int rank) {
-    return messenger.transport().departureOf(root.peerOf(rank));
+    return messenger.transport.departureOf(root.peerOf(rank));
   }
 
   private int checkRank(int rank) throws MalformedFrameException {

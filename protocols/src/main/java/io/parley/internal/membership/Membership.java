@@ -32,20 +32,20 @@ public final class Membership implements Contexts.Owner {
     this.messenger = messenger;
     this.group = group;
     for (Group.Purpose purpose : Group.Purpose.values()) {
-      messenger.contexts().open(group.contextOf(purpose), this);
+      messenger.contexts.open(group.contextOf(purpose), this);
     }
   }
 
   /** Refuses messages that no posted receive takes. */
   public void close() {
     for (Group.Purpose purpose : Group.Purpose.values()) {
-      messenger.contexts().close(group.contextOf(purpose));
+      messenger.contexts.close(group.contextOf(purpose));
     }
   }
 
   /** Cancels the user's unmatched receives. */
   public void stopReceiving() {
-    messenger.matcher().withdrawAll(group, Failure.CLOSED);
+    messenger.matcher.withdrawAll(group, Failure.CLOSED);
   }
 
   /** For a group whose endpoint stays, so that the others would not learn of it otherwise. */
@@ -56,7 +56,7 @@ public final class Membership implements Contexts.Owner {
   public Set<Integer> failedRanks() {
     // A rank that was evicted has lost a peer which lives on.
     boolean evicted = group.ownEviction() != null;
-    return (evicted ? messenger.peers().verdictsOn(group) : messenger.peers().departuresFrom(group))
+    return (evicted ? messenger.peers.verdictsOn(group) : messenger.peers.departuresFrom(group))
         .stream()
             .filter(Departure::dead)
             .map(departure -> group.rankOf(departure.peer()))
@@ -65,7 +65,7 @@ public final class Membership implements Contexts.Owner {
 
   public void acknowledgeFailures() {
     failedRanks().forEach(rank -> group.acknowledgeDeath(group.peerOf(rank)));
-    messenger.matcher().recheck(group);
+    messenger.matcher.recheck(group);
   }
 
   /**
@@ -83,10 +83,10 @@ public final class Membership implements Contexts.Owner {
     onRevoked.accept(revoked);
     messenger.defer(
         () -> {
-          messenger.matcher().cancelAll(group, _ -> true);
+          messenger.matcher.cancelAll(group, _ -> true);
           for (Group.Purpose purpose : Group.Purpose.values()) {
-            messenger.observer().abandoned(group.contextOf(purpose));
-            messenger.contexts().dropQueued(group.contextOf(purpose), _ -> true);
+            messenger.observer.abandoned(group.contextOf(purpose));
+            messenger.contexts.dropQueued(group.contextOf(purpose), _ -> true);
           }
         });
   }
@@ -105,8 +105,8 @@ public final class Membership implements Contexts.Owner {
       revoke(notice.getInt());
     } else {
       group.noteGone(Departure.left(peer));
-      messenger.matcher().recheck(group);
-      messenger.contexts().leave(group, Departure.left(peer));
+      messenger.matcher.recheck(group);
+      messenger.contexts.leave(group, Departure.left(peer));
     }
   }
 
@@ -120,7 +120,7 @@ public final class Membership implements Contexts.Owner {
   private void tellOthers(ByteBuffer notice) {
     for (int rank = 0; rank < group.size(); rank++) {
       if (rank != group.rank()) {
-        messenger.contexts().notify(group.peerOf(rank), group.context(), notice);
+        messenger.contexts.notify(group.peerOf(rank), group.context(), notice);
       }
     }
   }

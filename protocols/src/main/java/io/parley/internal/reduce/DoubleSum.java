@@ -52,8 +52,12 @@ final class DoubleSum {
     } else if (terms.memory().isNative() && sums.memory().isNative()) {
       var strip = (double[]) workbench.right(ElementType.DOUBLE).array();
       addNative(view(arrivals, 0, bytes), view(terms, bytes), view(sums, bytes), strip);
-    } else if (arrayOf(terms) instanceof double[] from && arrayOf(sums) instanceof double[] to) {
-      addArrays(view(arrivals, 0, bytes), from, indexOf(terms), to, indexOf(sums));
+    } else if (arrayOf(terms) instanceof double[] from
+        && arrayOf(sums) instanceof double[] to
+        && indexOf(terms) == indexOf(sums)) {
+      // At different indices the JIT would have to assume an overlap, and strips are then faster.
+      boolean anyNaN = addArrays(view(arrivals, 0, bytes), from, to, indexOf(sums));
+      NaNs.unify(to, indexOf(sums), anyNaN ? (int) bytes / Double.BYTES : 0);
     } else {
       return 0;
     }
@@ -84,24 +88,8 @@ final class DoubleSum {
     return Double.isNaN(most);
   }
 
-  private static void addArrays(
-      DoubleBuffer arrivals, double[] own, int ownStart, double[] sums, int sumsStart) {
-    if (ownStart == sumsStart) {
-      if (addAtSameIndex(arrivals, own, sums, sumsStart)) {
-        NaNs.unify(sums, sumsStart, arrivals.limit());
-      }
-      return;
-    }
-    // Not vectorised: for all that the JIT knows, these are overlapping parts of one array.
-    for (int i = 0, count = arrivals.limit(); i < count; i++) {
-      double sum = arrivals.get(i) + own[ownStart + i];
-      sums[sumsStart + i] = Double.isNaN(sum) ? Double.NaN : sum;
-    }
-  }
-
   /** Returns whether any sum is NaN. */
-  private static boolean addAtSameIndex(
-      DoubleBuffer arrivals, double[] own, double[] sums, int start) {
+  private static boolean addArrays(DoubleBuffer arrivals, double[] own, double[] sums, int start) {
     double most = 0;
     for (int i = 0, count = Math.min(arrivals.limit(), MOST_VALUES); i < count; i++) {
       sums[start + i] = arrivals.get(i) + own[start + i];

@@ -57,7 +57,11 @@ final class Tokens {
         // A buffer cannot be given back, so one that fails to register is kept for the next try.
         MemorySegment buffer = buffers.get(memory.backend());
         if (buffer == null) {
-          buffer = memory.allocateStaging(bytes);
+          try {
+            buffer = memory.allocateStaging(bytes);
+          } catch (OutOfMemoryError exhausted) {
+            throw new RemoteMemoryException("no memory for a staging buffer", exhausted);
+          }
           buffers.put(memory.backend(), buffer);
         }
         own = new Staging(buffer, memory.register(buffer, Access.LOCAL));

@@ -32,11 +32,13 @@ public class Transfer {
     Layout.of(source).pack(0, source.byteSize(), local, 0);
   }
 
-  public final void succeed() {
-    onEnd.accept(this, null);
+  /** Makes a put into such memory. */
+  public final void emptyInto(MemorySegment target) {
+    Layout.of(local).pack(0, local.byteSize(), target, 0);
   }
 
-  public final void fail(String problem) {
+  /** The problem is null if it succeeded. */
+  public final void end(@Nullable String problem) {
     onEnd.accept(this, problem);
   }
 }

@@ -6,13 +6,13 @@ import io.parley.internal.group.Group;
 import io.parley.internal.layout.Layout;
 import io.parley.internal.link.Departure;
 import io.parley.internal.link.Link;
-import io.parley.internal.match.LongMap;
 import io.parley.internal.wire.Frame;
 import io.parley.internal.wire.FrameKind;
 import io.parley.internal.wire.MalformedFrameException;
 import java.lang.foreign.MemorySegment;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -21,6 +21,7 @@ import java.util.function.IntPredicate;
 import java.util.function.Predicate;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.agrona.collections.Long2ObjectHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -71,7 +72,7 @@ public final class Contexts {
   private static final long MAX_EARLY_NOTICE_BYTES = 256 << 20;
 
   private final Messenger messenger;
-  private final LongMap<Context> byId = new LongMap<>();
+  private final Long2ObjectHashMap<Context> byId = new Long2ObjectHashMap<>();
 
   /** Those that hold traffic which came while they were not open. */
   private final Set<Context> unopened = new LinkedHashSet<>();
@@ -176,7 +177,7 @@ public final class Contexts {
   }
 
   List<Context> all() {
-    return byId.values();
+    return new ArrayList<>(byId.values());
   }
 
   void dropIfUnused(Context context) {

@@ -24,20 +24,20 @@ public final class Messenger {
     void noteWork();
   }
 
-  final Tuning tuning;
+  public final Tuning tuning;
   final ProtocolTable table;
-  final Transport transport;
-  final OneSided oneSided;
+  public final Transport transport;
+  public final OneSided oneSided;
   final Caretaker caretaker;
-  final Observer observer;
-  final Supervisor supervisor;
+  public final Observer observer;
+  public final Supervisor supervisor;
   final Channels channels;
-  final Counters counters = new Counters();
+  public final Counters counters = new Counters();
   final RequestSlots slots = new RequestSlots();
-  final Peers peers = new Peers(this);
-  final Matcher matcher = new Matcher(this);
-  final Contexts contexts = new Contexts(this);
-  final Shutdown shutdown = new Shutdown(this);
+  public final Peers peers = new Peers(this);
+  public final Matcher matcher = new Matcher(this);
+  public final Contexts contexts = new Contexts(this);
+  public final Shutdown shutdown = new Shutdown(this);
   final ActorPool actors;
 
   private final ArrayDeque<Runnable> deferred = new ArrayDeque<>();
@@ -109,46 +109,6 @@ public final class Messenger {
   /** Whether there is work that no doorbell announces. */
   public boolean needsPolling() {
     return channels.haveFramesToWrite() || !afterPoll.isEmpty() || oneSided.needsPolling();
-  }
-
-  public Tuning tuning() {
-    return tuning;
-  }
-
-  public Transport transport() {
-    return transport;
-  }
-
-  public OneSided oneSided() {
-    return oneSided;
-  }
-
-  public Observer observer() {
-    return observer;
-  }
-
-  public Supervisor supervisor() {
-    return supervisor;
-  }
-
-  public Counters counters() {
-    return counters;
-  }
-
-  public Peers peers() {
-    return peers;
-  }
-
-  public Matcher matcher() {
-    return matcher;
-  }
-
-  public Contexts contexts() {
-    return contexts;
-  }
-
-  public Shutdown shutdown() {
-    return shutdown;
   }
 
   /** Leaves work until the links have been read once more. */

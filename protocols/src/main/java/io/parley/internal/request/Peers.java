@@ -4,19 +4,20 @@ import io.parley.internal.channel.Channel;
 import io.parley.internal.group.Group;
 import io.parley.internal.link.Departure;
 import io.parley.internal.link.Transport;
-import io.parley.internal.match.LongMap;
 import io.parley.internal.remote.Routes;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.agrona.collections.Long2ObjectHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** An endpoint's peers, each made at first mention, and which of them have gone. */
 public final class Peers implements Transport.Listener {
   private final Messenger messenger;
-  private final LongMap<Peer> byId = new LongMap<>();
+  private final Long2ObjectHashMap<Peer> byId = new Long2ObjectHashMap<>();
 
   /** By peer, in the order in which they were learnt. */
   private final Map<Integer, Departure> departures = new LinkedHashMap<>();
@@ -107,7 +108,8 @@ public final class Peers implements Transport.Listener {
   }
 
   Stream<Channel> usedChannels() {
-    return byId.values().stream().map(peer -> peer.channel).filter(Channel::isUsed);
+    return new ArrayList<>(byId.values())
+        .stream().map(peer -> peer.channel).filter(Channel::isUsed);
   }
 
   boolean haveDepartures() {

@@ -56,7 +56,7 @@ public final class Exposure implements Contexts.Owner {
     this.context = new WindowContext(messenger, group);
     this.shapes = shapes.clone();
     this.target = new Target(context, memory, shapeOf(group.rank()).type, workbench);
-    messenger.contexts().open(group.windowContext(), this);
+    messenger.contexts.open(group.windowContext(), this);
   }
 
   /**
@@ -81,7 +81,7 @@ public final class Exposure implements Contexts.Owner {
     Failure why = stopped != null ? stopped : blame();
     context.notifyOthers(new Order(Order.Verb.WITHDRAWN, ABANDONED, fences.passed(), 0, 0), why);
     fences.stopAfter(-1, why);
-    context.messenger().observer().abandoned(context.group().windowContext());
+    context.messenger().observer.abandoned(context.group().windowContext());
     onClose(why);
   }
 
@@ -91,7 +91,7 @@ public final class Exposure implements Contexts.Owner {
     return Stream.of(
             origins.values().stream().flatMap(origin -> Stream.ofNullable(origin.lastFailure)),
             Stream.ofNullable(fences.lastFailure),
-            context.messenger().peers().departuresFrom(group).stream().map(group::failureOf))
+            context.messenger().peers.departuresFrom(group).stream().map(group::failureOf))
         .flatMap(failures -> failures)
         .filter(failure -> failure.kind() == Failure.Kind.PEER_FAILED)
         .findFirst()
@@ -115,7 +115,7 @@ public final class Exposure implements Contexts.Owner {
       if (stopped != null) {
         origin.fail(stopped);
       }
-      context.messenger().peers().departuresFrom(context.group()).forEach(this::onDeparture);
+      context.messenger().peers.departuresFrom(context.group()).forEach(this::onDeparture);
     }
     return origin;
   }
@@ -129,7 +129,7 @@ public final class Exposure implements Contexts.Owner {
     boolean free =
         target.close() && (stopped == null || origins.values().stream().allMatch(Origin::isIdle));
     if (free) {
-      context.messenger().contexts().close(context.group().windowContext());
+      context.messenger().contexts.close(context.group().windowContext());
     }
     return free;
   }
@@ -160,7 +160,7 @@ public final class Exposure implements Contexts.Owner {
     if (stopped == null) {
       stopped = why;
       origins.values().forEach(origin -> origin.noteGone(why));
-      context.messenger().observer().abandoned(context.group().windowContext());
+      context.messenger().observer.abandoned(context.group().windowContext());
       context.messenger().defer(() -> origins().forEach(origin -> origin.fail(why)));
     }
   }
@@ -194,7 +194,7 @@ public final class Exposure implements Contexts.Owner {
   private void dismiss(int rank, Failure why) {
     if (!target.departed(rank, why)) {
       stillWriting.put(rank, why);
-      context.messenger().contexts().startTicking(this);
+      context.messenger().contexts.startTicking(this);
     }
   }
 }

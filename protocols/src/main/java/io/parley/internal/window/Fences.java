@@ -37,7 +37,7 @@ public final class Fences {
   }
 
   public void close() {
-    collectives.close();
+    collectives.close(() -> {});
   }
 
   long passed() {

@@ -168,7 +168,7 @@ public final class Origin {
     unreported = unreported != null || waitedFor ? unreported : failure;
     if (failure != null) {
       lastFailure = failure;
-      context.messenger().observer().abandoned(context.group().windowContext());
+      context.messenger().observer.abandoned(context.group().windowContext());
     }
     if (operation == blocking) {
       blocking = null;
@@ -203,7 +203,7 @@ public final class Origin {
       return false;
     }
     Route route =
-        context.messenger().peers().routesTo(context.group().peerOf(rank)).by(segments.backend());
+        context.messenger().peers.routesTo(context.group().peerOf(rank)).by(segments.backend());
     return route != null && operation.moveDirectly(route, segments);
   }
 

@@ -30,6 +30,7 @@ final class Target {
   private record Serving(int rank, int id) {}
 
   private final WindowContext context;
+  private final String name;
   private final Layout memory;
   private final ElementType type;
   private final Workbench workbench;
@@ -43,6 +44,7 @@ final class Target {
 
   Target(WindowContext context, Layout memory, ElementType type, Workbench workbench) {
     this.context = context;
+    this.name = "rank " + context.group().rank();
     this.memory = memory;
     this.type = type;
     this.workbench = workbench;
@@ -77,16 +79,13 @@ final class Target {
 
   void serve(int rank, Order order, byte[] data) {
     if (closed) {
-      answer(rank, order, Failure.of("rank " + context.group().rank() + " has closed the window"));
+      answer(rank, order, Failure.of(name + " has closed the window"));
       return;
     }
     try {
       carryOut(rank, order, data, memory.slice(order.position(), order.length()));
     } catch (IllegalStateException _) {
-      answer(
-          rank,
-          order,
-          Failure.of("rank " + context.group().rank() + " closed the arena of its window"));
+      answer(rank, order, Failure.of(name + " closed the arena of its window"));
     }
   }
 
@@ -147,11 +146,11 @@ final class Target {
           locks.claim(
               rank,
               order.verb() == Order.Verb.LOCK_SHARED,
-              () -> answer(rank, order, new byte[0]),
+              () -> answer(rank, order),
               failure -> answer(rank, order, failure));
       case UNLOCK -> {
         locks.release(rank);
-        answer(rank, order, new byte[0]);
+        answer(rank, order);
       }
       case CANCEL -> {
         PeerOperation transfer = transfers.get(new Serving(rank, order.id()));
@@ -164,7 +163,7 @@ final class Target {
   private void fill(int rank, Order order, byte[] data, Layout into) {
     if (order.isInline()) {
       Layout.of(data).copyTo(into);
-      answer(rank, order, new byte[0]);
+      answer(rank, order);
     } else {
       transfer(rank, order, context.receive(into, rank, order));
     }
@@ -183,12 +182,9 @@ final class Target {
           transfers.remove(serving);
           Failure failure = transfer.failure();
           if (failure != null) {
-            answer(
-                rank,
-                order,
-                Failure.of("at rank " + context.group().rank() + ", " + failure.message()));
+            answer(rank, order, Failure.of("at " + name + ", " + failure.message()));
           } else {
-            answer(rank, order, new byte[0]);
+            answer(rank, order);
           }
         });
     transfer.start();
@@ -196,11 +192,11 @@ final class Target {
 
   /** The segments that this origin may reach by itself, or nothing. */
   private byte[] grant(int rank) {
-    OneSided oneSided = context.messenger().oneSided();
+    OneSided oneSided = context.messenger().oneSided;
     Access access = memory.isReadOnly() ? Access.READ : Access.WRITE;
     RemoteMemory backend =
         oneSided.choose(
-            memory, access, context.messenger().peers().routesTo(context.group().peerOf(rank)));
+            memory, access, context.messenger().peers.routesTo(context.group().peerOf(rank)));
     // A read by CMA counts only once its owner has confirmed it, which a message does.
     if (backend == null || backend.backend() == Backend.CMA || grants.containsKey(rank)) {
       return new byte[0];
@@ -218,7 +214,7 @@ final class Target {
     return segments;
   }
 
-  private void answer(int rank, Order order, byte[] data) {
+  private void answer(int rank, Order order, byte... data) {
     context.notify(rank, Order.of(Order.Verb.DONE, order.id()).encode(data));
   }
 

@@ -13,7 +13,7 @@ import java.nio.ByteBuffer;
 /** How the two sides of a window reach their peers. Everything is in the window's ranks. */
 record WindowContext(Messenger messenger, Group group) {
   void notify(int rank, ByteBuffer notice) {
-    messenger.contexts().notify(group.peerOf(rank), group.windowContext(), notice);
+    messenger.contexts.notify(group.peerOf(rank), group.windowContext(), notice);
   }
 
   void notifyOthers(Order order, Failure why) {

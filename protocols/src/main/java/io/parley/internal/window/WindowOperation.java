@@ -71,7 +71,7 @@ final class WindowOperation extends ActorOperation<WindowOperation.Event> {
     boolean getting = order.verb() == Order.Verb.GET;
     var direction = getting ? Walk.Direction.GET : Walk.Direction.PUT;
     var plan = new Walk.Plan(direction, route, getting ? result : data, segments, order.position());
-    walk = messenger.oneSided().start(plan, problem -> onWalkEnded(direction, problem));
+    walk = messenger.oneSided.start(plan, problem -> onWalkEnded(direction, problem));
     return walk != null;
   }
 
@@ -126,7 +126,7 @@ final class WindowOperation extends ActorOperation<WindowOperation.Event> {
   }
 
   private void onWalkEnded(Walk.Direction direction, @Nullable String problem) {
-    messenger.counters().countMoved(direction, problem == null ? order.length() : 0);
+    messenger.counters.countMoved(direction, problem == null ? order.length() : 0);
     Failure failure = problem == null ? null : Failure.of(problem);
     if ((failure == null && maySkipActor()) || hasCrashed()) {
       finish(failure);

@@ -77,7 +77,7 @@ class ActorOperationTest {
             origin.get(Layout.of(new byte[2000]), 0),
             fetch(Layout.of(new byte[8]), true, new byte[8]));
     operations.forEach(Operation::start);
-    pair.sender.messenger.supervisor().crash(new IllegalStateException("a bug"));
+    pair.sender.messenger.supervisor.crash(new IllegalStateException("a bug"));
     while (pair.sender.messenger.runDeferred()) {}
     operations.forEach(operation -> assertFailed(operation, Failure.Kind.OTHER, "a bug"));
   }

@@ -84,7 +84,7 @@ class ChannelTest extends ScriptedTest {
       assertArriveInOrder(pair, sends);
       settle.run();
       pair.sender.link.script = _ -> false;
-      pair.sender.messenger.shutdown().closeChannels();
+      pair.sender.messenger.shutdown.closeChannels();
       settle.run();
       pair.sender.peersDeparture = Departure.died(1, "has gone silent");
       settle.run();

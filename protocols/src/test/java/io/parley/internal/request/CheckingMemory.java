@@ -97,19 +97,19 @@ final class CheckingMemory implements RemoteMemory, RemotePeer {
           || (put && region.access != Access.WRITE)
           || transfer.address < 0
           || transfer.address > region.memory.byteSize() - bytes) {
-        transfer.fail("the key or the range is wrong");
+        transfer.end("the key or the range is wrong");
         return;
       }
       MemorySegment remote = region.memory.asSlice(transfer.address, bytes);
       (put ? remote : transfer.local).copyFrom(put ? transfer.local : remote);
-      transfer.succeed();
+      transfer.end(null);
     }
   }
 
   @Override
   public void close() {
     while (!inFlight.isEmpty()) {
-      inFlight.remove().transfer.fail("closed");
+      inFlight.remove().transfer.end("closed");
     }
   }
 }

@@ -19,21 +19,18 @@ class ContextsTest extends ScriptedTest {
     int count = 70_000;
     try (Pair pair = pair(Tuning.Rendezvous.AUTO).connect()) {
       for (int i = 0; i < count; i++) {
-        pair.sender.messenger.contexts().notify(1, CONTEXT, ByteBuffer.allocate(4).putInt(i));
+        pair.sender.messenger.contexts.notify(1, CONTEXT, ByteBuffer.allocate(4).putInt(i));
       }
       pair.settle();
       var heard = new ArrayList<Integer>();
-      pair.receiver
-          .messenger
-          .contexts()
-          .open(
-              CONTEXT,
-              new Contexts.Owner() {
-                @Override
-                public void onNotice(int peer, ByteBuffer notice) {
-                  heard.add(notice.getInt());
-                }
-              });
+      pair.receiver.messenger.contexts.open(
+          CONTEXT,
+          new Contexts.Owner() {
+            @Override
+            public void onNotice(int peer, ByteBuffer notice) {
+              heard.add(notice.getInt());
+            }
+          });
       assertThat(heard).isEqualTo(IntStream.range(0, count).boxed().toList());
     }
   }
@@ -43,7 +40,7 @@ class ContextsTest extends ScriptedTest {
     try (Pair pair = pair(Tuning.Rendezvous.AUTO).connect()) {
       Receive receive = pair.receiver.receive(Layout.EMPTY, 0);
       pair.receiver.messenger.peers.get(0).earlyNoticeBytes = 256 << 20;
-      pair.sender.messenger.contexts().notify(1, CONTEXT, ByteBuffer.allocate(1).put((byte) 0));
+      pair.sender.messenger.contexts.notify(1, CONTEXT, ByteBuffer.allocate(1).put((byte) 0));
       pair.settle();
       Pair.assertFailed(receive, Failure.Kind.PEER_FAILED, "over 256 MiB of notices");
       pair.sender.peersDeparture = Departure.died(1, "hung up");
@@ -62,7 +59,7 @@ class ContextsTest extends ScriptedTest {
       pair.settle();
       assertThat(new Survey(messenger).channelStates()).containsOnlyKeys(0);
       pair.receiver.peersDeparture = null;
-      messenger.peers().forgotten(0);
+      messenger.peers.forgotten(0);
       messenger.runDeferred();
       pair.settle();
       assertThat(new Survey(messenger).channelStates()).isEmpty();

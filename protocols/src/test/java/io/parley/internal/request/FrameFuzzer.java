@@ -78,7 +78,7 @@ public final class FrameFuzzer {
             .flatMap(rank -> rank.requests.stream())
             .filter(request -> request.hasEnded() && request.failure() == null)
             .count();
-    ranks.forEach(rank -> rank.messenger.shutdown().terminate(Failure.CANCELLED));
+    ranks.forEach(rank -> rank.messenger.shutdown.terminate(Failure.CANCELLED));
     settle();
     ranks.forEach(GuardedRank::checkAllReturned);
     return succeeded;

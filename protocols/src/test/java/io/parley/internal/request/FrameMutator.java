@@ -101,9 +101,9 @@ final class FrameMutator {
     };
   }
 
-  /** None, or a slot and generation that is likely to be in use. */
+  /** None, or an id that is likely to be in use. */
   private long requestId() {
     int choice = choose(64);
-    return choice < 8 ? 0 : ((choice < 56 ? 1L : 2L) << 32) | (choice % 8);
+    return choice < 8 ? 0 : choice < 56 ? 1 + choice % 8 : choice - 47;
   }
 }

@@ -42,7 +42,7 @@ final class GuardedRank implements Transport {
             actors.spawnRoot(),
             new Attendance(rank == 0),
             new Observer() {});
-    messenger.peers().arrived(peer);
+    messenger.peers.arrived(peer);
   }
 
   void send(int bytes, int tag, boolean synchronous) {
@@ -75,10 +75,10 @@ final class GuardedRank implements Transport {
   }
 
   void checkAlive() {
-    if (messenger.supervisor().crashCause() != null) {
+    if (messenger.supervisor.crashCause() != null) {
       throw new AssertionError(
-          "the engine crashed: " + messenger.supervisor().crashCause(),
-          messenger.supervisor().crashCause());
+          "the engine crashed: " + messenger.supervisor.crashCause(),
+          messenger.supervisor.crashCause());
     }
   }
 

@@ -75,7 +75,7 @@ final class Pair implements AutoCloseable {
 
   /** Exchanges the greetings, so that the next frame is the test's own. */
   Pair connect() {
-    sender.messenger.peers().arrived(1);
+    sender.messenger.peers.arrived(1);
     settle();
     return this;
   }
@@ -84,7 +84,7 @@ final class Pair implements AutoCloseable {
     rank.messenger.service(0);
     rank.messenger.poll();
     actors.run();
-    assertThat(rank.messenger.supervisor().crashCause()).doesNotThrowAnyException();
+    assertThat(rank.messenger.supervisor.crashCause()).doesNotThrowAnyException();
   }
 
   /** Runs both ranks until nothing moves. */

@@ -106,11 +106,11 @@ final class ScriptedMemory implements RemoteMemory, RemotePeer {
       Transfer get = inFlight.remove();
       MemorySegment source = registered.get((int) get.key);
       if (source == null) {
-        get.fail("the key has ended");
+        get.end("the key has ended");
       } else {
         get.local.copyFrom(source.asSlice(get.address, get.local.byteSize()));
         bytesFetched += get.local.byteSize();
-        get.succeed();
+        get.end(null);
       }
     }
   }
@@ -118,7 +118,7 @@ final class ScriptedMemory implements RemoteMemory, RemotePeer {
   @Override
   public void close() {
     while (!inFlight.isEmpty()) {
-      inFlight.remove().fail("closed");
+      inFlight.remove().end("closed");
     }
   }
 }

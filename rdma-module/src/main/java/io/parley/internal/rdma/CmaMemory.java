@@ -9,6 +9,7 @@ import io.parley.internal.remote.RemoteMemoryException;
 import io.parley.internal.wire.Backend;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.nio.LongBuffer;
 import java.util.function.Consumer;
 
 /**
@@ -45,17 +46,14 @@ public final class CmaMemory extends CopyingMemory {
 
   @Override
   public byte[] address() {
-    return new CmaPeer.Address(
-            (int) ProcessHandle.current().pid(),
-            nonce.get(JAVA_LONG, 0),
-            nonce.address(),
-            table.address())
-        .encode();
+    long pid = ProcessHandle.current().pid();
+    return Words.encode(pid, nonce.get(JAVA_LONG, 0), nonce.address(), table.address());
   }
 
   @Override
   CopyingPeer reach(byte[] address, Consumer<CopyingPeer> onClose) throws RemoteMemoryException {
-    return new CmaPeer(CmaPeer.Address.decode(address), onClose);
+    LongBuffer in = Words.decode(address, 4, backend());
+    return new CmaPeer(new CmaPeer.Address((int) in.get(), in.get(), in.get(), in.get()), onClose);
   }
 
   /** The collector may move anything on the heap. */
@@ -73,12 +71,8 @@ public final class CmaMemory extends CopyingMemory {
   }
 
   @Override
-  public MemorySegment allocateStaging(long bytes) throws RemoteMemoryException {
-    try {
-      return arena.allocate(bytes, 64);
-    } catch (OutOfMemoryError exhausted) {
-      throw new RemoteMemoryException("no memory for a staging buffer", exhausted);
-    }
+  public MemorySegment allocateStaging(long bytes) {
+    return arena.allocate(bytes, 64);
   }
 
   @Override

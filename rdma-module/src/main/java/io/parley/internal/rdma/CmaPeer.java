@@ -8,7 +8,6 @@ import io.parley.internal.remote.RemoteMemoryException;
 import io.parley.internal.remote.Transfer;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -21,26 +20,7 @@ import org.jspecify.annotations.Nullable;
 final class CmaPeer extends CopyingPeer {
   private static final int MAX_BATCH = 32;
 
-  record Address(int pid, long nonce, long nonceAt, long tableAt) {
-    private static final int BYTES = Integer.BYTES + 3 * Long.BYTES;
-
-    static Address decode(byte[] encoded) throws RemoteMemoryException {
-      if (encoded.length != BYTES) {
-        throw new RemoteMemoryException("not an address for cross-memory attach");
-      }
-      ByteBuffer in = ByteBuffer.wrap(encoded);
-      return new Address(in.getInt(), in.getLong(), in.getLong(), in.getLong());
-    }
-
-    byte[] encode() {
-      return ByteBuffer.allocate(BYTES)
-          .putInt(pid)
-          .putLong(nonce)
-          .putLong(nonceAt)
-          .putLong(tableAt)
-          .array();
-    }
-  }
+  record Address(int pid, long nonce, long nonceAt, long tableAt) {}
 
   private final Address address;
   private final Arena arena = Arena.ofAuto();
@@ -94,7 +74,7 @@ final class CmaPeer extends CopyingPeer {
           batchProblem != null
               ? batchProblem
               : KeyTable.check(records, i * KeyTable.RECORD_BYTES, transfer);
-      complete(transfer, problem);
+      transfer.end(problem);
     }
   }
 

@@ -23,12 +23,8 @@ abstract class CopyingMemory implements RemoteMemory {
   }
 
   @Override
-  public MemorySegment allocateStaging(long bytes) throws RemoteMemoryException {
-    try {
-      return MemorySegment.ofArray(new byte[Math.toIntExact(bytes)]);
-    } catch (OutOfMemoryError | ArithmeticException exhausted) {
-      throw new RemoteMemoryException("no memory for a staging buffer", exhausted);
-    }
+  public MemorySegment allocateStaging(long bytes) {
+    return MemorySegment.ofArray(new byte[Math.toIntExact(bytes)]);
   }
 
   @Override

@@ -5,7 +5,6 @@ import io.parley.internal.remote.RemotePeer;
 import io.parley.internal.remote.Transfer;
 import java.util.ArrayDeque;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /** A peer whose memory this process reaches by copying. Transfers wait here until it is polled. */
 abstract class CopyingPeer implements RemotePeer {
@@ -50,16 +49,7 @@ abstract class CopyingPeer implements RemotePeer {
     closed = true;
     onClose.accept(this);
     while (!gets.isEmpty() || !puts.isEmpty()) {
-      (gets.isEmpty() ? puts : gets).remove().fail("the peer is gone");
-    }
-  }
-
-  /** The problem is null if the transfer succeeded. */
-  static void complete(Transfer transfer, @Nullable String problem) {
-    if (problem == null) {
-      transfer.succeed();
-    } else {
-      transfer.fail(problem);
+      (gets.isEmpty() ? puts : gets).remove().end("the peer is gone");
     }
   }
 

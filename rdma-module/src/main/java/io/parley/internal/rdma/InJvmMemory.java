@@ -6,7 +6,6 @@ import io.parley.internal.remote.RemoteMemoryException;
 import io.parley.internal.remote.Transfer;
 import io.parley.internal.wire.Backend;
 import java.lang.foreign.MemorySegment;
-import java.nio.ByteBuffer;
 import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.concurrent.ConcurrentHashMap;
@@ -75,7 +74,7 @@ public final class InJvmMemory extends CopyingMemory {
 
   @Override
   public byte[] address() {
-    return ByteBuffer.allocate(Long.BYTES).putLong(name).array();
+    return Words.encode(name);
   }
 
   @Override
@@ -102,8 +101,7 @@ public final class InJvmMemory extends CopyingMemory {
 
   @Override
   CopyingPeer reach(byte[] address, Consumer<CopyingPeer> onClose) throws RemoteMemoryException {
-    InJvmMemory target =
-        address.length == Long.BYTES ? ENDS.get(ByteBuffer.wrap(address).getLong()) : null;
+    InJvmMemory target = ENDS.get(Words.decode(address, 1, backend()).get());
     if (target == null) {
       throw new RemoteMemoryException("the peer is not in this JVM");
     }
@@ -120,7 +118,7 @@ public final class InJvmMemory extends CopyingMemory {
           throw new RemoteMemoryException(KeyCheck.NOT_WRITABLE);
         }
         try {
-          copy(transfer.local, region.rangeOf(transfer));
+          transfer.emptyInto(region.rangeOf(transfer));
         } finally {
           region.gate.decrementAndGet();
         }

@@ -123,8 +123,7 @@ public final class MappedMemory extends CopyingMemory {
 
   @Override
   public byte[] address() {
-    return new MappedPeer.Address(ProcessHandle.current().pid(), region.descriptor, region.nonce)
-        .encode();
+    return Words.encode(ProcessHandle.current().pid(), region.descriptor, region.nonce);
   }
 
   @Override
@@ -159,6 +158,6 @@ public final class MappedMemory extends CopyingMemory {
 
   @Override
   CopyingPeer reach(byte[] address, Consumer<CopyingPeer> onClose) throws RemoteMemoryException {
-    return new MappedPeer(MappedPeer.Address.decode(address), onClose);
+    return new MappedPeer(Words.decode(address, 3, backend()), onClose);
   }
 }

@@ -10,7 +10,7 @@ import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
-import java.nio.ByteBuffer;
+import java.nio.LongBuffer;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -24,22 +24,6 @@ final class MappedPeer extends SegmentPeer {
 
   private static final long PID = ProcessHandle.current().pid();
 
-  record Address(long pid, int descriptor, long nonce) {
-    private static final int BYTES = Integer.BYTES + 2 * Long.BYTES;
-
-    static Address decode(byte[] encoded) throws RemoteMemoryException {
-      if (encoded.length != BYTES) {
-        throw new RemoteMemoryException("not an address of mapped memory");
-      }
-      ByteBuffer in = ByteBuffer.wrap(encoded);
-      return new Address(in.getLong(), in.getInt(), in.getLong());
-    }
-
-    byte[] encode() {
-      return ByteBuffer.allocate(BYTES).putLong(pid).putInt(descriptor).putLong(nonce).array();
-    }
-  }
-
   private record Mapping(Arena arena, MemorySegment memory, long nonce) {
     boolean isLive() {
       return SharedRegion.hasNonce(memory, nonce);
@@ -51,11 +35,12 @@ final class MappedPeer extends SegmentPeer {
   private final MemorySegment table;
   private final LinkedHashMap<Long, Mapping> regions = new LinkedHashMap<>(16, 0.75f, true);
 
-  MappedPeer(Address address, Consumer<CopyingPeer> onClose) throws RemoteMemoryException {
+  /** An address is a pid, and the descriptor and nonce of the region that holds the key table. */
+  MappedPeer(LongBuffer address, Consumer<CopyingPeer> onClose) throws RemoteMemoryException {
     super(onClose);
-    this.pid = address.pid;
+    this.pid = address.get();
     this.control =
-        map(pid, address.descriptor, SharedRegion.HEADER_BYTES + KeyTable.BYTES, address.nonce);
+        map(pid, (int) address.get(), SharedRegion.HEADER_BYTES + KeyTable.BYTES, address.get());
     this.table = control.memory.asSlice(SharedRegion.HEADER_BYTES);
   }
 
@@ -100,7 +85,7 @@ final class MappedPeer extends SegmentPeer {
       throw new RemoteMemoryException(KeyCheck.NOT_WRITABLE);
     }
     try {
-      copy(transfer.local, target);
+      transfer.emptyInto(target);
     } finally {
       MappedMemory.WORD.compareAndSet(table, gate, PID, open);
     }

@@ -37,12 +37,7 @@ abstract class SegmentPeer extends CopyingPeer {
       } catch (IllegalStateException _) {
         problem = Layout.CLOSED_ARENA;
       }
-      complete(transfer, problem);
+      transfer.end(problem);
     }
-  }
-
-  /** Through a layout, so that a closed arena counts among {@link Layout#faults}. */
-  static void copy(MemorySegment from, MemorySegment to) {
-    Layout.of(from).pack(0, from.byteSize(), to, 0);
   }
 }

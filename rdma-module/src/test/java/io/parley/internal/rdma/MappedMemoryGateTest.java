@@ -27,10 +27,10 @@ class MappedMemoryGateTest {
         Arena mapping = Arena.ofConfined()) {
       MemorySegment window = arena.allocate(8);
       Registration grant = owner.register(window, Access.WRITE);
-      var address = MappedPeer.Address.decode(owner.address());
+      var address = Words.decode(owner.address(), 3, owner.backend());
       MemorySegment table =
           MemoryFile.map(
-                  MemoryFile.path(address.pid(), address.descriptor()),
+                  MemoryFile.path(address.get(), (int) address.get()),
                   SharedRegion.HEADER_BYTES + KeyTable.BYTES,
                   false,
                   mapping)
@@ -38,7 +38,7 @@ class MappedMemoryGateTest {
       long gate = KeyTable.recordOf(grant.key()) + MappedMemory.GATE_AT;
 
       // These are the two steps of a writer that stops inside a chunk, and later wakes.
-      table.set(JAVA_LONG, gate, address.pid());
+      table.set(JAVA_LONG, gate, address.get(0));
       assertThat(grant.revoke()).isFalse();
       table.set(JAVA_LONG, gate, MappedMemory.openGate(grant.key()));
 

@@ -20,16 +20,10 @@ public final class Exchange {
         .forEach(rank -> diagram.append("  participant R").append(rank).append('\n'));
     for (Sent message : messages) {
       boolean arrived = message.matched && message.failure == null;
-      diagram
-          .append("  R")
-          .append(message.from)
-          .append(arrived ? "->>R" : "--xR")
-          .append(message.to);
       // To Mermaid, # starts an escape.
-      diagram
-          .append(": ")
-          .append(message.envelope().replace("#", ""))
-          .append(arrived ? "\n" : ", not received\n");
+      String label = message.envelope().replace("#", "") + (arrived ? "" : ", not received");
+      diagram.append("  R" + message.from + (arrived ? "->>R" : "--xR") + message.to);
+      diagram.append(": " + label + "\n");
     }
     return diagram.toString();
   }

@@ -9,12 +9,14 @@ import org.jspecify.annotations.Nullable;
 
 /** One message of a run, as the ledger knows it. */
 public final class Sent {
-  final int from;
-  final int to;
-  final int tag;
+  public final int from;
+  public final int to;
+  public final int tag;
   final String contents;
   final long context;
-  final long size;
+
+  /** In bytes. */
+  public final long size;
 
   /** Null if it was written at once, and so needed no object. */
   final @Nullable Send send;
@@ -25,7 +27,9 @@ public final class Sent {
   /** What the buffer held at the start. Dropped once the send and the receive have been checked. */
   byte @Nullable [] bytes;
 
-  int hops;
+  /** The longest chain of its tag that ends with it, each received before the next was sent. */
+  public int hops;
+
   int checksLeft = 2;
   boolean matched;
   boolean withdrawing;
@@ -45,28 +49,6 @@ public final class Sent {
 
   long announcedId() {
     return send == null ? 0 : send.announcedId();
-  }
-
-  public int from() {
-    return from;
-  }
-
-  public int to() {
-    return to;
-  }
-
-  public int tag() {
-    return tag;
-  }
-
-  /** In bytes. */
-  public long size() {
-    return size;
-  }
-
-  /** The longest chain of its tag that ends with it, each received before the next was sent. */
-  public int hops() {
-    return hops;
   }
 
   String envelope() {

@@ -191,17 +191,17 @@ final class SimDriver implements Driver {
       idle = false;
       run.noteActivity();
     }
-    Throwable bug = messenger.supervisor().crashCause();
+    Throwable bug = messenger.supervisor.crashCause();
     if (bug != null) {
       scheduler.fail(new Problem("Parley's engine failed on rank " + rank + ": " + bug, bug));
     }
     collectMailboxes();
     if (!idle || !ready.isEmpty()) {
       stepSoon();
-    } else if (!alarmSet && messenger.contexts().awaitTicks()) {
+    } else if (!alarmSet && messenger.contexts.awaitTicks()) {
       alarmSet = true;
       timeline.soon(
-          2 * messenger.tuning().collectives().patienceNs(),
+          2 * messenger.tuning.collectives().patienceNs(),
           () -> {
             alarmSet = false;
             wake();

@@ -7,7 +7,6 @@ import io.parley.internal.wire.Frame;
 import io.parley.internal.wire.Header;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -197,13 +196,6 @@ public final class SimLink implements Link {
           connected = true;
           out.wakeWriter.run();
         });
-  }
-
-  /** Two ends that nothing wakes, for those who step the timeline themselves. */
-  public static List<Link> pair(Timeline timeline) {
-    var there = new Pipe(timeline, () -> {}, () -> {});
-    var back = new Pipe(timeline, () -> {}, () -> {});
-    return List.of(new SimLink(there, back), new SimLink(back, there));
   }
 
   @Override

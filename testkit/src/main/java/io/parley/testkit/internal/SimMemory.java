@@ -124,7 +124,7 @@ public final class SimMemory implements RemoteMemory {
     public void close() {
       closed = true;
       while (!inFlight.isEmpty()) {
-        inFlight.removeFirst().fail("the peer is gone");
+        inFlight.removeFirst().end("the peer is gone");
       }
     }
 
@@ -150,11 +150,7 @@ public final class SimMemory implements RemoteMemory {
           fabric.failsTransfers && timeline.oneIn(4)
               ? FAULT + ++fabric.serial
               : target.copy(transfer, put);
-      if (problem == null) {
-        transfer.succeed();
-      } else {
-        transfer.fail(problem);
-      }
+      transfer.end(problem);
     }
   }
 
@@ -245,8 +241,8 @@ public final class SimMemory implements RemoteMemory {
     long offset = transfer.address - region.address();
     try {
       MemorySegment remote = region.memory.asSlice(offset, transfer.local.byteSize());
-      MemorySegment from = put ? transfer.local : remote;
-      Copy.bytes(from, 0, put ? remote : transfer.local, 0, from.byteSize());
+      Copy.bytes(
+          put ? transfer.local : remote, 0, put ? remote : transfer.local, 0, remote.byteSize());
       return null;
     } catch (IllegalStateException _) {
       return Layout.CLOSED_ARENA;

@@ -7,6 +7,7 @@ import io.parley.internal.host.JobDirectory;
 import io.parley.internal.host.PauseBoard;
 import io.parley.internal.launcher.rank.RankFailure;
 import io.parley.internal.linux.Linux;
+import io.parley.internal.util.Threads;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
@@ -101,15 +102,13 @@ public final class LocalRanks implements Ranks {
     }
     if (acrossHosts == null) {
       Files.writeString(directory.path().resolve(SIZE_FILE), Integer.toString(ranks.size()));
-      Thread.ofPlatform()
-          .name("parley-silent-ranks")
-          .daemon()
-          .start(
-              () -> {
-                while (killSilentRanks()) {
-                  LockSupport.parkNanos(WATCH_INTERVAL.toNanos());
-                }
-              });
+      Threads.daemon(
+          "parley-silent-ranks",
+          () -> {
+            while (killSilentRanks()) {
+              LockSupport.parkNanos(WATCH_INTERVAL.toNanos());
+            }
+          });
     }
   }
 

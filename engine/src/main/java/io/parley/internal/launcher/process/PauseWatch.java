@@ -2,6 +2,7 @@ package io.parley.internal.launcher.process;
 
 import io.parley.internal.host.Liveness;
 import io.parley.internal.host.PauseBoard;
+import io.parley.internal.util.Threads;
 import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
 
@@ -21,10 +22,7 @@ public final class PauseWatch {
 
   /** Watches until the process has ended. */
   public static void start(PauseBoard board, int rank, Process process, Listener listener) {
-    Thread.ofPlatform()
-        .name("parley-pause-watch")
-        .daemon()
-        .start(() -> watch(board, rank, process, listener));
+    Threads.daemon("parley-pause-watch", () -> watch(board, rank, process, listener));
   }
 
   private static void watch(PauseBoard board, int rank, Process process, Listener listener) {

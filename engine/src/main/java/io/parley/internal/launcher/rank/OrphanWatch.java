@@ -1,6 +1,7 @@
 package io.parley.internal.launcher.rank;
 
 import io.parley.internal.host.JobDirectory;
+import io.parley.internal.util.Threads;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
@@ -19,7 +20,7 @@ final class OrphanWatch {
 
   static void start(long launcherPid, Path jobDirectory) {
     var watch = new OrphanWatch(launcherPid, jobDirectory);
-    Thread.ofPlatform().name("parley-orphan-watch").daemon().start(watch::poll);
+    Threads.daemon("parley-orphan-watch", watch::poll);
     // The rank may end of its own accord between two looks.
     Runtime.getRuntime().addShutdownHook(new Thread(watch::haltIfOrphaned));
   }

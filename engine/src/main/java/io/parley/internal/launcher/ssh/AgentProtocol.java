@@ -7,6 +7,8 @@ import io.parley.internal.launcher.process.Launch;
 import io.parley.internal.launcher.process.LinePump;
 import io.parley.internal.launcher.program.ClassPath;
 import io.parley.internal.launcher.program.Executable;
+import io.parley.internal.util.Encoding;
+import io.parley.internal.util.Threads;
 import java.io.BufferedOutputStream;
 import java.io.DataInput;
 import java.io.DataOutput;
@@ -61,12 +63,6 @@ final class AgentProtocol {
 
   static final Duration HEARTBEAT_INTERVAL = Duration.ofSeconds(1);
 
-  /** Writes one message. */
-  @FunctionalInterface
-  interface Message {
-    void write(DataOutput out) throws IOException;
-  }
-
   private final DataOutputStream out;
 
   AgentProtocol(OutputStream out) {
@@ -74,7 +70,7 @@ final class AgentProtocol {
   }
 
   /** Returns false if the other end is gone, which its reader notices too. */
-  synchronized boolean send(Message message) {
+  synchronized boolean send(Encoding message) {
     try {
       message.write(out);
       out.flush();
@@ -84,7 +80,7 @@ final class AgentProtocol {
     }
   }
 
-  boolean send(byte kind, Message rest) {
+  boolean send(byte kind, Encoding rest) {
     return send(
         stream -> {
           stream.writeByte(kind);
@@ -102,15 +98,13 @@ final class AgentProtocol {
   }
 
   void startHeartbeat() {
-    Thread.ofPlatform()
-        .name("parley-heartbeat")
-        .daemon()
-        .start(
-            () -> {
-              while (send(HEARTBEAT, _ -> {})) {
-                LockSupport.parkNanos(HEARTBEAT_INTERVAL.toNanos());
-              }
-            });
+    Threads.daemon(
+        "parley-heartbeat",
+        () -> {
+          while (send(HEARTBEAT, _ -> {})) {
+            LockSupport.parkNanos(HEARTBEAT_INTERVAL.toNanos());
+          }
+        });
   }
 
   static void writeBytes(DataOutput out, byte[] bytes, int length) throws IOException {

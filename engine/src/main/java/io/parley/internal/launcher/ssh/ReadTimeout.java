@@ -1,5 +1,6 @@
 package io.parley.internal.launcher.ssh;
 
+import io.parley.internal.util.Threads;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.Duration;
@@ -14,16 +15,14 @@ final class ReadTimeout {
   /** Counts its own wake-ups, so that time in which this process was stopped does not count. */
   ReadTimeout(Duration limit, Runnable onSilence) {
     long beats = limit.dividedBy(AgentProtocol.HEARTBEAT_INTERVAL) + 2;
-    Thread.ofPlatform()
-        .name("parley-silence")
-        .daemon()
-        .start(
-            () -> {
-              while (!listening || silentBeats.incrementAndGet() <= beats) {
-                LockSupport.parkNanos(AgentProtocol.HEARTBEAT_INTERVAL.toNanos());
-              }
-              onSilence.run();
-            });
+    Threads.daemon(
+        "parley-silence",
+        () -> {
+          while (!listening || silentBeats.incrementAndGet() <= beats) {
+            LockSupport.parkNanos(AgentProtocol.HEARTBEAT_INTERVAL.toNanos());
+          }
+          onSilence.run();
+        });
   }
 
   /** The kind of the next message, or -1 at the end. */

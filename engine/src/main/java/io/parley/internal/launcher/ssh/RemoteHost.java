@@ -88,7 +88,7 @@ final class RemoteHost {
                     "was silent for "
                         + settings.peerTimeout.toMillis()
                         + " ms (parley.peer-timeout)"));
-    this.reader = Thread.ofPlatform().name("parley-host").daemon().start(this::read);
+    this.reader = Threads.daemon("parley-host", this::read);
   }
 
   /** Never blocks, so that a lost host holds up no other. */
@@ -99,7 +99,7 @@ final class RemoteHost {
 
   /** To be called once the agent has been told to start its ranks. */
   void startTellingPauses() {
-    Thread.ofPlatform().name("parley-pauses").daemon().start(this::tellPauses);
+    Threads.daemon("parley-pauses", this::tellPauses);
   }
 
   void askToStop() {

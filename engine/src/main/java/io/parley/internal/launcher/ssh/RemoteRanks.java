@@ -6,6 +6,7 @@ import io.parley.internal.launcher.process.Launch;
 import io.parley.internal.launcher.process.Ranks;
 import io.parley.internal.settings.PortRange;
 import io.parley.internal.util.Hmac;
+import io.parley.internal.util.Threads;
 import java.io.DataOutput;
 import java.io.IOException;
 import java.util.List;
@@ -39,21 +40,18 @@ public final class RemoteRanks implements Ranks {
           new RemoteHost(
               share, hosts.settings(), listener, out, err, coordinator, this::spreadPause);
       agents.add(agent);
-      Thread.ofPlatform()
-          .name("parley-orders")
-          .daemon()
-          .start(
-              () -> {
-                agent.wire.send(order -> writeOrder(order, share, names, secret));
-                agent.wire.startHeartbeat();
-                String address = coordinator.join();
-                agent.wire.send(
-                    AgentProtocol.START, order -> AgentProtocol.writeText(order, address));
-                agent.startTellingPauses();
-                if (share.ranks().contains(0)) {
-                  passInput(agent);
-                }
-              });
+      Threads.daemon(
+          "parley-orders",
+          () -> {
+            agent.wire.send(order -> writeOrder(order, share, names, secret));
+            agent.wire.startHeartbeat();
+            String address = coordinator.join();
+            agent.wire.send(AgentProtocol.START, order -> AgentProtocol.writeText(order, address));
+            agent.startTellingPauses();
+            if (share.ranks().contains(0)) {
+              passInput(agent);
+            }
+          });
     }
   }
 

@@ -86,15 +86,6 @@ public final class LibfabricMemory implements RemoteMemory {
     return openFirst(Provider.hardware(), Traits.HONOURED, peerTimeout);
   }
 
-  /**
-   * As {@link #open}, with {@code FI_MR_BASIC}: a software provider then chooses the keys and takes
-   * virtual addresses, as hardware does.
-   */
-  public static LibfabricMemory openBasic(String provider, Duration peerTimeout)
-      throws RemoteMemoryException {
-    return openFirst(Provider.named(provider), Traits.FI_MR_BASIC, peerTimeout);
-  }
-
   /** The library's name for the provider in use, as in "verbs;ofi_rxm". */
   public String provider() {
     return domain.traits().provider();
@@ -149,11 +140,7 @@ public final class LibfabricMemory implements RemoteMemory {
   @Override
   public MemorySegment allocateStaging(long bytes) throws RemoteMemoryException {
     checkOpen();
-    try {
-      return arena.allocate(bytes, PAGE);
-    } catch (OutOfMemoryError exhausted) {
-      throw new RemoteMemoryException("no memory for a staging buffer", exhausted);
-    }
+    return arena.allocate(bytes, PAGE);
   }
 
   @Override
@@ -185,8 +172,8 @@ public final class LibfabricMemory implements RemoteMemory {
     }
   }
 
-  private static LibfabricMemory openFirst(
-      List<Provider> providers, int mrMode, Duration peerTimeout) throws RemoteMemoryException {
+  static LibfabricMemory openFirst(List<Provider> providers, int mrMode, Duration peerTimeout)
+      throws RemoteMemoryException {
     Library library = Library.load();
     var reasons = new ArrayList<String>();
     for (Provider provider : providers) {

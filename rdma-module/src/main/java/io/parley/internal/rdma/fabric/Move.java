@@ -34,12 +34,6 @@ final class Move {
   void complete(@Nullable String sharedProblem) {
     local.release();
     String problem = refusal != null ? refusal : sharedProblem;
-    if (!transfer.local.scope().isAlive()) {
-      transfer.fail(Layout.CLOSED_ARENA);
-    } else if (problem != null) {
-      transfer.fail(problem);
-    } else {
-      transfer.succeed();
-    }
+    transfer.end(transfer.local.scope().isAlive() ? problem : Layout.CLOSED_ARENA);
   }
 }
