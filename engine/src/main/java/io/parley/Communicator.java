@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.parley.internal.agreement.Agreement;
 import io.parley.internal.agreement.Agreements;
-import io.parley.internal.collective.Collectives;
 import io.parley.internal.collective.Founding;
 import io.parley.internal.group.Group;
 import io.parley.internal.membership.Membership;
@@ -78,7 +77,7 @@ public final class Communicator implements AutoCloseable {
     this.endpoint = endpoint;
     this.group = group;
     this.messages = new MessageCalls(endpoint, group);
-    var collectives = new Collectives(endpoint.messenger(), group, endpoint.scratch());
+    var collectives = endpoint.openCollectives(group);
     this.calls = new CollectiveCalls(collectives, group);
     this.membership = new Membership(endpoint.messenger(), group, collectives::failAll);
     var agreements = new Agreements(endpoint.messenger(), group);

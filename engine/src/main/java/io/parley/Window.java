@@ -58,10 +58,9 @@ public final class Window implements AutoCloseable {
     this.opening = opening;
     this.endpoint = endpoint;
     this.group = group;
-    this.fences = new Fences(new Collectives(endpoint.messenger(), group, endpoint.scratch()));
+    this.fences = new Fences(endpoint.openCollectives(group));
     this.exposure =
-        new Exposure(
-            endpoint.messenger(), group, memory, shapes, endpoint.scratch().workbench(), fences);
+        new Exposure(endpoint.messenger(), group, memory, shapes, endpoint.workbench(), fences);
   }
 
   static Founding<Window> founding(Endpoint endpoint, Collectives parent, Buffer memory) {

@@ -226,6 +226,9 @@ public final class HangWatch implements WaitObserver {
       written.put(world.rankOf(frames.getKey()), frames.getValue().written());
       read.put(world.rankOf(frames.getKey()), frames.getValue().read());
     }
+    // Waits for slots count as this rank's traffic with itself, so that they too show progress.
+    written.merge(world.rank(), survey.slotWaits(), Long::sum);
+    read.merge(world.rank(), survey.slotWaits(), Long::sum);
     return new Stall(
         world.rank(),
         ++sequence,

@@ -13,6 +13,7 @@ import io.parley.internal.rdma.Secrets;
 import io.parley.internal.settings.Settings;
 import io.parley.internal.wire.Backend;
 import java.io.UncheckedIOException;
+import java.lang.foreign.MemorySegment;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -78,12 +79,15 @@ public final class HostTransport implements WakingTransport {
     /** Null unless its frames go by IPC. */
     IpcNode.@Nullable Neighbour neighbour;
 
+    /** Null unless its frames go by IPC too. */
+    @Nullable MemorySegment slots;
+
     /** Watches its own board, if it is a node on this host. */
     @Nullable HeartbeatMonitor monitor;
 
     BooleanSupplier isPaused = () -> false;
     Consumer<Departure> onForgotten = _ -> {};
-    boolean onThisHost = true;
+    long host;
     @Nullable Departure departure;
 
     Peer(int id, String name, Callable<Optional<ListenAddress>> address) {
@@ -155,6 +159,7 @@ public final class HostTransport implements WakingTransport {
       peer.isPaused = () -> monitor.missesHeartbeatOf(rank);
       if (ipc != null) {
         peer.neighbour = neighbour(rank, directory.resolve("rank-" + rank), board, rank);
+        peer.slots = board.slotsOf(rank);
       }
       present.add(add(peer));
     }
@@ -191,7 +196,10 @@ public final class HostTransport implements WakingTransport {
     }
     this.monitor = new HeartbeatMonitor(board, self, 1, settings.peerTimeout);
     this.doorbell = network.doorbell();
-    add(new Peer(id, name, Optional::empty));
+    var own = new Peer(id, name, Optional::empty);
+    own.slots = contact.sharesMemory() ? board.slotsOf(self) : null;
+    own.host = contact.host();
+    add(own);
     board.join(self);
   }
 
@@ -206,10 +214,10 @@ public final class HostTransport implements WakingTransport {
     var peer = new Peer(other.id(), introduction.name, () -> Optional.of(other.listenAddress()));
     peer.isPaused = introduction.isPaused;
     peer.onForgotten = introduction.onForgotten;
-    peer.onThisHost = other.host() == contact().host();
+    peer.host = other.host();
     int number = add(peer);
     present.add(number);
-    if (peer.onThisHost) {
+    if (peer.host == contact().host()) {
       try {
         JobBoard theirs = JobBoard.open(Path.of(other.directory()), 1);
         var watching =
@@ -218,6 +226,7 @@ public final class HostTransport implements WakingTransport {
         peer.isPaused = () -> watching.missesHeartbeatOf(0);
         if (contact().sharesMemory() && other.sharesMemory()) {
           peer.neighbour = neighbour(other.id(), Path.of(other.directory(), "aeron"), theirs, 0);
+          peer.slots = theirs.slotsOf(0);
         }
       } catch (UncheckedIOException _) {
         declareGone(number, true, "has stopped: its directory " + other.directory() + " is gone");
@@ -254,7 +263,8 @@ public final class HostTransport implements WakingTransport {
     }
     Peer known = peers.get(peer);
     return known != null
-        && (known.onThisHost || (backend == Backend.LIBFABRIC && !contact.listenAddress().tls()));
+        && (known.host == contact.host()
+            || (backend == Backend.LIBFABRIC && !contact.listenAddress().tls()));
   }
 
   /** Ranks read one board, but each node declares others dead by its own timeouts. */
@@ -271,8 +281,21 @@ public final class HostTransport implements WakingTransport {
   }
 
   @Override
-  public long hostId() {
-    return contact == null ? 0 : contact.host();
+  public @Nullable MemorySegment slotsOf(int number) {
+    Peer peer = peers.get(number);
+    return peer == null ? null : peer.slots;
+  }
+
+  @Override
+  public Runnable wakerOf(int number) {
+    IpcNode.Neighbour neighbour = requireNonNull(peers.get(number)).neighbour;
+    return requireNonNull(neighbour).doorbell()::ring;
+  }
+
+  @Override
+  public long hostOf(int number) {
+    Peer peer = peers.get(number);
+    return peer == null ? 0 : peer.host;
   }
 
   @Override

@@ -3,6 +3,9 @@ package io.parley.internal.host;
 import io.parley.internal.link.Departure;
 import io.parley.internal.link.Doorbell;
 import io.parley.internal.link.Link;
+import io.parley.internal.link.Slots;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
@@ -56,6 +59,7 @@ public final class InJvmHub {
     private final Queue<Consumer<Listener>> news = new ConcurrentLinkedQueue<>();
 
     private final InboundBudget budget;
+    private final MemorySegment slots = Arena.ofAuto().allocate(Slots.BYTES, 2 * Slots.LINE_BYTES);
 
     Member(int rank, int size) {
       this.rank = rank;
@@ -77,6 +81,16 @@ public final class InJvmHub {
     @Override
     public @Nullable Departure departureOf(int peer) {
       return departures.get(peer);
+    }
+
+    @Override
+    public MemorySegment slotsOf(int peer) {
+      return members.get(peer).slots;
+    }
+
+    @Override
+    public Runnable wakerOf(int peer) {
+      return members.get(peer).doorbell::ring;
     }
 
     @Override

@@ -5,6 +5,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import io.parley.internal.link.Departure;
 import io.parley.internal.link.Doorbell;
+import io.parley.internal.link.Slots;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.foreign.Arena;
@@ -18,18 +19,20 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A file that all ranks of a job on one host map. Each has a slot with its state, pid, heartbeat,
- * doorbell and cause of death. A verdict written here is final, and is everyone's.
+ * A file that all ranks of a job on one host map. Each has an entry with its state, pid, heartbeat,
+ * doorbell and cause of death. Their {@link Slots} follow. A verdict written here is final, and is
+ * everyone's.
  */
 public final class JobBoard implements AutoCloseable {
   private static final VarHandle WORD = JAVA_LONG.varHandle();
 
-  private static final long SLOT_BYTES = 1024;
+  private static final long ENTRY_BYTES = 1024;
+  private static final int MAX_RANKS_WITH_SLOTS = 1024;
   private static final long STATE = 0;
   private static final long PID = 8;
   private static final long HEARTBEAT = 16;
 
-  /** In the first slot only. */
+  /** In the first entry only. */
   private static final long ROOM = 24;
 
   private static final String FILE = "board";
@@ -49,12 +52,12 @@ public final class JobBoard implements AutoCloseable {
   private static final long SILENT = 4;
 
   private final Arena arena;
-  private final MemorySegment slots;
+  private final MemorySegment entries;
   private final int size;
 
-  private JobBoard(Arena arena, MemorySegment slots, int size) {
+  private JobBoard(Arena arena, MemorySegment entries, int size) {
     this.arena = arena;
-    this.slots = slots;
+    this.entries = entries;
     this.size = size;
   }
 
@@ -62,7 +65,7 @@ public final class JobBoard implements AutoCloseable {
    * Writes the whole file now, since touching a mapped page for which there is no room is a SIGBUS.
    */
   static void allocate(Path jobDirectory, int size) throws IOException {
-    Files.write(jobDirectory.resolve(FILE), new byte[Math.toIntExact(size * SLOT_BYTES)]);
+    Files.write(jobDirectory.resolve(FILE), new byte[Math.toIntExact(bytesFor(size))]);
   }
 
   /** Maps the board, and creates its file if there is none. */
@@ -73,7 +76,7 @@ public final class JobBoard implements AutoCloseable {
         FileChannel.open(
             file, StandardOpenOption.CREATE, StandardOpenOption.READ, StandardOpenOption.WRITE)) {
       return new JobBoard(
-          arena, channel.map(FileChannel.MapMode.READ_WRITE, 0, size * SLOT_BYTES, arena), size);
+          arena, channel.map(FileChannel.MapMode.READ_WRITE, 0, bytesFor(size), arena), size);
     } catch (IOException failure) {
       arena.close();
       throw new UncheckedIOException("cannot open the job's board " + file, failure);
@@ -103,13 +106,13 @@ public final class JobBoard implements AutoCloseable {
 
   /** The free bytes that the first rank to ask saw, before any had taken its share. */
   long agreeOnRoom(long freeBytes) {
-    long earlier = (long) WORD.compareAndExchange(slots, ROOM, 0L, freeBytes);
+    long earlier = (long) WORD.compareAndExchange(entries, ROOM, 0L, freeBytes);
     return earlier == 0 ? freeBytes : earlier;
   }
 
   void join(int rank) {
-    WORD.setVolatile(slots, rank * SLOT_BYTES + PID, ProcessHandle.current().pid());
-    if (!WORD.compareAndSet(slots, rank * SLOT_BYTES + STATE, ABSENT, RUNNING)) {
+    WORD.setVolatile(entries, rank * ENTRY_BYTES + PID, ProcessHandle.current().pid());
+    if (!WORD.compareAndSet(entries, rank * ENTRY_BYTES + STATE, ABSENT, RUNNING)) {
       throw new IllegalStateException("rank " + rank + " has joined this job before");
     }
     ringAll();
@@ -129,8 +132,9 @@ public final class JobBoard implements AutoCloseable {
 
   private void declare(int rank, long verdict, String cause) {
     if (state(rank) < LEFT) {
-      slots.setString(
-          rank * SLOT_BYTES + CAUSE, cause.substring(0, Math.min(cause.length(), MAX_CAUSE_CHARS)));
+      entries.setString(
+          rank * ENTRY_BYTES + CAUSE,
+          cause.substring(0, Math.min(cause.length(), MAX_CAUSE_CHARS)));
       end(rank, verdict);
     }
   }
@@ -148,34 +152,46 @@ public final class JobBoard implements AutoCloseable {
   }
 
   long pid(int rank) {
-    return (long) WORD.getVolatile(slots, rank * SLOT_BYTES + PID);
+    return (long) WORD.getVolatile(entries, rank * ENTRY_BYTES + PID);
   }
 
   long heartbeat(int rank) {
-    return (long) WORD.getVolatile(slots, rank * SLOT_BYTES + HEARTBEAT);
+    return (long) WORD.getVolatile(entries, rank * ENTRY_BYTES + HEARTBEAT);
   }
 
   void beat(int rank) {
-    WORD.setRelease(slots, rank * SLOT_BYTES + HEARTBEAT, heartbeat(rank) + 1);
+    WORD.setRelease(entries, rank * ENTRY_BYTES + HEARTBEAT, heartbeat(rank) + 1);
+  }
+
+  /** Null in a job too large for its collectives to use them. */
+  @Nullable MemorySegment slotsOf(int rank) {
+    return size > MAX_RANKS_WITH_SLOTS
+        ? null
+        : entries.asSlice(size * ENTRY_BYTES + (long) rank * Slots.BYTES, Slots.BYTES);
   }
 
   Doorbell doorbell(int rank) {
-    return new SharedDoorbell(slots.asSlice(rank * SLOT_BYTES + DOORBELL, JAVA_INT));
+    return new SharedDoorbell(entries.asSlice(rank * ENTRY_BYTES + DOORBELL, JAVA_INT));
+  }
+
+  private static long bytesFor(int size) {
+    return size * (ENTRY_BYTES + (size > MAX_RANKS_WITH_SLOTS ? 0 : Slots.BYTES));
   }
 
   private String causeOf(int rank) {
-    return slots.getString(rank * SLOT_BYTES + CAUSE);
+    return entries.getString(rank * ENTRY_BYTES + CAUSE);
   }
 
   private long state(int rank) {
-    return (long) WORD.getVolatile(slots, rank * SLOT_BYTES + STATE);
+    return (long) WORD.getVolatile(entries, rank * ENTRY_BYTES + STATE);
   }
 
   private void end(int rank, long verdict) {
     long state;
     do {
       state = state(rank);
-    } while (state < LEFT && !WORD.compareAndSet(slots, rank * SLOT_BYTES + STATE, state, verdict));
+    } while (state < LEFT
+        && !WORD.compareAndSet(entries, rank * ENTRY_BYTES + STATE, state, verdict));
     ringAll();
   }
 

@@ -1,5 +1,8 @@
 package io.parley.internal.runtime;
 
+import io.parley.internal.collective.Collectives;
+import io.parley.internal.collective.SlotPool;
+import io.parley.internal.group.Group;
 import io.parley.internal.link.Transport;
 import io.parley.internal.reduce.Workbench;
 import io.parley.internal.remote.OneSided;
@@ -27,6 +30,7 @@ public final class Endpoint {
   private final Driver driver;
   private final Messenger messenger;
   private final Scratch scratch = new Scratch(new Workbench());
+  private final SlotPool slotPool;
   private final AtomicBoolean closing = new AtomicBoolean();
   private final Teardown teardown;
 
@@ -36,6 +40,7 @@ public final class Endpoint {
     this.messenger =
         new Messenger(
             parts.tuning, parts.transport, parts.oneSided, actors.root(), driver, parts.observer);
+    this.slotPool = new SlotPool(messenger);
     this.teardown = new Teardown(this, parts, actors, closing);
     driver.start(messenger, actors.mailboxes());
   }
@@ -45,8 +50,13 @@ public final class Endpoint {
     return messenger;
   }
 
-  public Scratch scratch() {
-    return scratch;
+  /** Opens a group's context for collectives. Needs the lock. */
+  public Collectives openCollectives(Group group) {
+    return new Collectives(messenger, group, scratch, slotPool);
+  }
+
+  public Workbench workbench() {
+    return scratch.workbench();
   }
 
   public Driver driver() {

@@ -4,21 +4,22 @@ import io.parley.internal.net.Network;
 
 /**
  * Decides when the bytes that network links have collected leave. They do whenever the endpoint is
- * driven, except in a burst of non-blocking sends to one peer, which then takes few system calls.
- * Used under the endpoint's lock.
+ * driven, except in a burst of non-blocking sends to one peer, which then takes few system calls. A
+ * {@link BurstFlusher} ends a burst that its caller does not. Used under the endpoint's lock.
  */
 final class SendBatching {
   private final Network network;
+  private final BurstFlusher flusher;
 
   /** Whom this call, and the one before it, started a non-blocking send to. */
   private int burstPeer = Driver.NO_BURST;
 
   private int lastBurstPeer = Driver.NO_BURST;
 
-  /** Read without the lock: only the thread that began a burst must see it. */
-  private boolean holding;
+  private volatile boolean holding;
 
-  SendBatching(Network network) {
+  SendBatching(Network network, BurstFlusher flusher) {
+    this.flusher = flusher;
     this.network = network;
   }
 
@@ -35,10 +36,17 @@ final class SendBatching {
   }
 
   void push() {
-    holding = network.holdsBytes() && burstPeer != Driver.NO_BURST && burstPeer == lastBurstPeer;
+    boolean holds =
+        network.holdsBytes() && burstPeer != Driver.NO_BURST && burstPeer == lastBurstPeer;
+    if (holds != holding) {
+      holding = holds;
+      if (holds) {
+        flusher.noteHold();
+      }
+    }
     lastBurstPeer = burstPeer;
     burstPeer = Driver.NO_BURST;
-    if (!holding && network.holdsBytes()) {
+    if (!holds && network.holdsBytes()) {
       network.push();
     }
   }

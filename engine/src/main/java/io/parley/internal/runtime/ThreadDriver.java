@@ -28,6 +28,7 @@ public final class ThreadDriver implements Driver {
   private final ReentrantLock lock = new ReentrantLock();
   private final StrayInterrupts interrupts = new StrayInterrupts();
   private final @Nullable SendBatching batching;
+  private final BurstFlusher flusher;
   private final ProgressThread progress;
   private final WaitStrategy waiting;
 
@@ -45,7 +46,8 @@ public final class ThreadDriver implements Driver {
 
   public ThreadDriver(String name, WakingTransport transport, boolean crowded) {
     Network network = transport.network();
-    this.batching = network == null ? null : new SendBatching(network);
+    this.flusher = new BurstFlusher(name + "-flush", this::endBurst);
+    this.batching = network == null ? null : new SendBatching(network, flusher);
     this.progress = new ProgressThread(name, this, transport.doorbell());
     this.waiting = new WaitStrategy(this, progress, crowded);
   }
@@ -148,6 +150,7 @@ public final class ThreadDriver implements Driver {
       lock.unlock();
     }
     progress.stop();
+    flusher.stop();
   }
 
   /**

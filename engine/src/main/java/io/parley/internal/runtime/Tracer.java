@@ -11,8 +11,10 @@ import io.parley.internal.link.Transport;
 import io.parley.internal.request.Expectation;
 import io.parley.internal.request.Operation;
 import io.parley.internal.request.PeerOperation;
+import io.parley.internal.request.Probe;
 import io.parley.internal.request.Receive;
 import io.parley.internal.request.Send;
+import io.parley.internal.request.SlotWait;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -97,7 +99,12 @@ final class Tracer extends Recorder {
   @Override
   public void started(PeerOperation operation) {
     String verb =
-        operation instanceof Send ? "send" : operation instanceof Receive ? "receive" : "probe";
+        switch (operation) {
+          case Send _ -> "send";
+          case Receive _ -> "receive";
+          case Probe _ -> "probe";
+          case SlotWait _ -> "wait";
+        };
     open.put(operation, begin(nameOf(verb, operation.context()), operation.describe()));
   }
 

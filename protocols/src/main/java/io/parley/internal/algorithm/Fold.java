@@ -1,6 +1,7 @@
 package io.parley.internal.algorithm;
 
 import io.parley.internal.layout.Layout;
+import io.parley.internal.schedule.Hosts;
 import io.parley.internal.schedule.Schedule;
 
 /**
@@ -50,6 +51,20 @@ record Fold(int rank, int size, int keeper) {
   /** The rank whose place differs in this bit. */
   int partner(int bit) {
     return rankAt(place() ^ bit);
+  }
+
+  /**
+   * The largest power of two for which each block of so many places lies on one host. It is 1 if
+   * all do, since a leader would then save nothing.
+   */
+  int placesPerHost(Hosts hosts) {
+    int block = places();
+    for (int place = 1; place < places(); place++) {
+      if (!hosts.areTogether(rankAt(place - 1), rankAt(place))) {
+        block = Math.min(block, Integer.lowestOneBit(place));
+      }
+    }
+    return block == places() ? 1 : block;
   }
 
   private int rankAt(int place) {

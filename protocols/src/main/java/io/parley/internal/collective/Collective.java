@@ -31,7 +31,8 @@ public final class Collective extends Operation {
   public void start() {
     plan.owner.messenger.observer.startedCollective(this);
     plan.owner.enrol(this);
-    runner = plan.owner.plans.runnerFor(plan, data, into);
+    SlotRunner slots = plan.suitsSlots ? plan.owner.slots : null;
+    runner = slots != null ? slots : plan.owner.plans.runnerFor(plan, data, into);
     runner.start(this);
   }
 
@@ -62,7 +63,12 @@ public final class Collective extends Operation {
   void fail(Failure why) {
     if (firstFailure == null) {
       firstFailure = why;
-      plan.owner.messenger.defer(() -> awaited().forEach(PeerOperation::cancel));
+      plan.owner.messenger.defer(
+          () -> {
+            if (!hasEnded()) {
+              requireNonNull(runner).cancel(this);
+            }
+          });
     }
   }
 
@@ -80,7 +86,14 @@ public final class Collective extends Operation {
 
   /** Returns whether it wants another tick. */
   boolean tick() {
-    return firstFailure == null && requireNonNull(runner).tick();
+    int ticks = firstFailure == null ? requireNonNull(runner).tick(this) : Integer.MAX_VALUE;
+    if (ticks == Runner.PATIENCE_TICKS) {
+      awaited().stream()
+          .mapToInt(PeerOperation::peer)
+          .distinct()
+          .forEach(peer -> plan.owner.tellCall(peer, this));
+    }
+    return ticks < Runner.PATIENCE_TICKS;
   }
 
   /** No step is left running. */

@@ -5,8 +5,10 @@ import io.parley.internal.group.Group;
 import io.parley.internal.link.Departure;
 import io.parley.internal.link.Link;
 import io.parley.internal.membership.Evictions;
+import io.parley.internal.reduce.Workbench;
 import io.parley.internal.request.Contexts;
 import io.parley.internal.request.Messenger;
+import io.parley.internal.schedule.Hosts;
 import io.parley.internal.schedule.Scratch;
 import io.parley.internal.wire.MalformedFrameException;
 import java.nio.ByteBuffer;
@@ -27,6 +29,14 @@ public final class Collectives implements Contexts.Owner {
   final Messenger messenger;
   final Group group;
   final Plans plans;
+  final Hosts hosts;
+  private final long ownHost;
+  final Workbench workbench;
+  final SlotPool slotPool;
+
+  /** Null if the group's small calls must use messages too, and once it is closed. */
+  @Nullable SlotRunner slots;
+
   final AlgorithmTable table;
   private final long context;
   private final Evictions evictions;
@@ -39,12 +49,19 @@ public final class Collectives implements Contexts.Owner {
   private @Nullable Runnable whenClosed;
 
   /** Opens the group's context for collectives. */
-  public Collectives(Messenger messenger, Group group, Scratch scratch) {
+  public Collectives(Messenger messenger, Group group, Scratch scratch, SlotPool slotPool) {
     this.messenger = messenger;
     this.group = group;
     this.plans = new Plans(this, scratch);
+    this.hosts = new Hosts(group, messenger.transport);
+    this.ownHost = messenger.transport.hostOf(group.peerOf(group.rank()));
+    this.workbench = scratch.workbench();
+    this.slotPool = slotPool;
     this.table = new AlgorithmTable(messenger.tuning.collectives(), group.size());
     this.context = group.collectiveContext();
+    long[] tickets = group.isWorld() ? slotPool.reserveFirst(group) : group.slotTickets();
+    this.slots =
+        tickets != null && slotPool.admit(group, tickets) ? new SlotRunner(this, tickets) : null;
     this.evictions = Evictions.cover(messenger, group);
     messenger.peers.verdictsOn(group).forEach(this::failIfDead);
     messenger.contexts.open(context, this);
@@ -54,10 +71,19 @@ public final class Collectives implements Contexts.Owner {
     return (int) number & Integer.MAX_VALUE;
   }
 
+  /** Alike for the ranks that share this one's host. Any thread may ask. */
+  public long ownHost() {
+    return ownHost;
+  }
+
   /** Those that are running go on. {@code afterwards} runs once they have ended. */
   public void close(Runnable afterwards) {
     whenClosed = afterwards;
     if (running.isEmpty()) {
+      if (slots != null) {
+        slots.close();
+        slots = null;
+      }
       messenger.contexts.close(context);
       evictions.stopCovering(group);
       afterwards.run();
@@ -156,6 +182,21 @@ public final class Collectives implements Contexts.Owner {
     return mismatch(number, Signature.contrast(rank, called, otherRank, other));
   }
 
+  /** Judges another rank's call, which is in the same round of slots as one of this rank's. */
+  void compare(long number, Signature own, int rank, int theirTag, Signature theirs) {
+    long theirNumber = numberOf(theirTag);
+    if (theirNumber == number && !own.agrees(theirs)) {
+      mismatch(number, group.rank(), own, rank, theirs);
+    } else if (theirNumber < number) {
+      // This rank made that call by messages. Naming what it was helps, if it is still known.
+      if (witness(rank, theirNumber, theirs, false)) {
+        mismatch(theirNumber, somethingElse(rank, theirs, group.rank()));
+      }
+    } else if (theirNumber > number) {
+      mismatch(number, somethingElse(group.rank(), own, rank));
+    }
+  }
+
   /** A collective has failed here, for a reason that the other ranks may never see. */
   void spreadFailure(Collective collective, Failure why) {
     Failure forOthers = why;
@@ -191,12 +232,19 @@ public final class Collectives implements Contexts.Owner {
     if (own != null && !own.fits(theirs)) {
       mismatch(number, group.rank(), own, rank, theirs);
     } else if (current == null && isMessage) {
-      mismatch(
-          number,
-          "rank %s called %s, but rank %s called something else"
-              .formatted(rank, theirs, group.rank()));
+      mismatch(number, somethingElse(rank, theirs, group.rank()));
     }
     return number < brokenFrom;
+  }
+
+  private static String somethingElse(int rank, Signature called, int otherRank) {
+    return "rank "
+        + rank
+        + " called "
+        + called
+        + ", but rank "
+        + otherRank
+        + " called something else";
   }
 
   private Failure mismatch(long number, String contrast) {

@@ -28,7 +28,8 @@ public final class Founding<T> extends Operation {
   private static final int COLOR = 0;
   private static final int KEY = 1;
   private static final int EXTRA = 2;
-  private static final int COLUMNS = 3;
+  private static final int TICKET = 3;
+  private static final int COLUMNS = 4;
 
   private final Collectives parent;
   private final Founder<T> founder;
@@ -42,7 +43,11 @@ public final class Founding<T> extends Operation {
     this.founder = founder;
     this.rows = new long[COLUMNS * parent.group.size()];
     System.arraycopy(
-        new long[] {color, key, extra}, 0, rows, COLUMNS * parent.group.rank(), COLUMNS);
+        new long[] {color, key, extra, SlotPool.NO_TICKET},
+        0,
+        rows,
+        COLUMNS * parent.group.rank(),
+        COLUMNS);
     this.exchange = new Movements(parent).shareRows(kind, rows);
   }
 
@@ -61,10 +66,18 @@ public final class Founding<T> extends Operation {
   public void start() {
     Contexts contexts = parent.messenger.contexts;
     contexts.expect();
+    // A window's only collectives are its fences, which wait for messages anyway.
+    long ticket =
+        exchange.plan.kind == Kind.EXPOSE
+            ? SlotPool.NO_TICKET
+            : parent.slotPool.reserve(parent.group);
+    rows[COLUMNS * parent.group.rank() + TICKET] = ticket;
     exchange.listen(
         _ -> {
-          if (exchange.failure() == null) {
+          if (exchange.failure() == null && cell(parent.group.rank(), COLOR) != NO_COLOR) {
             found();
+          } else {
+            parent.slotPool.giveBack(ticket);
           }
           contexts.stopExpecting();
           end(exchange.failure());
@@ -95,18 +108,19 @@ public final class Founding<T> extends Operation {
   private void found() {
     Group old = parent.group;
     long color = cell(old.rank(), COLOR);
-    if (color != NO_COLOR) {
-      List<Integer> members =
-          IntStream.range(0, old.size())
-              .filter(rank -> cell(rank, COLOR) == color)
-              .boxed()
-              .sorted(Comparator.comparingLong(rank -> cell(rank, KEY)))
-              .toList();
-      result =
-          founder.found(
-              subgroup(members, color),
-              members.stream().mapToLong(rank -> cell(rank, EXTRA)).toArray());
-    }
+    List<Integer> members =
+        IntStream.range(0, old.size())
+            .filter(rank -> cell(rank, COLOR) == color)
+            .boxed()
+            .sorted(Comparator.comparingLong(rank -> cell(rank, KEY)))
+            .toList();
+    Group group = subgroup(members, color);
+    group.useSlots(column(members, TICKET));
+    result = founder.found(group, column(members, EXTRA));
+  }
+
+  private long[] column(List<Integer> ranks, int column) {
+    return ranks.stream().mapToLong(rank -> cell(rank, column)).toArray();
   }
 
   private Group subgroup(List<Integer> members, long color) {

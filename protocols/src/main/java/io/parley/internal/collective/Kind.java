@@ -1,7 +1,6 @@
 package io.parley.internal.collective;
 
 import java.util.Arrays;
-import java.util.EnumSet;
 import org.jspecify.annotations.Nullable;
 
 /** The collective calls that ranks must agree on. */
@@ -56,8 +55,9 @@ public enum Kind {
   }
 
   boolean hasRoot() {
-    return EnumSet.of(
-            BROADCAST, BROADCAST_BYTES, REDUCE, GATHER, GATHER_LIST, SCATTER, SCATTER_LIST)
-        .contains(this);
+    return switch (this) {
+      case BROADCAST, BROADCAST_BYTES, REDUCE, GATHER, GATHER_LIST, SCATTER, SCATTER_LIST -> true;
+      default -> false;
+    };
   }
 }

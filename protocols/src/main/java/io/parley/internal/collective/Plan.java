@@ -33,8 +33,10 @@ final class Plan {
   /** Whether its schedule depends on nothing but its shape and its two operands. */
   final boolean isUniform;
 
+  final boolean suitsSlots;
+
   /** Kept from the last call, if that was small. Guarded by the endpoint's lock. */
-  @Nullable Runner runner;
+  @Nullable ScheduleRunner runner;
 
   Plan(
       Collectives owner,
@@ -55,6 +57,7 @@ final class Plan {
     this.isLong = isLong;
     this.isUniform = isUniform;
     this.signature = Signature.of(kind, isLong, root, type, size, reduction);
+    this.suitsSlots = isUniform && SlotRunner.suits(kind, size, owner.group.size());
     this.planner = planner;
   }
 }

@@ -76,17 +76,17 @@ final class Plans {
   }
 
   /** Under the endpoint's lock. */
-  Runner runnerFor(Plan plan, Layout data, Layout into) {
-    Runner runner = plan.runner;
+  ScheduleRunner runnerFor(Plan plan, Layout data, Layout into) {
+    ScheduleRunner runner = plan.runner;
     if (runner != null && runner.isIdle()) {
       return runner;
     } else if (runner != null
         || !plan.isUniform
         || Math.max(data.bytes(), into.bytes()) > maxOperandBytes) {
-      return new Runner(plan, scratch, data, into, false);
+      return new ScheduleRunner(plan, scratch, data, into, false);
     }
     plan.runner =
-        new Runner(
+        new ScheduleRunner(
             plan,
             new Scratch(scratch.workbench()),
             Scratch.allocate(data.bytes()),

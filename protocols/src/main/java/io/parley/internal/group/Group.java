@@ -68,6 +68,8 @@ public final class Group {
   /** Each member as its peer in the high half and its rank in the low half, sorted. */
   private final long[] byPeer;
 
+  private long @Nullable [] slotTickets;
+
   private Group(Group same, long context) {
     this.context = context;
     this.rank = same.rank;
@@ -180,6 +182,20 @@ public final class Group {
     int found = Arrays.binarySearch(byPeer, (long) peer << 32);
     int at = found >= 0 ? found : -found - 1;
     return at < byPeer.length && byPeer[at] >> 32 == peer ? (int) byPeer[at] : -1;
+  }
+
+  /** Whether it is all the ranks of a job on one host. */
+  public boolean isWorld() {
+    return context == 0;
+  }
+
+  /** Before its first use: the slots that its ranks offered when they founded it. */
+  public void useSlots(long[] tickets) {
+    slotTickets = tickets;
+  }
+
+  public long @Nullable [] slotTickets() {
+    return slotTickets;
   }
 
   public Group root() {

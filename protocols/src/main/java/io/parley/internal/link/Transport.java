@@ -1,6 +1,7 @@
 package io.parley.internal.link;
 
 import io.parley.internal.wire.Backend;
+import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,13 +40,26 @@ public interface Transport extends AutoCloseable {
     return true;
   }
 
+  /**
+   * The peer's {@link Slots}, if it shares this host's memory with this endpoint. Endpoints that
+   * can each reach one endpoint's can reach each other's.
+   */
+  default @Nullable MemorySegment slotsOf(int peer) {
+    return null;
+  }
+
+  /** What wakes another endpoint that has slots, in case it sleeps while it waits for ours. */
+  default Runnable wakerOf(int peer) {
+    throw new UnsupportedOperationException("this transport has no slots");
+  }
+
   /** For logs. */
   default String nameOf(int peer) {
     return "rank " + peer;
   }
 
-  /** Alike for endpoints that share a host's memory, and only for those. */
-  default long hostId() {
+  /** Alike for peers that share a host's memory, and only for those. */
+  default long hostOf(int peer) {
     return 0;
   }
 

@@ -8,11 +8,11 @@ package io.parley.internal.reduce;
  * <p>JDK 25 vectorises neither a test of each value nor arithmetic on its bits. So a loop first
  * finds the greatest result, which is NaN if any is, and looks at each only then.
  */
-final class NaNs {
+public final class NaNs {
   private NaNs() {}
 
   /** Does nothing to integers. */
-  static void unify(Strip strip, int count) {
+  public static void unify(Strip strip, int count) {
     if (strip.array() instanceof double[] doubles) {
       double most = 0;
       for (int i = 0; i < count; i++) most = Math.max(most, doubles[i]);

@@ -11,8 +11,11 @@ public final class Workbench {
   /** Also the largest operand. */
   public static final int STRIP_BYTES = 8192;
 
-  /** Two for each element type, made at first use. */
-  private final @Nullable Strip[] strips = new Strip[2 * ElementType.values().length];
+  /** Enough for a tree over 64 operands. */
+  private static final int STRIPS_PER_TYPE = 8;
+
+  /** Made at first use. */
+  private final @Nullable Strip[] strips = new Strip[STRIPS_PER_TYPE * ElementType.values().length];
 
   Strip left(ElementType type) {
     return strip(type, 0);
@@ -22,8 +25,8 @@ public final class Workbench {
     return strip(type, 1);
   }
 
-  private Strip strip(ElementType type, int side) {
-    int index = 2 * type.code() + side;
+  public Strip strip(ElementType type, int number) {
+    int index = STRIPS_PER_TYPE * type.code() + number;
     Strip strip = strips[index];
     if (strip == null) {
       strip = Strip.of(type, STRIP_BYTES / type.bytes());

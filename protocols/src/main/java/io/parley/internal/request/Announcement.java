@@ -31,7 +31,7 @@ final class Announcement extends Arrival {
   void deliverTo(Receive receive) {
     peer.inbox.forget(sendId);
     if (peer.departure == null) {
-      peer.messenger.slots.add(receive);
+      peer.messenger.inTransfer.add(receive);
       receive.tell(new RequestEvent.Announced(this));
     } else {
       receive.finish(receive.group.failureOf(peer.departure));

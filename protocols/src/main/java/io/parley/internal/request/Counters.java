@@ -10,6 +10,7 @@ public final class Counters {
   long putBytes;
   long unexpectedBytes;
   int openRequests;
+  long slotWaits;
 
   /** For gets and puts that belong to no message. */
   public void countMoved(Walk.Direction direction, long bytes) {

@@ -111,7 +111,7 @@ final class EagerArrival extends Arrival {
       matched.finish(matched.group.failureOf(peer.departure));
     } else {
       receive = matched;
-      peer.messenger.slots.add(matched);
+      peer.messenger.inTransfer.add(matched);
       matched.expectStream(0, bytes);
       if (deferred) {
         // The data is often in the link already.

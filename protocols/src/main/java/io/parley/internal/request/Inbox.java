@@ -270,7 +270,7 @@ final class Inbox implements Channel.Listener {
   /** Null if the frame is stale. */
   private <T extends PeerOperation> @Nullable T target(Header header, Class<T> kind)
       throws MalformedFrameException {
-    PeerOperation request = messenger.slots.find(header.target, peer.id);
+    PeerOperation request = messenger.inTransfer.find(header.target, peer.id);
     require(header, request == null || kind.isInstance(request), "names the wrong kind of request");
     return kind.cast(request);
   }

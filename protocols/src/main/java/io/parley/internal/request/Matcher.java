@@ -94,7 +94,7 @@ public final class Matcher {
 
   /** Cancels those of the user's requests in a group that pass the test, where that is possible. */
   public void cancelAll(Group group, Predicate<PeerOperation> which) {
-    Stream.concat(postedIn(group).stream(), messenger.slots.all().stream())
+    Stream.concat(postedIn(group).stream(), messenger.inTransfer.all().stream())
         .filter(request -> request.group.isSameAs(group) && !Group.isInternal(request.context))
         .filter(which)
         .forEach(PeerOperation::cancel);

@@ -7,6 +7,8 @@ import io.parley.internal.channel.Channels;
 import io.parley.internal.link.Transport;
 import io.parley.internal.remote.OneSided;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
 import org.apache.pekko.actor.typed.ActorRef;
 
 /**
@@ -33,12 +35,13 @@ public final class Messenger {
   public final Supervisor supervisor;
   final Channels channels;
   public final Counters counters = new Counters();
-  final RequestSlots slots = new RequestSlots();
+  final RequestTable inTransfer = new RequestTable();
   public final Peers peers = new Peers(this);
   public final Matcher matcher = new Matcher(this);
   public final Contexts contexts = new Contexts(this);
   public final Shutdown shutdown = new Shutdown(this);
   final ActorPool actors;
+  final List<SlotWait> slotWaits = new ArrayList<>();
 
   private final ArrayDeque<Runnable> deferred = new ArrayDeque<>();
   private final ArrayDeque<Runnable> afterPoll = new ArrayDeque<>();
@@ -66,6 +69,10 @@ public final class Messenger {
   /** Reads every link once, and advances transfers. */
   public void poll() {
     channels.poll();
+    // Backwards, since each may remove itself, and its listener add another.
+    for (int i = slotWaits.size() - 1; i >= 0; i = Math.min(i, slotWaits.size()) - 1) {
+      slotWaits.get(i).poll();
+    }
     if (oneSided.poll()) {
       activity++;
     }

@@ -11,7 +11,7 @@ import org.apache.pekko.actor.typed.Behavior;
 import org.jspecify.annotations.Nullable;
 
 /** A send, receive or probe: an operation with an envelope, which may take a slot and an actor. */
-public abstract sealed class PeerOperation extends Operation permits Send, Expectation {
+public abstract sealed class PeerOperation extends Operation permits Send, Expectation, SlotWait {
   final Messenger messenger;
   final Group group;
   long context;
@@ -149,7 +149,7 @@ public abstract sealed class PeerOperation extends Operation permits Send, Expec
     messenger.counters.openRequests--;
     messenger.noteActivity();
     if (id != 0) {
-      messenger.slots.remove(this);
+      messenger.inTransfer.remove(this);
     }
     messenger.observer.ended(this, failure);
     end(failure);

@@ -125,7 +125,7 @@ public final class Peers implements Transport.Listener {
     peer.departure = departure;
     departures.put(peer.id, departure);
     messenger.observer.departed(departure);
-    for (PeerOperation request : messenger.slots.all()) {
+    for (PeerOperation request : messenger.inTransfer.all()) {
       if (request.peer == peer.id) {
         request.tell(new RequestEvent.Failed(request.group.failureOf(departure)));
       }

@@ -158,7 +158,7 @@ public final class Receive extends Expectation {
       finish(misfit);
     } else {
       if (id == 0) {
-        messenger.slots.add(this);
+        messenger.inTransfer.add(this);
       }
       tell(new RequestEvent.Arrived());
     }

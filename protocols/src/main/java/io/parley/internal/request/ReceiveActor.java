@@ -118,7 +118,7 @@ final class ReceiveActor extends RequestActor {
         messenger.oneSided.choose(receive.into.slice(0, bytes), Access.WRITE, channel.routes);
     Backend toRead = source == null ? null : source.backend();
     Backend toWrite = writable == null ? null : writable.backend();
-    return switch (messenger.slots.holdsSends()
+    return switch (messenger.inTransfer.holdsSends()
         ? messenger.table.chooseInExchange(bytes, toRead, toWrite)
         : messenger.table.choose(bytes, toRead, toWrite)) {
       case STREAM -> askForStream(false);

@@ -129,7 +129,7 @@ public final class Send extends PeerOperation implements Outgoing.Sender {
     if (rank() == group.rank()) {
       receiver.countOwnMessages(1);
     }
-    messenger.slots.add(this);
+    messenger.inTransfer.add(this);
     protocol =
         !synchronous && isSmall(messenger, receiver, data)
             ? new EagerSendActor(this)
@@ -168,7 +168,7 @@ public final class Send extends PeerOperation implements Outgoing.Sender {
 
   @Override
   public boolean isExchanging() {
-    return messenger.slots.holdsReceives();
+    return messenger.inTransfer.holdsReceives();
   }
 
   @Override

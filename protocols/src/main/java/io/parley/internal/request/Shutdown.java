@@ -51,7 +51,7 @@ public final class Shutdown {
     messenger.contexts.tellAll(owner -> owner.onClose(why));
     messenger.matcher.withdrawAll(why);
     // Through the actors, which wait until no peer can write to a buffer.
-    messenger.slots.all().forEach(request -> request.tell(new RequestEvent.Failed(why)));
+    messenger.inTransfer.all().forEach(request -> request.tell(new RequestEvent.Failed(why)));
     messenger.peers.usedChannels().forEach(channel -> channel.sever(Departure.left(channel.peer)));
   }
 
@@ -82,7 +82,7 @@ public final class Shutdown {
     terminal = why;
     messenger.transport.abort("failed inside Parley: " + bug);
     messenger.matcher.withdrawAll(why);
-    messenger.slots.all().forEach(request -> request.finish(why));
+    messenger.inTransfer.all().forEach(request -> request.finish(why));
     messenger.contexts.tellAll(owner -> owner.onClose(why));
     crashUnfinished = false;
   }

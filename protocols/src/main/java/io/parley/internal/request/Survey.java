@@ -35,12 +35,18 @@ public final class Survey {
   /** Whether nothing can happen here until a frame comes or a call is made. */
   public boolean isAtRest() {
     return !messenger.needsPolling()
+        && messenger.slotWaits.stream().noneMatch(SlotWait::hasArrived)
         && !messenger.contexts.awaitTicks()
         && messenger.peers.usedChannels().noneMatch(Channel::hasUnhandledCommands);
   }
 
   public Map<Integer, Channel.Traffic> traffic() {
     return ofChannels(Channel::traffic);
+  }
+
+  /** Grows as collectives go on through slots, which no channel's traffic shows. */
+  public long slotWaits() {
+    return messenger.counters.slotWaits;
   }
 
   /** The name of each channel's behaviour, by peer. */
@@ -63,7 +69,7 @@ public final class Survey {
   }
 
   public int slotsInUse() {
-    return messenger.slots.inUse();
+    return messenger.inTransfer.inUse();
   }
 
   public Credit creditWith(int peer) {
@@ -72,7 +78,8 @@ public final class Survey {
 
   /** The sends, receives and probes that have not ended. */
   public Stream<PeerOperation> openRequests() {
-    return Stream.concat(messenger.slots.all().stream(), messenger.matcher.posted().stream());
+    return Stream.of(messenger.inTransfer.all(), messenger.matcher.posted(), messenger.slotWaits)
+        .flatMap(List::stream);
   }
 
   /** The peers that could end any open request, whether or not a thread waits for it. */

@@ -41,6 +41,7 @@ public final class Schedule {
 
   public final int rank;
   public final int size;
+  public final Hosts hosts;
   public final long segmentBytes;
   private final Scratch scratch;
   private final @Nullable Reduction reduction;
@@ -49,9 +50,11 @@ public final class Schedule {
   private boolean repeatable = true;
   private @Nullable List<Layout> borrowed;
 
-  public Schedule(Group group, long segmentBytes, Scratch scratch, @Nullable Reduction reduction) {
+  public Schedule(
+      Group group, Hosts hosts, long segmentBytes, Scratch scratch, @Nullable Reduction reduction) {
     this.rank = group.rank();
     this.size = group.size();
+    this.hosts = hosts;
     this.segmentBytes = segmentBytes;
     this.scratch = scratch;
     this.reduction = reduction;

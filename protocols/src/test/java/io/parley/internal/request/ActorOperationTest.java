@@ -5,6 +5,7 @@ import static io.parley.internal.request.Pair.assertSucceeded;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.parley.internal.collective.Collectives;
+import io.parley.internal.collective.SlotPool;
 import io.parley.internal.group.Failure;
 import io.parley.internal.group.Group;
 import io.parley.internal.layout.ElementType;
@@ -113,7 +114,9 @@ class ActorOperationTest {
     Group group = Group.world(rank, 2);
     long shape = new Exposure.Shape(memory.length, ElementType.BYTE, false).encode();
     var workbench = new Workbench();
-    var fences = new Fences(new Collectives(messenger, group, new Scratch(workbench)));
+    var fences =
+        new Fences(
+            new Collectives(messenger, group, new Scratch(workbench), new SlotPool(messenger)));
     return new Exposure(
         messenger, group, Layout.of(memory), new long[] {shape, shape}, workbench, fences);
   }

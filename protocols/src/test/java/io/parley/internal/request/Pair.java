@@ -122,7 +122,7 @@ final class Pair implements AutoCloseable {
           .containsEntry("registrations.open", 0L)
           .containsEntry("transfers.open", 0L)
           .containsEntry("bytes.unexpected", 0L);
-      assertThat(rank.messenger.slots.inUse()).as("request slots").isZero();
+      assertThat(rank.messenger.inTransfer.inUse()).as("request slots").isZero();
       assertThat(rank.ended).doesNotHaveDuplicates();
     }
     if (!sender.messenger.peers.haveDepartures()) {

@@ -20,6 +20,7 @@ import io.parley.internal.wire.Backend;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -64,7 +65,7 @@ public final class Run {
     this.timeline = new Timeline(seed);
     this.scheduler = new Scheduler(timeline, this::onStandstill);
     this.ledger = new Ledger(timeline, scenario.losesPeers(), this::fail);
-    this.network = new SimNetwork(timeline, scenario.ranks(), rank -> drivers.get(rank).wake());
+    this.network = new SimNetwork(timeline, hosts(), drawSlots(), rank -> drivers.get(rank).wake());
     this.tuning = drawTuning();
   }
 
@@ -107,6 +108,20 @@ public final class Run {
   void killed(int rank) {
     network.transportOf(rank).abort("was killed by the simulation");
     memories.get(rank).vanish();
+  }
+
+  private List<Integer> hosts() {
+    return scenario
+        .placement()
+        .map(Scenario.Placement::hosts)
+        .orElse(Collections.nCopies(scenario.ranks(), 0));
+  }
+
+  /** Whether the ranks share a host's memory. A rank that waits for nobody in one is buffering. */
+  private boolean drawSlots() {
+    return timeline.oneIn(2)
+        && !scenario.has(new Scenario.NoBuffering())
+        && scenario.placement().isEmpty();
   }
 
   private Tuning drawTuning() {

@@ -41,6 +41,9 @@ public record Scenario(int ranks, List<Twist> twists) {
   /** For Parley's own tests: lowers {@code parley.max-requests}. */
   public record MaxRequests(int limit) implements Twist {}
 
+  /** For Parley's own tests: each rank's host. Every collective then uses messages. */
+  public record Placement(List<Integer> hosts) implements Twist {}
+
   public static Scenario of(int ranks) {
     if (ranks < 1 || ranks > MAX_RANKS) {
       throw new IllegalArgumentException(
@@ -71,7 +74,7 @@ public record Scenario(int ranks, List<Twist> twists) {
             case BreakLink(int rank, int other) -> ".breakLink(" + rank + ", " + other + ")";
             case FailRegistrations _ -> ".failRegistrations()";
             case FailTransfers _ -> ".failTransfers()";
-            case Rig _, Algorithms _, MaxRequests _ -> "";
+            case Rig _, Algorithms _, MaxRequests _, Placement _ -> "";
           });
     }
     return code + ".seed(" + seed + (seed == (int) seed ? ")" : "L)");
@@ -83,6 +86,10 @@ public record Scenario(int ranks, List<Twist> twists) {
 
   Optional<Algorithms> algorithms() {
     return find(Algorithms.class);
+  }
+
+  Optional<Placement> placement() {
+    return find(Placement.class);
   }
 
   int maxRequests() {

@@ -2,7 +2,9 @@ package io.parley.testkit.internal;
 
 import io.parley.internal.link.Departure;
 import io.parley.internal.link.Link;
+import io.parley.internal.link.Slots;
 import io.parley.internal.link.Transport;
+import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -17,16 +19,21 @@ import org.jspecify.annotations.Nullable;
 /** The simulated ranks' transports: links between them, and news that takes time to arrive. */
 final class SimNetwork {
   private static final long NEWS_NS = 50_000;
+  private static final long WAKE_NS = 2_000;
 
   private final Timeline timeline;
+  private final List<Integer> hosts;
+  private final boolean hasSlots;
   private final IntConsumer wake;
   private final List<Member> members;
   private final Map<List<Integer>, SimLink.Pipe> pipes = new HashMap<>();
 
-  SimNetwork(Timeline timeline, int size, IntConsumer wake) {
+  SimNetwork(Timeline timeline, List<Integer> hosts, boolean hasSlots, IntConsumer wake) {
+    this.hosts = hosts;
+    this.hasSlots = hasSlots;
     this.timeline = timeline;
     this.wake = wake;
-    this.members = IntStream.range(0, size).mapToObj(Member::new).toList();
+    this.members = IntStream.range(0, hosts.size()).mapToObj(Member::new).toList();
   }
 
   Transport transportOf(int rank) {
@@ -48,6 +55,7 @@ final class SimNetwork {
     private final ArrayDeque<Consumer<Listener>> news = new ArrayDeque<>();
     private final Set<Integer> connectedTo = new HashSet<>();
     private @Nullable Departure departure;
+    private @Nullable MemorySegment slots;
 
     Member(int rank) {
       this.rank = rank;
@@ -70,6 +78,25 @@ final class SimNetwork {
     @Override
     public long longestDetectionNs() {
       return 100 * NEWS_NS;
+    }
+
+    @Override
+    public long hostOf(int peer) {
+      return hosts.get(peer);
+    }
+
+    @Override
+    public @Nullable MemorySegment slotsOf(int peer) {
+      Member owner = members.get(peer);
+      if (hasSlots && owner.slots == null) {
+        owner.slots = MemorySegment.ofArray(new long[Slots.BYTES / Long.BYTES]);
+      }
+      return owner.slots;
+    }
+
+    @Override
+    public Runnable wakerOf(int peer) {
+      return () -> timeline.soon(WAKE_NS, () -> wake.accept(peer));
     }
 
     @Override

@@ -6,7 +6,7 @@ import org.agrona.collections.Long2ObjectHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** Gives requests the ids that frames name them by. An id is never 0, and never used twice. */
-final class RequestSlots {
+final class RequestTable {
   private final Long2ObjectHashMap<PeerOperation> byId = new Long2ObjectHashMap<>();
   private long lastId;
   private int sends;
