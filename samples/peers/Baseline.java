@@ -6,47 +6,64 @@ import io.parley.Communicator;
 import io.parley.Op;
 import io.parley.Parley;
 import io.parley.Request;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.PrintStream;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.lang.invoke.VarHandle;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.Arrays;
-import java.util.Locale;
 
 /**
- * mpi_baseline.c, test for test, on Parley. Arguments: heap, native or shared, then message sizes.
- * One difference: two whole passes run first, uncounted, so that the JIT has finished.
+ * mpi_baseline.c, test for test, on Parley. Arguments: heap, native or shared, then the directory.
  */
 public final class Baseline {
-  private static final int WARM_UP = 2,
-      ROUNDS = 7,
-      MAX_WINDOW = 64,
-      POOL_BYTES = 64 << 20,
-      BLOCK = 64;
+  private static final int MAX_WINDOW = 64, POOL_BYTES = 64 << 20, BLOCK = 64, ROW = 17, TRIPS = 64;
+  private static final VarHandle WORD = JAVA_LONG.varHandle();
 
   private final Communicator world;
-  private final int rank, peer;
-  private final MemorySegment out, in;
-  private long stamp = 0x3f3f3f3f3f3f3f3fL;
+  private final int rank, ranks, peer;
+  private final MemorySegment out, in, line;
+  private long stamp = 0x3f3f3f3f3f3f3f3fL, turn;
+  private double term;
 
-  private Baseline(Communicator world, MemorySegment out, MemorySegment in) {
+  private Baseline(Communicator world, MemorySegment out, MemorySegment in, MemorySegment line) {
     this.world = world;
     this.rank = world.rank();
+    this.ranks = world.size();
     this.peer = 1 - rank;
     this.out = out.fill((byte) 0x3f);
     this.in = in.fill((byte) 2);
+    this.line = line;
   }
 
-  public static void main(String[] args) throws InterruptedException {
-    String memory = args[0];
-    int[] sizes = Arrays.stream(args).skip(1).mapToInt(Integer::parseInt).toArray();
-    try (Communicator world = Parley.init();
-        Arena arena = memory.equals("shared") ? world.newArena() : Arena.ofShared()) {
-      var baseline = new Baseline(world, pool(memory, arena), pool(memory, arena));
-      for (int pass = 0; pass < 2; pass++) {
-        baseline.pass(sizes);
-        Thread.sleep(500);
+  public static void main(String[] args) throws IOException {
+    try (Communicator world = Parley.init()) {
+      serve(world, args[0], Path.of(args[1]));
+    }
+  }
+
+  static void serve(Communicator world, String memory, Path directory) throws IOException {
+    try (Arena arena = memory.equals("shared") ? world.newArena() : Arena.ofShared();
+        var file =
+            FileChannel.open(
+                directory.resolve("line"), StandardOpenOption.READ, StandardOpenOption.WRITE);
+        BufferedReader requests =
+            Files.newBufferedReader(directory.resolve("requests." + world.rank()));
+        var answers = new PrintStream(directory.resolve("answers").toFile())) {
+      MemorySegment line = file.map(FileChannel.MapMode.READ_WRITE, 0, 4096, Arena.global());
+      var baseline = new Baseline(world, pool(memory, arena), pool(memory, arena), line);
+      for (String request; (request = requests.readLine()) != null; ) {
+        String[] words = request.split(" ");
+        String answer =
+            baseline.batch(
+                baseline.step(words[0], Integer.parseInt(words[1])), Integer.parseInt(words[2]));
+        if (world.rank() == 0) answers.println(answer);
       }
-      String rows = baseline.pass(sizes);
-      if (world.rank() == 0) System.out.print("test,bytes,value,unit\n" + rows);
     }
   }
 
@@ -56,34 +73,30 @@ public final class Baseline {
         : arena.allocate(POOL_BYTES, 4096);
   }
 
-  private String pass(int[] sizes) {
-    var rows = new StringBuilder();
-    for (int bytes : sizes) {
-      rows.append(row("allreduce", bytes, seconds(allReduce(bytes)) * 1e6, "us"));
-      if (world.size() != 2) continue;
-      rows.append(
-          row(
-              "latency",
-              bytes,
-              seconds(pingPong(part(out, 0, bytes), part(in, 0, bytes))) / 2 * 1e6,
-              "us"));
-      rows.append(
-          row(
-              "bandwidth",
-              bytes,
-              (double) bytes * window(bytes) / seconds(bandwidth(bytes)) / 1e6,
-              "MB/s"));
-      rows.append(row("fresh", bytes, seconds(fresh(bytes)) / 2 * 1e6, "us"));
-      if (bytes >= BLOCK) {
-        rows.append(
-            row(
-                "strided",
-                bytes,
-                seconds(pingPong(strided(out, bytes), strided(in, bytes))) / 2 * 1e6,
-                "us"));
-      }
-    }
-    return rows.toString();
+  private String batch(Runnable step, int steps) {
+    for (int i = 0; i <= steps / 4; i++) step.run();
+    world.barrier();
+    double before = crossing();
+    long start = System.nanoTime();
+    for (int i = 0; i < steps; i++) step.run();
+    world.barrier();
+    double each = (System.nanoTime() - start) / 1e9 / steps;
+    return each + " " + before + " " + crossing();
+  }
+
+  private Runnable step(String test, int bytes) {
+    return switch (test) {
+      case "latency" -> pingPong(part(out, 0, bytes), part(in, 0, bytes));
+      case "bandwidth" -> bandwidth(bytes);
+      case "fresh" -> fresh(bytes);
+      case "exchange" -> exchange(bytes);
+      case "strided" -> pingPong(blocks(out, bytes), blocks(in, bytes));
+      case "column" -> pingPong(column(out, bytes), column(in, bytes));
+      case "allreduce" -> allReduce(bytes);
+      case "alltoall" -> allToAll(bytes);
+      case "barrier" -> world::barrier;
+      default -> throw new IllegalArgumentException(test);
+    };
   }
 
   private Runnable pingPong(Buffer data, Buffer into) {
@@ -95,7 +108,7 @@ public final class Baseline {
   }
 
   private Runnable bandwidth(int bytes) {
-    var buffers = new Buffer[window(bytes)];
+    var buffers = new Buffer[Math.min(MAX_WINDOW, POOL_BYTES / bytes)];
     Arrays.setAll(buffers, i -> part(rank == 0 ? out : in, (long) i * bytes, bytes));
     var requests = new Request[buffers.length];
     Buffer nothing = Buffer.of(new byte[0]);
@@ -114,8 +127,8 @@ public final class Baseline {
     Buffer data = part(out, 0, bytes), into = part(in, 0, bytes);
     return () -> {
       stamp++;
-      for (int turn = 0; turn < 2; turn++) {
-        if (rank == turn) {
+      for (int sender = 0; sender < 2; sender++) {
+        if (rank == sender) {
           write(out, bytes / 8, stamp);
           world.send(data, peer, 4);
         } else {
@@ -123,6 +136,35 @@ public final class Baseline {
           check(in, bytes / 8, stamp);
         }
       }
+    };
+  }
+
+  private Runnable exchange(int bytes) {
+    Buffer data = part(out, 0, bytes), into = part(in, 0, bytes);
+    int next = (rank + 1) % ranks, previous = (rank + ranks - 1) % ranks;
+    return () -> {
+      writeLines(out, bytes, ++term);
+      world.sendReceive(data, next, 5, into, previous, 5);
+      checkLines(in, bytes, term);
+    };
+  }
+
+  private Runnable allReduce(int bytes) {
+    Buffer terms = part(out, 0, bytes), sums = part(in, 0, bytes);
+    return () -> {
+      writeLines(out, bytes, ++term);
+      world.allReduce(terms, sums, Op.SUM);
+      checkLines(in, bytes, term * ranks);
+    };
+  }
+
+  private Runnable allToAll(int bytes) {
+    Buffer data = part(out, 0, bytes * ranks), into = part(in, 0, bytes * ranks);
+    int checked = bytes % BLOCK == 0 ? bytes * ranks : rank == 0 ? 1 : 0;
+    return () -> {
+      writeLines(out, bytes * ranks, ++term);
+      world.allToAll(data, into);
+      checkLines(in, checked, term);
     };
   }
 
@@ -136,43 +178,43 @@ public final class Baseline {
     if (wrong != 0) throw new AssertionError("wrong bytes arrived");
   }
 
-  private Runnable allReduce(int bytes) {
-    Buffer terms = Buffer.of(out.asSlice(0, bytes), JAVA_DOUBLE),
-        sums = Buffer.of(in.asSlice(0, bytes), JAVA_DOUBLE);
-    return () -> world.allReduce(terms, sums, Op.SUM);
+  private static void writeLines(MemorySegment memory, int bytes, double term) {
+    for (int at = 0; at < bytes; at += BLOCK) memory.set(JAVA_DOUBLE, at, term);
   }
 
-  /** Seconds per call of step. The warm-up rounds size the timed rounds to about 30 ms each. */
-  private double seconds(Runnable step) {
-    var rounds = new double[ROUNDS];
-    int[] repeats = {4};
-    for (int round = -WARM_UP; round < ROUNDS; round++) {
-      step.run();
-      world.barrier();
-      long start = System.nanoTime();
-      for (int i = 0; i < repeats[0]; i++) step.run();
-      double each = (System.nanoTime() - start) / 1e9 / repeats[0];
-      if (round >= 0) rounds[round] = each;
-      else repeats[0] = 2 + (int) (0.03 / each);
-      world.broadcast(Buffer.of(repeats), 0);
+  private static void checkLines(MemorySegment memory, int bytes, double expected) {
+    for (int at = 0; at < bytes; at += BLOCK) {
+      if (memory.get(JAVA_DOUBLE, at) != expected) throw new AssertionError("wrong values arrived");
     }
-    Arrays.sort(rounds);
-    return rounds[ROUNDS / 2];
   }
 
-  private static int window(int bytes) {
-    return Math.min(MAX_WINDOW, POOL_BYTES / bytes);
+  /** How long a cache line now takes from one rank's core to the other's, in ns. */
+  private double crossing() {
+    double best = 1e9;
+    for (int group = 0; ranks == 2 && group < 4; group++) {
+      long start = System.nanoTime();
+      for (int trip = 0; trip < TRIPS; trip++, turn += 2) pass(turn + rank);
+      best = Math.min(best, (System.nanoTime() - start) / 2.0 / TRIPS);
+    }
+    return ranks == 2 ? best : 0;
+  }
+
+  private void pass(long mine) {
+    for (int spins = 0; (long) WORD.getAcquire(line, 0L) != mine; spins++) {
+      if (spins > 10_000) Thread.yield();
+    }
+    WORD.setRelease(line, 0L, mine + 1);
   }
 
   private static Buffer part(MemorySegment pool, long offset, int bytes) {
-    return Buffer.of(pool.asSlice(offset, bytes));
+    return Buffer.of(pool.asSlice(offset, bytes), JAVA_DOUBLE);
   }
 
-  private static Buffer strided(MemorySegment pool, int bytes) {
-    return Buffer.of(pool).strided(0, bytes / BLOCK, BLOCK, 2 * BLOCK);
+  private static Buffer blocks(MemorySegment pool, int bytes) {
+    return Buffer.of(pool, JAVA_DOUBLE).strided(0, bytes / BLOCK, BLOCK / 8, 2 * BLOCK / 8);
   }
 
-  private static String row(String test, int bytes, double value, String unit) {
-    return String.format(Locale.ROOT, "%s,%d,%.3f,%s\n", test, bytes, value, unit);
+  private static Buffer column(MemorySegment pool, int bytes) {
+    return Buffer.of(pool, JAVA_DOUBLE).strided(0, bytes / 8, 1, ROW);
   }
 }

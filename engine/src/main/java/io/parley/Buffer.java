@@ -45,6 +45,9 @@ public final class Buffer {
   /** Whether it counts as bytes only because nobody has said what it holds. */
   final boolean untyped;
 
+  /** Threads that race here only check again. */
+  private boolean provedWritable;
+
   private Buffer(MemorySegment memory, ElementType type) {
     this(Layout.of(memory), type);
   }
@@ -285,7 +288,11 @@ public final class Buffer {
   }
 
   Layout writable() {
-    return checkWritable(layout);
+    if (!provedWritable) {
+      Layout _ = checkWritable(layout);
+      provedWritable = true;
+    }
+    return layout;
   }
 
   static Layout checkWritable(Layout layout) {

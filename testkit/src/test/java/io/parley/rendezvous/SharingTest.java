@@ -106,7 +106,7 @@ class SharingTest {
 
   @ParameterizedTest
   @CsvSource({"32768, true, 32768", "32776, true, 0", "65536, false, 65536"})
-  void mappedMemoryStopsBeingEagerSooner(int bytes, boolean mapped, long eagerBytes) {
+  void mappedMemoryHasAnEagerLimitOfItsOwn(int bytes, boolean mapped, long eagerBytes) {
     run(
         "mapped",
         (world, message) -> {
@@ -134,7 +134,8 @@ class SharingTest {
   private static void run(String memory, BiConsumer<Communicator, Segments> body) {
     org.junit.jupiter.api.Assumptions.assumeTrue(
         Runtime.getRuntime().availableProcessors() >= 2, "with one core the receiver always gets");
-    Settings settings = Settings.load(Map.of("parley.remote-memory", memory));
+    Settings settings =
+        Settings.load(Map.of("parley.remote-memory", memory, "parley.mapped-eager-limit", "32KiB"));
     Availability.assumeBackEnds(settings);
     LocalJob.with(
         settings,

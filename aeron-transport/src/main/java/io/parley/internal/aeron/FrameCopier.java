@@ -1,5 +1,6 @@
 package io.parley.internal.aeron;
 
+import io.parley.internal.link.FasterWay;
 import io.parley.internal.wire.Frame;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -12,9 +13,12 @@ import org.jspecify.annotations.Nullable;
  * own.
  */
 final class FrameCopier {
+  /** The reader pays for a bypass too, so the writer's gain must be clear. */
+  private static final double HANDICAP = 1.3;
+
   private final Arena arena;
-  private final CopyChoice forContiguous = new CopyChoice();
-  private final CopyChoice forScattered = new CopyChoice();
+  private final FasterWay forContiguous = new FasterWay(HANDICAP, 0);
+  private final FasterWay forScattered = new FasterWay(HANDICAP, 0);
   private @Nullable MemorySegment staging;
 
   FrameCopier(Arena arena) {
@@ -30,8 +34,8 @@ final class FrameCopier {
   /** The payload has at most {@link CacheBypass#MAX_BYTES}. */
   void copy(Frame frame, MemorySegment to, long offset) {
     MemorySegment payload = frame.contiguousPayload();
-    CopyChoice choice = payload == null ? forScattered : forContiguous;
-    boolean bypassing = choice.bypasses();
+    FasterWay choice = payload == null ? forScattered : forContiguous;
+    boolean bypassing = choice.takesOther();
     long startNs = System.nanoTime();
     if (bypassing) {
       CacheBypass.copy(payload == null ? packed(frame) : payload, to, offset + frame.headerBytes());

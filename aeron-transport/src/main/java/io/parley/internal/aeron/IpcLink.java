@@ -99,7 +99,7 @@ final class IpcLink extends AeronLink {
 
   /** Both cores are busy whatever the cut, and each piece costs a wait for its last cache lines. */
   @Override
-  public int exchangePieceBytes(long messageBytes) {
+  public int busyPieceBytes(long messageBytes) {
     return maxPayloadBytes();
   }
 

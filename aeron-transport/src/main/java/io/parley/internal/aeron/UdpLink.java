@@ -5,10 +5,10 @@ import static java.util.Objects.requireNonNull;
 import io.aeron.ExclusivePublication;
 import io.aeron.Image;
 import io.aeron.Subscription;
-import io.aeron.protocol.DataHeaderFlyweight;
 import io.parley.internal.link.LinkException;
 import io.parley.internal.wire.Frame;
 import io.parley.internal.wire.Header;
+import java.util.function.LongSupplier;
 import org.agrona.CloseHelper;
 import org.jspecify.annotations.Nullable;
 
@@ -26,8 +26,11 @@ final class UdpLink extends AeronLink {
   private final UdpNode.Route route;
   private final Subscription subscription;
   private final ExclusivePublication publication;
+
+  /** How far the driver has sent the publication. */
+  private final LongSupplier sent;
+
   private @Nullable Image image;
-  private int unsentBytes;
   private long quietSinceNs;
   private boolean lingering;
   private boolean closed;
@@ -41,6 +44,7 @@ final class UdpLink extends AeronLink {
     this.route = route;
     this.subscription = subscription;
     this.publication = publication;
+    this.sent = node.senderPositionOf(publication);
   }
 
   @Override
@@ -63,8 +67,7 @@ final class UdpLink extends AeronLink {
       node.run(1);
       return false;
     }
-    unsentBytes += bytes + DataHeaderFlyweight.HEADER_LENGTH;
-    if (unsentBytes >= publication.maxPayloadLength()) {
+    if (unsentBytes() >= publication.maxPayloadLength()) {
       push();
     }
     return true;
@@ -72,13 +75,15 @@ final class UdpLink extends AeronLink {
 
   @Override
   public boolean holdsBytes() {
-    return unsentBytes > 0;
+    return unsentBytes() > 0;
   }
 
+  /** A cycle that sends nothing reads the acknowledgements, which may let the next one send. */
   @Override
   public void push() {
-    node.send(Math.min(CYCLES_PER_PUSH, Math.ceilDiv(unsentBytes, publication.maxPayloadLength())));
-    unsentBytes = 0;
+    for (int cycles = 0, idle = 0; cycles < CYCLES_PER_PUSH && idle < 2 && holdsBytes(); cycles++) {
+      idle = node.send() ? 0 : idle + 1;
+    }
   }
 
   @Override
@@ -118,5 +123,9 @@ final class UdpLink extends AeronLink {
       image = subscription.imageAtIndex(0);
     }
     return image != null;
+  }
+
+  private long unsentBytes() {
+    return closed ? 0 : publication.position() - sent.getAsLong();
   }
 }

@@ -1,6 +1,8 @@
 package io.parley.internal.aeron;
 
 import io.aeron.Aeron;
+import io.aeron.AeronCounters;
+import io.aeron.ExclusivePublication;
 import io.aeron.driver.MediaDriver;
 import io.aeron.driver.media.NetworkUtil;
 import io.aeron.driver.media.ReceiveChannelEndpoint;
@@ -20,10 +22,12 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BooleanSupplier;
+import java.util.function.LongSupplier;
 import java.util.stream.Stream;
 import org.agrona.CloseHelper;
 import org.agrona.concurrent.Agent;
 import org.agrona.concurrent.AgentInvoker;
+import org.agrona.concurrent.status.CountersReader;
 
 /**
  * One node's embedded driver for UDP, which has no threads: links run it as they are polled. Every
@@ -151,9 +155,17 @@ public final class UdpNode implements AutoCloseable {
     }
   }
 
-  /** Sends so many datagrams for each link. */
-  void send(int datagrams) {
-    Conductors.run(sender, datagrams, driverErrors);
+  /** Sends a datagram for each link that has one and may, and returns whether any did. */
+  boolean send() {
+    return Conductors.step(sender, driverErrors) > 0;
+  }
+
+  LongSupplier senderPositionOf(ExclusivePublication publication) {
+    CountersReader counters = client.countersReader();
+    int counter =
+        counters.findByTypeIdAndRegistrationId(
+            AeronCounters.DRIVER_SENDER_POSITION_TYPE_ID, publication.registrationId());
+    return () -> counters.getCounterValue(counter);
   }
 
   /** Takes a datagram if one has come, and now and then sees to acknowledgements and windows. */

@@ -47,6 +47,9 @@ final class SharedDoorbell implements Doorbell {
   }
 
   private boolean isArmed() {
-    return (int) WORD.getAcquire(word, 0L) == ARMED;
+    // Every frame asks. In a program with several kinds of segment, the handle makes virtual calls.
+    boolean armed = word.get(JAVA_INT, 0) == ARMED;
+    VarHandle.acquireFence();
+    return armed;
   }
 }

@@ -10,7 +10,7 @@ import java.util.concurrent.locks.LockSupport;
  */
 final class BurstFlusher {
   /** The kernel adds up to 50 µs, so held bytes leave within about twice this. */
-  private static final long PERIOD_NS = 80_000;
+  private static final long PERIOD_NS = 50_000;
 
   private static final int LOOKS_AFTER_A_HOLD = 16;
 

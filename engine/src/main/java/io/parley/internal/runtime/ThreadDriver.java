@@ -6,7 +6,6 @@ import io.parley.internal.reduce.Reduction;
 import io.parley.internal.request.Messenger;
 import io.parley.internal.request.Operation;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -25,7 +24,7 @@ public final class ThreadDriver implements Driver {
   /** Reading the clock costs several polls. */
   private static final int POLLS_PER_CLOCK_READ = 32;
 
-  private final ReentrantLock lock = new ReentrantLock();
+  private final EndpointLock lock = new EndpointLock();
   private final StrayInterrupts interrupts = new StrayInterrupts();
   private final @Nullable SendBatching batching;
   private final BurstFlusher flusher;
@@ -61,7 +60,6 @@ public final class ThreadDriver implements Driver {
   }
 
   @Override
-  @SuppressWarnings("LockNotBeforeTry") // Paired with leave.
   public void enter() {
     refuseOperators();
     lock.lock();
@@ -132,6 +130,11 @@ public final class ThreadDriver implements Driver {
   }
 
   @Override
+  public long nowNs() {
+    return System.nanoTime();
+  }
+
+  @Override
   public boolean isAttended() {
     return progress.hasParkedCallers() || !progress.isCurrentThread();
   }
@@ -161,7 +164,7 @@ public final class ThreadDriver implements Driver {
    */
   boolean tryToDrive(@Nullable Operation operation, long spinNs) {
     refuseOperators();
-    if (lock.hasQueuedThreads() || !tryLock()) {
+    if (lock.isWanted() || !tryLock()) {
       return false;
     }
     try {
@@ -234,7 +237,7 @@ public final class ThreadDriver implements Driver {
     for (int i = 0; i < POLLS_PER_CLOCK_READ && !operation.isSettled(); i++) {
       drive(true);
     }
-    return operation.isSettled() || lock.hasQueuedThreads();
+    return operation.isSettled() || lock.isWanted();
   }
 
   private void drive(boolean polling) {

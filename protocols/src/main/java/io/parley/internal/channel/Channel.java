@@ -83,7 +83,9 @@ public final class Channel {
   public boolean writeEager(Layout data) {
     Link link = idleLink();
     long bytes = data.bytes();
-    if (link == null || bytes > link.pieceBytes(bytes) || !credit.covers(bytes)) {
+    if (link == null
+        || (bytes > Link.CONTROL_PAYLOAD_BYTES && bytes > pieceBytes(link, bytes, false))
+        || !credit.covers(bytes)) {
       return false;
     }
     try {
@@ -202,6 +204,13 @@ public final class Channel {
       }
       return 0;
     }
+  }
+
+  /** {@code exchanging} says whether this side is receiving a long message too. */
+  int pieceBytes(Link link, long messageBytes, boolean exchanging) {
+    return exchanging || channels.crowded
+        ? link.busyPieceBytes(messageBytes)
+        : link.pieceBytes(messageBytes);
   }
 
   boolean write(Link link, Frame frame) throws LinkException {

@@ -14,6 +14,7 @@ public final class Channels {
   final Supervisor supervisor;
   final long creditBytes;
   final boolean shortcut;
+  final boolean crowded;
 
   /** Grows whenever a channel reads, writes, connects or disconnects. */
   long activity;
@@ -26,12 +27,14 @@ public final class Channels {
       OneSided oneSided,
       Supervisor supervisor,
       long creditBytes,
-      boolean shortcut) {
+      boolean shortcut,
+      boolean crowded) {
     this.transport = transport;
     this.oneSided = oneSided;
     this.supervisor = supervisor;
     this.creditBytes = creditBytes;
     this.shortcut = shortcut;
+    this.crowded = crowded;
   }
 
   public void poll() {

@@ -119,13 +119,12 @@ public final class Outgoing {
   }
 
   /** Cuts the next frame to the link's taste. */
-  Frame nextFrame(Link link) {
+  Frame nextFrame(Channel channel, Link link) {
     if (sender == null) {
       return frame;
     }
     boolean streamed = lane == Lane.STREAMS;
-    int piece =
-        streamed && sender.isExchanging() ? link.exchangePieceBytes(end) : link.pieceBytes(end);
+    int piece = channel.pieceBytes(link, end, streamed && sender.isExchanging());
     int length = (int) Math.min(end - position, piece);
     if (!streamed && begun) {
       frame.reset(FrameKind.MORE);

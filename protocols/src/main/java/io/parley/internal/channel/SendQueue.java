@@ -101,7 +101,7 @@ final class SendQueue {
   /** Returns false under back-pressure. */
   private boolean write(Outgoing outgoing, Link link) throws LinkException {
     try {
-      if (!channel.write(link, outgoing.nextFrame(link))) {
+      if (!channel.write(link, outgoing.nextFrame(channel, link))) {
         return false;
       }
     } catch (IllegalStateException _) {

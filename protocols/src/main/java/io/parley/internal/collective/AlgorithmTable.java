@@ -9,7 +9,7 @@ import java.util.List;
  * Whether a collective takes its long-message algorithm. It depends only on what all ranks know,
  * never on the link or the memory, so that results have the same bits everywhere.
  */
-record AlgorithmTable(Tuning.Collectives tuning, int ranks) {
+record AlgorithmTable(Tuning.Collectives tuning, int ranks, boolean crowded) {
   private static final long KIB = 1024;
 
   /** From so many ranks on, a tree's fewer steps outweigh its extra copies. */
@@ -28,10 +28,13 @@ record AlgorithmTable(Tuning.Collectives tuning, int ranks) {
     };
   }
 
-  /** Among long all-to-alls, whether all messages go at once. Each rank may answer for itself. */
+  /**
+   * Among long all-to-alls, whether all messages go at once. Each rank may answer for itself. On a
+   * crowded host each round would cost a turn of the scheduler.
+   */
   boolean exchangesAtOnce(List<Layout> data, List<Layout> into) {
     return tuning.algorithms() != Tuning.Algorithms.LONG
-        && Blocks.bytes(data) <= 32 * KIB * ranks
+        && (crowded || Blocks.bytes(data) <= 32 * KIB * ranks)
         && Math.max(Blocks.longest(data), Blocks.longest(into)) <= segmentBytes();
   }
 

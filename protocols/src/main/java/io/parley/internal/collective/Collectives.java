@@ -57,7 +57,9 @@ public final class Collectives implements Contexts.Owner {
     this.ownHost = messenger.transport.hostOf(group.peerOf(group.rank()));
     this.workbench = scratch.workbench();
     this.slotPool = slotPool;
-    this.table = new AlgorithmTable(messenger.tuning.collectives(), group.size());
+    this.table =
+        new AlgorithmTable(
+            messenger.tuning.collectives(), group.size(), messenger.tuning.crowded());
     this.context = group.collectiveContext();
     long[] tickets = group.isWorld() ? slotPool.reserveFirst(group) : group.slotTickets();
     this.slots =

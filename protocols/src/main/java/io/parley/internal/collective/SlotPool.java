@@ -1,6 +1,5 @@
 package io.parley.internal.collective;
 
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.util.Objects.requireNonNull;
 
 import io.parley.internal.group.Group;
@@ -9,7 +8,6 @@ import io.parley.internal.link.Transport;
 import io.parley.internal.request.Messenger;
 import io.parley.internal.request.Tuning;
 import java.lang.foreign.MemorySegment;
-import java.lang.invoke.VarHandle;
 import java.util.Arrays;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -27,8 +25,6 @@ public final class SlotPool {
 
   /** Every rank reads every slot, which stops paying beyond this. */
   private static final int MAX_RANKS = 64;
-
-  private static final VarHandle WORD = JAVA_LONG.varHandle();
 
   private record Readers(Group group, long[] tickets) {}
 
@@ -106,7 +102,7 @@ public final class SlotPool {
     Readers readers = lastReaders[index];
     for (int rank = 0; readers != null && rank < readers.tickets.length; rank++) {
       MemorySegment slot = slotOf(readers.group, readers.tickets, rank);
-      if (slot != null && (long) WORD.getAcquire(slot, 0L) == readers.tickets[rank] >>> 32) {
+      if (slot != null && Slots.read(slot, 0) == readers.tickets[rank] >>> 32) {
         return true;
       }
     }
@@ -115,8 +111,8 @@ public final class SlotPool {
 
   /** Returns the slot's next generation, which fits an int and is never 0. */
   private static long renew(MemorySegment slot) {
-    long generation = (long) WORD.get(slot, 0L) % Integer.MAX_VALUE + 1;
-    WORD.setRelease(slot, 0L, generation);
+    long generation = Slots.read(slot, 0) % Integer.MAX_VALUE + 1;
+    Slots.publish(slot, 0, generation);
     return generation;
   }
 

@@ -31,7 +31,8 @@ final class SlotRunner implements Runner, Operation.Listener {
   /** In a reduction every rank reads and combines all operands, so only so many pay. */
   private static final long MAX_READ_BYTES = 32 * 1024;
 
-  private static final VarHandle WORD = JAVA_LONG.varHandle();
+  /** So many more looks at a stamp cost less than starting a wait for it. */
+  private static final int LOOKS = 32;
 
   // A buffer begins with the stamp, the call's tag and signature, and data that fits the line.
   private static final long TAG_AND_CALL = 8;
@@ -163,7 +164,7 @@ final class SlotRunner implements Runner, Operation.Listener {
         if (!checkInOrder()) {
           return checked;
         }
-      } else if (plan.kind == Kind.BROADCAST && !hasArrived(plan.root)) {
+      } else if (plan.kind == Kind.BROADCAST && !arrivesSoon(plan.root)) {
         return plan.root;
       } else {
         // Of two ranks that differ and wait for nobody, at least one then sees the other.
@@ -190,7 +191,7 @@ final class SlotRunner implements Runner, Operation.Listener {
         (long) signature.call() << 32 | Collectives.tagOf(call.number));
     own.set(JAVA_LONG, buffer + SIZE, signature.size());
     round++;
-    WORD.setRelease(own, buffer, stampOf(group.rank()));
+    Slots.publish(own, buffer, stampOf(group.rank()));
     written = true;
     roundNumber = call.number;
     checked = 0;
@@ -226,7 +227,7 @@ final class SlotRunner implements Runner, Operation.Listener {
 
   /** Returns whether all ranks have written the last round. */
   private boolean checkInOrder() {
-    while (checked < slots.length && (checked == group.rank() || hasArrived(checked))) {
+    while (checked < slots.length && (checked == group.rank() || arrivesSoon(checked))) {
       check(checked++);
     }
     return checked == slots.length;
@@ -240,8 +241,18 @@ final class SlotRunner implements Runner, Operation.Listener {
     }
   }
 
+  private boolean arrivesSoon(int rank) {
+    for (int looks = owner.messenger.tuning.crowded() ? 0 : LOOKS; !hasArrived(rank); looks--) {
+      if (looks == 0) {
+        return false;
+      }
+      Thread.onSpinWait();
+    }
+    return true;
+  }
+
   private boolean hasArrived(int rank) {
-    return (long) WORD.getAcquire(slots[rank], Slots.bufferOf(round)) == stampOf(rank);
+    return Slots.read(slots[rank], Slots.bufferOf(round)) == stampOf(rank);
   }
 
   private void check(int rank) {

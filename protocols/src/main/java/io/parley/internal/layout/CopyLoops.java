@@ -21,6 +21,11 @@ final class CopyLoops extends Copy {
    */
   private static final int VECTOR_BYTES = 64;
 
+  private static final int QUAD_BYTES = 4 * Long.BYTES;
+
+  /** For a longer block, the vector routine is worth its call. */
+  private static final int MOST_QUAD_BYTES = 2 * QUAD_BYTES;
+
   @Override
   void run(MemorySegment from, long in, MemorySegment to, long out, long bytes) {
     if (bytes == Long.BYTES) {
@@ -43,6 +48,10 @@ final class CopyLoops extends Copy {
       long outStride,
       long bytes,
       int count) {
+    if (bytes % QUAD_BYTES == 0 && bytes <= MOST_QUAD_BYTES) {
+      quads(from, in, inStride - bytes, to, out, outStride - bytes, bytes, count * bytes);
+      return;
+    }
     MemorySegment source = FROM.cast(from);
     MemorySegment target = TO.cast(to);
     for (int i = 0; i < count; i++, in += inStride, out += outStride) {
@@ -56,6 +65,34 @@ final class CopyLoops extends Copy {
         target.set(BYTE, out, source.get(BYTE, in));
       } else {
         MemorySegment.copy(source, BYTE, in, target, BYTE, out, bytes);
+      }
+    }
+  }
+
+  /** Four words at a time, and over a gap after each block. More would not be inlined. */
+  private static void quads(
+      MemorySegment from,
+      long in,
+      long inGap,
+      MemorySegment to,
+      long out,
+      long outGap,
+      long blockBytes,
+      long allBytes) {
+    MemorySegment source = FROM.cast(from);
+    MemorySegment target = TO.cast(to);
+    for (long leftInBlock = blockBytes; allBytes > 0; allBytes -= QUAD_BYTES) {
+      target.set(LONG, out, source.get(LONG, in));
+      target.set(LONG, out + 8, source.get(LONG, in + 8));
+      target.set(LONG, out + 16, source.get(LONG, in + 16));
+      target.set(LONG, out + 24, source.get(LONG, in + 24));
+      in += QUAD_BYTES;
+      out += QUAD_BYTES;
+      leftInBlock -= QUAD_BYTES;
+      if (leftInBlock == 0) {
+        leftInBlock = blockBytes;
+        in += inGap;
+        out += outGap;
       }
     }
   }

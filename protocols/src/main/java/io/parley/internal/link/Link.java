@@ -71,8 +71,8 @@ public interface Link extends AutoCloseable {
             Math.max(SMALLEST_PIECE_BYTES, (messageBytes / 8) & -SMALLEST_PIECE_BYTES));
   }
 
-  /** As {@link #pieceBytes}, while this side is receiving a long message too. */
-  default int exchangePieceBytes(long messageBytes) {
+  /** As {@link #pieceBytes}, while the two sides have no core to spare for copying at once. */
+  default int busyPieceBytes(long messageBytes) {
     return pieceBytes(messageBytes);
   }
 

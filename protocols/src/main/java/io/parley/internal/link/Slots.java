@@ -1,6 +1,9 @@
 package io.parley.internal.link;
 
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
 import java.lang.foreign.MemorySegment;
+import java.lang.invoke.VarHandle;
 
 /**
  * The layout of an endpoint's slots: memory that it alone writes, and that the other endpoints of
@@ -35,5 +38,21 @@ public final class Slots {
   /** Where in its slot the buffer of a round begins. */
   public static long bufferOf(int round) {
     return SPACING_BYTES + (round & 1) * (long) BUFFER_BYTES;
+  }
+
+  /**
+   * Reads a word, and orders later reads after it. A {@link VarHandle} would do both, but makes
+   * virtual calls in a program with several kinds of segment.
+   */
+  public static long read(MemorySegment slot, long offset) {
+    long word = slot.get(JAVA_LONG, offset);
+    VarHandle.acquireFence();
+    return word;
+  }
+
+  /** Writes a word after all earlier reads and writes. */
+  public static void publish(MemorySegment slot, long offset, long word) {
+    VarHandle.releaseFence();
+    slot.set(JAVA_LONG, offset, word);
   }
 }

@@ -3,6 +3,7 @@ package io.parley.internal.match;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.stream.Stream;
 import org.agrona.collections.Long2ObjectHashMap;
 import org.jspecify.annotations.Nullable;
 
@@ -10,17 +11,16 @@ import org.jspecify.annotations.Nullable;
 final class KeyedQueues<T> {
   private final Long2ObjectHashMap<Place<T>> heads = new Long2ObjectHashMap<>();
 
-  /** The only entry, as under a blocking receive. It is in no ring, which saves the hashing. */
-  private @Nullable Place<T> sole;
+  /** The head of one queue that is not in the map. A run of calls with one key needs no hashing. */
+  private @Nullable Place<T> front;
 
   boolean isEmpty() {
-    return sole == null && heads.isEmpty();
+    return front == null && heads.isEmpty();
   }
 
   @Nullable Place<T> first(int peer, int tag) {
-    Place<T> only = sole;
-    if (only != null) {
-      return only.tag == tag && only.peer == peer ? only : null;
+    if (isAtFront(peer, tag)) {
+      return front;
     }
     return heads.isEmpty() ? null : heads.get(keyOf(peer, tag));
   }
@@ -28,36 +28,36 @@ final class KeyedQueues<T> {
   /** Queues it last under its own key. */
   void add(Place<T> place) {
     place.queued = true;
-    if (isEmpty()) {
-      sole = place;
-      return;
+    Place<T> head = first(place.peer, place.tag);
+    if (head != null) {
+      place.linkBefore(head);
+    } else if (front == null) {
+      front = place;
+    } else {
+      heads.put(keyOf(place.peer, place.tag), place);
     }
-    if (sole != null) {
-      link(sole);
-      sole = null;
-    }
-    link(place);
   }
 
   void remove(Place<T> place) {
     place.queued = false;
-    if (place == sole) {
-      sole = null;
-      return;
+    boolean alone = place.next == place;
+    if (place == front) {
+      front = alone ? null : place.next;
+    } else if (alone) {
+      heads.remove(keyOf(place.peer, place.tag));
+    } else if (first(place.peer, place.tag) == place) {
+      heads.put(keyOf(place.peer, place.tag), place.next);
     }
-    long key = keyOf(place.peer, place.tag);
-    if (place.next == place) {
-      heads.remove(key);
-    } else if (heads.get(key) == place) {
-      heads.put(key, place.next);
+    if (!alone) {
+      place.unlink();
     }
-    place.unlink();
   }
 
   /** Everything queued, oldest first. */
   List<Place<T>> all() {
-    var places = new ArrayList<Place<T>>(sole == null ? List.of() : List.of(sole));
-    for (Place<T> head : heads.values()) {
+    var places = new ArrayList<Place<T>>();
+    for (Place<T> head :
+        Stream.concat(Stream.ofNullable(front), heads.values().stream()).toList()) {
       places.add(head);
       for (Place<T> place = head.next; place != head; place = place.next) {
         places.add(place);
@@ -67,11 +67,8 @@ final class KeyedQueues<T> {
     return places;
   }
 
-  private void link(Place<T> place) {
-    Place<T> head = heads.putIfAbsent(keyOf(place.peer, place.tag), place);
-    if (head != null) {
-      place.linkBefore(head);
-    }
+  private boolean isAtFront(int peer, int tag) {
+    return front != null && front.tag == tag && front.peer == peer;
   }
 
   private static long keyOf(int peer, int tag) {

@@ -84,6 +84,9 @@ public final class Contexts {
 
   private long tickedNs;
 
+  /** The last one that was looked up, which is mostly the next one too. */
+  private @Nullable Context latest;
+
   Contexts(Messenger messenger) {
     this.messenger = messenger;
   }
@@ -163,12 +166,17 @@ public final class Contexts {
   }
 
   @Nullable Context find(long id) {
-    return byId.get(id);
+    Context context = latest;
+    if (context == null || context.id != id) {
+      context = byId.get(id);
+      latest = context;
+    }
+    return context;
   }
 
   /** Made if need be. Whoever empties it calls {@link #dropIfUnused}. */
   Context of(long id) {
-    Context context = byId.get(id);
+    Context context = find(id);
     if (context == null) {
       context = new Context(id);
       byId.put(id, context);
@@ -183,6 +191,7 @@ public final class Contexts {
   void dropIfUnused(Context context) {
     if (context.isUnused()) {
       byId.remove(context.id);
+      latest = null;
       unopened.remove(context);
     }
   }

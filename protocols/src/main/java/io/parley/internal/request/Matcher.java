@@ -44,8 +44,8 @@ public final class Matcher {
   @Nullable Expectation takeConsumer(long contextId, int peer, int tag) {
     Context context = messenger.contexts.find(contextId);
     Expectation consumer = context == null ? null : context.consumers.find(peer, tag);
-    if (consumer != null) {
-      remove(consumer);
+    if (context != null && consumer != null) {
+      remove(consumer, context);
     }
     return consumer;
   }
@@ -183,7 +183,10 @@ public final class Matcher {
   }
 
   private void remove(Expectation expectation) {
-    Context context = messenger.contexts.of(expectation.context);
+    remove(expectation, messenger.contexts.of(expectation.context));
+  }
+
+  private void remove(Expectation expectation, Context context) {
     queueOf(context, expectation).remove(expectation.place);
     consumers -= expectation.consumes() ? 1 : 0;
     messenger.contexts.dropIfUnused(context);

@@ -22,6 +22,9 @@ public final class Messenger {
     /** Whether an application thread is waiting on this endpoint. */
     boolean isAttended();
 
+    /** Only for choices that change nothing but speed. */
+    long nowNs();
+
     /** There is now something for {@link #runDeferred}. */
     void noteWork();
   }
@@ -62,7 +65,13 @@ public final class Messenger {
     this.observer = observer;
     this.supervisor = new Supervisor(root, shutdown::crash);
     this.channels =
-        new Channels(transport, oneSided, supervisor, tuning.creditBytes(), tuning.shortcut());
+        new Channels(
+            transport,
+            oneSided,
+            supervisor,
+            tuning.creditBytes(),
+            tuning.shortcut(),
+            tuning.crowded());
     this.actors = new ActorPool(supervisor);
   }
 

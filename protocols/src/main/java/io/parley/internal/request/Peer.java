@@ -2,9 +2,12 @@ package io.parley.internal.request;
 
 import io.parley.internal.channel.Channel;
 import io.parley.internal.link.Departure;
+import io.parley.internal.link.FasterWay;
 import io.parley.internal.wire.Frame;
 import io.parley.internal.wire.FrameKind;
 import io.parley.internal.wire.Header;
+import java.util.HashMap;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** What an endpoint's requests keep for one peer. */
@@ -23,6 +26,9 @@ final class Peer {
   /** The bytes of its notices that wait for their contexts to open. */
   long earlyNoticeBytes;
 
+  /** By the power of two of a message's size. Each is made at first use. */
+  private final Map<Integer, FasterWay> splitOrStream = new HashMap<>();
+
   Peer(Messenger messenger, int id) {
     this.messenger = messenger;
     this.id = id;
@@ -36,6 +42,15 @@ final class Peer {
     if (hadNone != (unreadOwnMessages == 0) && messenger.peers.haveDepartures()) {
       messenger.matcher.recheckAll();
     }
+  }
+
+  /**
+   * Learns whether its messages of about this size come faster split, or else streamed. Between
+   * cores that share no cache, a stream wins for data that was just written.
+   */
+  FasterWay splitOrStream(long bytes) {
+    return splitOrStream.computeIfAbsent(
+        Long.numberOfLeadingZeros(bytes), _ -> new FasterWay(1.1, 1));
   }
 
   /** No receive will come for a message that it announced. */

@@ -17,7 +17,7 @@ public record ProtocolTable(Tuning tuning) {
     STREAM_OR_GET,
     GET,
     PUT,
-    /** The receiver gets one half while the sender puts the other. */
+    /** The receiver gets one half while the sender puts the other, unless streams prove faster. */
     SPLIT
   }
 

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.parley.internal.group.Failure;
 import io.parley.internal.layout.Layout;
+import io.parley.internal.link.FasterWay;
 import io.parley.internal.remote.Access;
 import io.parley.internal.remote.RegisteredLayout;
 import io.parley.internal.remote.RemoteMemory;
@@ -39,6 +40,11 @@ final class ReceiveActor extends RequestActor {
 
   /** How many bytes this side has got; the sender's share follows them. */
   private long fetched;
+
+  /** What wants to know how long this transfer takes. */
+  private @Nullable FasterWay timing;
+
+  private long beganNs;
 
   ReceiveActor(Receive receive) {
     super(receive);
@@ -89,6 +95,10 @@ final class ReceiveActor extends RequestActor {
                 if (exposed != null && !exposed.isAlive()) {
                   yield end(Failure.of(Layout.CLOSED_ARENA));
                 }
+                if (timing != null) {
+                  timing.note(
+                      exposed == null, receive.bytes, messenger.caretaker.nowNs() - beganNs);
+                }
                 messenger.counters.getBytes += fetched;
                 messenger.counters.putBytes += receive.missingBytes();
                 yield end(receive.misfit);
@@ -125,8 +135,20 @@ final class ReceiveActor extends RequestActor {
       case STREAM_OR_GET -> askForStream(true);
       case GET -> getRest();
       case PUT -> share(0, requireNonNull(writable));
-      case SPLIT -> share(bytes / 2 / SHARE_ALIGNMENT * SHARE_ALIGNMENT, requireNonNull(writable));
+      case SPLIT -> splitOrStream(requireNonNull(writable));
     };
+  }
+
+  private Behavior<RequestEvent> splitOrStream(RemoteMemory writable) {
+    // Beside other transfers, its time would say nothing about its protocol.
+    if (writable.backend() == Backend.MAPPED && messenger.inTransfer.inUse() == 1) {
+      timing = messenger.peers.get(receive.peer).splitOrStream(receive.bytes);
+      beganNs = messenger.caretaker.nowNs();
+      if (timing.takesOther()) {
+        return askForStream(true);
+      }
+    }
+    return share(receive.bytes / 2 / SHARE_ALIGNMENT * SHARE_ALIGNMENT, writable);
   }
 
   /** Gets the bytes before {@code cut}, and asks the sender to put the rest. */

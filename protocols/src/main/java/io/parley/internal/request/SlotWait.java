@@ -1,19 +1,15 @@
 package io.parley.internal.request;
 
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
-
 import io.parley.internal.group.Failure;
 import io.parley.internal.group.Group;
 import io.parley.internal.link.Departure;
+import io.parley.internal.link.Slots;
 import java.lang.foreign.MemorySegment;
-import java.lang.invoke.VarHandle;
 import org.apache.pekko.actor.typed.Behavior;
 import org.jspecify.annotations.Nullable;
 
 /** Waits until a peer has written a stamp into its slot. It stands where a receive would. */
 public final class SlotWait extends PeerOperation {
-  private static final VarHandle WORD = JAVA_LONG.varHandle();
-
   /** Each rank's. */
   private final MemorySegment[] slots;
 
@@ -71,7 +67,7 @@ public final class SlotWait extends PeerOperation {
   }
 
   boolean hasArrived() {
-    return (long) WORD.getAcquire(slots[awaitedRank], offset) == stamp;
+    return Slots.read(slots[awaitedRank], offset) == stamp;
   }
 
   void poll() {

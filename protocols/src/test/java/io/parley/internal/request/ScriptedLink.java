@@ -79,7 +79,7 @@ final class ScriptedLink implements Link {
   }
 
   @Override
-  public int exchangePieceBytes(long messageBytes) {
+  public int busyPieceBytes(long messageBytes) {
     return maxPayloadBytes;
   }
 

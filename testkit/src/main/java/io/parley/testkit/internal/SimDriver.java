@@ -95,6 +95,11 @@ final class SimDriver implements Driver {
   public void noteWork() {}
 
   @Override
+  public long nowNs() {
+    return timeline.nowNs();
+  }
+
+  @Override
   public boolean isAttended() {
     return strands.stream().anyMatch(strand -> strand.awaited != null);
   }

@@ -1,11 +1,11 @@
-package io.parley.internal.aeron;
+package io.parley.internal.link;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import org.junit.jupiter.api.Test;
 
-class CopyChoiceTest {
-  private final CopyChoice choice = new CopyChoice();
+class FasterWayTest {
+  private FasterWay choice = new FasterWay(1.3, 0);
 
   @Test
   void itFollowsTheRanksAsTheyMoveApartAndTogether() {
@@ -22,10 +22,24 @@ class CopyChoiceTest {
     assertThat(bypassesAmong(50, 50, 100)).isLessThan(2);
   }
 
+  @Test
+  void aWayThatIsSlowOnlyRightAfterTheOtherStillWins() {
+    choice = new FasterWay(1.1, 1);
+    int others = 0;
+    boolean last = false;
+    for (int i = 0; i < 1000; i++) {
+      boolean other = choice.takesOther();
+      choice.note(other, 1, other != last ? 500 : other ? 50 : 100);
+      others += other ? 1 : 0;
+      last = other;
+    }
+    assertThat(others).isGreaterThan(850);
+  }
+
   private int bypassesAmong(int copies, long cachedNs, long bypassNs) {
     int bypasses = 0;
     for (int i = 0; i < copies; i++) {
-      boolean bypassing = choice.bypasses();
+      boolean bypassing = choice.takesOther();
       choice.note(bypassing, 1, bypassing ? bypassNs : cachedNs);
       bypasses += bypassing ? 1 : 0;
     }
