@@ -47,9 +47,60 @@
       <artifactId>slf4j-api</artifactId>
     </dependency>
     <dependency>
+      <!-- For ParleyMetrics. -->
+      <groupId>io.micrometer</groupId>
+      <artifactId>micrometer-core</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <!-- Tells an application's Jackson, if it has one, to write a reference as its text. -->
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-annotations</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
       <optional>true</optional>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <!-- Apart and last, so that the rest of the build stays on the class path. -->
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>module</id>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>compile</goal>
+            </goals>
+            <configuration>
+              <compileSourceRoots>${project.basedir}/src/main/module</compileSourceRoots>
+              <multiReleaseOutput>true</multiReleaseOutput>
+              <!-- The jar tool reads it, on whichever JDK runs Maven. -->
+              <release>11</release>
+              <useIncrementalCompilation>false</useIncrementalCompilation>
+              <annotationProcessorPaths combine.self="override"/>
+              <compilerArgs combine.self="override">
+                <arg>-Xlint:none</arg>
+              </compilerArgs>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <configuration>
+          <archive>
+            <manifestEntries>
+              <Multi-Release>true</Multi-Release>
+            </manifestEntries>
+          </archive>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>

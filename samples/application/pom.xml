@@ -15,6 +15,7 @@
   <properties>
     <maven.compiler.release>25</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <pekko.version>1.7.0</pekko.version>
     <parley.version>0.1.0</parley.version>
   </properties>
 
@@ -23,6 +24,17 @@
       <groupId>io.parley</groupId>
       <artifactId>parley-engine</artifactId>
       <version>${parley.version}</version>
+    </dependency>
+    <!-- These two are for example.ThreeJvms. Parley needs neither. -->
+    <dependency>
+      <groupId>org.apache.pekko</groupId>
+      <artifactId>pekko-cluster-sharding-typed_2.13</artifactId>
+      <version>${pekko.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.pekko</groupId>
+      <artifactId>pekko-serialization-jackson_2.13</artifactId>
+      <version>${pekko.version}</version>
     </dependency>
     <dependency>
       <groupId>io.parley</groupId>

@@ -10,6 +10,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.parley.internal.layout.ElementType;
 import io.parley.internal.layout.Layout;
+import io.parley.internal.util.ByteStrings;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.nio.ByteBuffer;
@@ -23,6 +24,7 @@ import java.nio.ShortBuffer;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
+import org.apache.pekko.util.ByteString;
 
 /**
  * An immutable view of memory: which elements, of what type, in what order. It copies nothing, and
@@ -103,6 +105,11 @@ public final class Buffer {
    */
   public static Buffer of(ByteBuffer bytes) {
     return of(MemorySegment.ofBuffer(requireNonNull(bytes, "bytes")));
+  }
+
+  /** Its bytes, read-only and with no copy. */
+  public static Buffer of(ByteString data) {
+    return new Buffer(ByteStrings.layoutOf(requireNonNull(data, "data")), ElementType.BYTE, true);
   }
 
   /** As {@link #of(DoubleBuffer)}. */

@@ -1,12 +1,13 @@
 package io.parley;
 
+import com.fasterxml.jackson.annotation.JsonValue;
 import io.parley.internal.cluster.Capability;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Stands for bytes that a node has on {@linkplain Parley#offer offer}. It is small, and is an actor
- * message by itself; inside a message of your own, use {@link #encode}. Whoever has it may fetch
- * those bytes, and cannot turn it into a reference to any others.
+ * message by itself or a field under Jackson; for another serializer, use {@link #encode}. Whoever
+ * has it may fetch those bytes, and cannot turn it into a reference to any others.
  */
 public final class BulkRef {
   final Capability capability;
@@ -15,13 +16,18 @@ public final class BulkRef {
     this.capability = capability;
   }
 
+  /** Jackson finds this constructor by itself. */
+  BulkRef(String text) {
+    this(Capability.decode(text));
+  }
+
   /**
    * Reads what {@link #encode} wrote.
    *
    * @throws IllegalArgumentException for other text
    */
   public static BulkRef decode(String text) {
-    return new BulkRef(Capability.decode(text));
+    return new BulkRef(text);
   }
 
   /** How many bytes it stands for. */
@@ -39,6 +45,7 @@ public final class BulkRef {
   }
 
   /** Text that is safe in JSON and URLs. It gives access, so keep it out of logs. */
+  @JsonValue
   public String encode() {
     return capability.encode();
   }

@@ -1,20 +1,16 @@
 package io.parley;
 
-import io.parley.internal.cluster.OpenOffers;
-import java.time.Duration;
-import org.apache.pekko.actor.Cancellable;
-import org.apache.pekko.actor.typed.ActorSystem;
-import org.jspecify.annotations.Nullable;
+import io.parley.internal.bulk.OpenOffers;
+import io.parley.internal.cluster.Capability;
 
 /** Bytes that any node may fetch, any number of times. Do not change them until this is closed. */
 public final class Offer implements AutoCloseable {
   private final OpenOffers offers;
   private final BulkRef ref;
-  private volatile @Nullable Cancellable expiry;
 
-  Offer(OpenOffers offers, Buffer data) {
+  Offer(OpenOffers offers, Capability whole) {
     this.offers = offers;
-    this.ref = new BulkRef(offers.open(data.layout));
+    this.ref = new BulkRef(whole);
   }
 
   /** The reference to all its bytes, to be sent to whoever may fetch them. */
@@ -29,11 +25,5 @@ public final class Offer implements AutoCloseable {
   @Override
   public void close() {
     offers.close(ref.capability);
-    Cancellable timer = expiry;
-    boolean _ = timer != null && timer.cancel();
-  }
-
-  void closeAfter(Duration limit, ActorSystem<?> system) {
-    expiry = system.scheduler().scheduleOnce(limit, this::close, system.executionContext());
   }
 }

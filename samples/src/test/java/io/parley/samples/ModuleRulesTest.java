@@ -72,6 +72,7 @@ class ModuleRulesTest {
                       "runtime",
                       "diagnostics",
                       "cluster",
+                      "bulk",
                       "job"),
                   List.of("io.parley"),
                   internal(

@@ -33,6 +33,8 @@ class PublicInterfaceTest {
     assertThat(TYPES)
         .filteredOn(type -> !type.isSealed() && !Modifier.isFinal(type.getModifiers()))
         .containsExactlyInAnyOrder(Program.class, ParleyTest.class);
-    assertThat(TYPES.stream().flatMap(type -> Arrays.stream(type.getConstructors()))).isEmpty();
+    assertThat(TYPES.stream().flatMap(type -> Arrays.stream(type.getConstructors())))
+        .extracting(constructor -> constructor.getDeclaringClass().getSimpleName())
+        .containsExactly("ParleyMetrics");
   }
 }

@@ -2,18 +2,24 @@ package io.parley.contract;
 
 import io.parley.internal.link.Doorbell;
 import io.parley.internal.link.Link;
+import io.parley.internal.net.LinkIds;
 import io.parley.internal.net.ListenAddress;
 import io.parley.internal.net.Network;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.WeakHashMap;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import org.agrona.CloseHelper;
 
 /** A test's networks, all driven by its thread. */
 final class Hosts implements AutoCloseable {
+  private static final Map<Network, Integer> IDS = Collections.synchronizedMap(new WeakHashMap<>());
+
   /** The ids of the peers that any of them has admitted. */
   final List<Integer> arrivals = new ArrayList<>();
 
@@ -50,17 +56,19 @@ final class Hosts implements AutoCloseable {
   }
 
   static Link call(Network from, int peer, ListenAddress listenAddress) {
-    return from.connect(peer, () -> Optional.of(listenAddress), () -> false);
+    return from.connect(
+        LinkIds.of(IDS.get(from), peer, 0), () -> Optional.of(listenAddress), () -> false);
   }
 
   /** An end that only answers. */
   static Link expect(Network at, int peer) {
-    return at.connect(peer, Optional::empty, () -> false);
+    return at.connect(LinkIds.of(IDS.get(at), peer, 0), Optional::empty, () -> false);
   }
 
   Network open(int id, Network.Options options) {
     var network = new Network(options, id, () -> directory.resolve("udp-" + opened++), new Bell());
     networks.add(network);
+    IDS.put(network, id);
     return network;
   }
 

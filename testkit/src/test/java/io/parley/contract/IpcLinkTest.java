@@ -39,7 +39,7 @@ class IpcLinkTest extends LinkContract {
   @Override
   List<Link> open() {
     for (int id = 0; id < 2; id++) {
-      nodes.add(new IpcNode(id, directoryOf(id), termBytes()));
+      nodes.add(new IpcNode(directoryOf(id), termBytes()));
     }
     ends = List.of(nodes.get(0).connect(neighbour(1)), nodes.get(1).connect(neighbour(0)));
     return ends;
@@ -71,7 +71,7 @@ class IpcLinkTest extends LinkContract {
   }
 
   private IpcNode.Neighbour neighbour(int id) {
-    return new IpcNode.Neighbour(id, directoryOf(id), () -> true, new Silent());
+    return new IpcNode.Neighbour(id, 1 - id, directoryOf(id), () -> true, new Silent());
   }
 
   private Path directoryOf(int id) {

@@ -15,6 +15,7 @@ import io.aeron.driver.ThreadingMode;
 import io.parley.internal.layout.Layout;
 import io.parley.internal.link.Link;
 import io.parley.internal.link.LinkException;
+import io.parley.internal.net.LinkIds;
 import io.parley.internal.net.ListenAddress;
 import io.parley.internal.net.Network;
 import io.parley.internal.wire.Frame;
@@ -329,7 +330,7 @@ class NetworkGuardTest {
         hosts
             .open(0, Wire.TCP.options(SECRET, "", BRIEFLY))
             .connect(
-                1,
+                LinkIds.of(0, 1, 0),
                 () -> {
                   attempts.incrementAndGet();
                   return Optional.of(listenAddress);
@@ -372,8 +373,8 @@ class NetworkGuardTest {
       var both = new CountDownLatch(2);
       assertCarries(
           connected(
-              near.connect(1, together(both, far.listenAddress()), () -> false),
-              far.connect(0, together(both, near.listenAddress()), () -> false)));
+              near.connect(LinkIds.of(0, 1, 0), together(both, far.listenAddress()), () -> false),
+              far.connect(LinkIds.of(1, 0, 0), together(both, near.listenAddress()), () -> false)));
       until("both are reported", () -> advanced() && hosts.arrivals.size() >= 2);
       assertThat(hosts.arrivals).containsExactlyInAnyOrder(0, 1);
       hosts.arrivals.clear();

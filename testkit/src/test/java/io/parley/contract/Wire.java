@@ -30,6 +30,7 @@ enum Wire {
     return new Network.Options(
         LOOPBACK,
         LOOPBACK.getHostAddress(),
+        0,
         PortRange.parse(ports),
         this == UDP ? Settings.LinkChoice.UDP : Settings.LinkChoice.TCP,
         secret,

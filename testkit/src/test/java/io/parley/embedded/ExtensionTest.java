@@ -16,6 +16,8 @@ import io.parley.Parley;
 import io.parley.PeerFailedException;
 import io.parley.internal.cluster.NodeMXBean;
 import java.lang.management.ManagementFactory;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
@@ -29,6 +31,7 @@ import jdk.jfr.consumer.RecordedEvent;
 import jdk.jfr.consumer.RecordingFile;
 import org.apache.pekko.actor.typed.ActorSystem;
 import org.apache.pekko.cluster.Cluster;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -134,11 +137,39 @@ class ExtensionTest {
   }
 
   @Test
+  void aNodeThatCouldNotStartSaysWhyAndTriesAgain() throws Exception {
+    try (var nodes = new Nodes(1, "")) {
+      BulkRef ref;
+      try (var taken = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+        Parley owner = Parley.get(nodes.add("parley.port-range = " + taken.getLocalPort()));
+        ref = owner.offer(Buffer.of(bytes(100))).ref();
+        failureOf(nodes.parley(0).fetchBytes(ref))
+            .isInstanceOf(PeerFailedException.class)
+            .hasMessageContainingAll("could not start", "parley.port-range");
+      }
+      assertThat(get(nodes.parley(0).fetchBytes(ref)).toArray()).isEqualTo(bytes(100));
+    }
+  }
+
+  @Test
+  @Tag("long")
+  void aTransferGetsTheWholeTimeoutOfTheShutdownPhase() throws Exception {
+    try (var nodes = new Nodes(2, "")) {
+      List<Communicator> pair = nodes.group(2);
+      var send = pair.get(1).isend(Buffer.of(bytes(1 << 20)), 0, 0).toCompletionStage();
+      nodes.at(1).terminate();
+      // The phase has five seconds.
+      Thread.sleep(3000);
+      assertThat(pair.get(0).receive(Buffer.of(new byte[1 << 20]), 1, 0).bytes())
+          .isEqualTo(1 << 20);
+      get(send);
+    }
+  }
+
+  @Test
   void aWrongSetUpIsNamed() throws Exception {
     assertRefused(
-        "pekko.actor.provider = local",
-        IllegalStateException.class,
-        "pekko.actor.provider = cluster");
+        "parley.advertised-port = 7000", IllegalArgumentException.class, "parley.port-range");
     assertRefused(
         "parley.peer-timeuot = 1s", IllegalArgumentException.class, "parley.peer-timeuot");
     assertRefused(

@@ -21,6 +21,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.pekko.actor.typed.ActorRef;
+import org.apache.pekko.actor.typed.ActorRefResolver;
 import org.apache.pekko.actor.typed.ActorSystem;
 import org.apache.pekko.actor.typed.Props;
 import org.apache.pekko.actor.typed.javadsl.Behaviors;
@@ -39,6 +40,8 @@ final class Nodes implements AutoCloseable {
       pekko.actor.provider = cluster
       pekko.remote.artery.canonical { hostname = 127.0.0.1, port = 0 }
       pekko.loglevel = ERROR
+      pekko.actor.serialization-bindings { "io.parley.embedded.Nodes$Cbor" = jackson-cbor }
+      pekko.actor.serialization-bindings { "io.parley.embedded.Nodes$Json" = jackson-json }
       pekko.actor.default-dispatcher.fork-join-executor.minimum-runnable = -1
       pekko.cluster {
         jmx.enabled = off
@@ -49,6 +52,10 @@ final class Nodes implements AutoCloseable {
         allow-weakly-up-members = 500ms
       }
       """;
+
+  interface Cbor {}
+
+  interface Json {}
 
   private final List<ActorSystem<Void>> systems = new ArrayList<>();
 
@@ -73,10 +80,14 @@ final class Nodes implements AutoCloseable {
   }
 
   ActorSystem<Void> add(String settings) throws Exception {
+    return add(settings, 0);
+  }
+
+  ActorSystem<Void> add(String settings, int seedNode) throws Exception {
     ActorSystem<Void> system = system(settings);
     systems.add(system);
     Cluster cluster = Cluster.get(system);
-    cluster.join(Cluster.get(at(0)).selfAddress());
+    cluster.join(Cluster.get(at(seedNode)).selfAddress());
     until("it is up", () -> cluster.selfMember().status().equals(MemberStatus.up()));
     return system;
   }
@@ -121,6 +132,13 @@ final class Nodes implements AutoCloseable {
             .build(),
         "actor-" + NAMES.incrementAndGet(),
         Props.empty());
+  }
+
+  /** An actor at one node, as another sees it. */
+  static <T> ActorRef<T> remoteActor(
+      ActorSystem<?> home, ActorSystem<?> from, Class<T> type, BlockingQueue<T> mailbox) {
+    String path = ActorRefResolver.get(home).toSerializationFormat(actor(home, type, mailbox));
+    return ActorRefResolver.get(from).resolveActorRef(path);
   }
 
   static <T> T next(BlockingQueue<T> mailbox) throws InterruptedException {

@@ -185,7 +185,7 @@ class SeparateJvmsTest {
 
   @Test
   @Order(7)
-  void aLongStopFailsByNameAndAWeaklyUpMemberJoinsMeanwhile() throws Exception {
+  void aLongStopFailsByNameAndHealsAndAWeaklyUpMemberJoinsMeanwhile() throws Exception {
     String ref = c.ask("offer 8");
     var atTheStopped = c.start("receive all 0 8");
     assertThat(c.ask("status")).isEqualTo("Up");
@@ -204,6 +204,13 @@ class SeparateJvmsTest {
     assertPeerFailed(get(fetch), c.address, "parley.peer-timeout");
     c.signal("CONT");
     assertPeerFailed(get(atTheStopped), "given this node up");
+    for (Child child : List.of(a, b, c)) {
+      child.await("unreachable", "0");
+    }
+    assertThat(b.ask("fetch " + ref)).isEqualTo("intact");
+    assertThat(c.ask("fetch " + a.ask("offer " + LARGE))).isEqualTo("intact");
+    join("healed", a, b, c);
+    assertAllCounted("healed", a, b, c);
     assertAllCounted("weak", late, a, b);
   }
 

@@ -68,7 +68,12 @@ final class IpcLink extends AeronLink {
         outboundAnnex = createAnnex();
         int mtu = Math.min(MTU, node.termBytes / 8);
         String channel =
-            "aeron:ipc?session-id=" + node.id + "|term-length=" + node.termBytes + "|mtu=" + mtu;
+            "aeron:ipc?session-id="
+                + neighbour.ownId()
+                + "|term-length="
+                + node.termBytes
+                + "|mtu="
+                + mtu;
         registration = client.asyncAddExclusivePublication(channel, IpcNode.STREAM);
       }
       doorbell.ring();
@@ -220,7 +225,7 @@ final class IpcLink extends AeronLink {
   }
 
   private Annex createAnnex() throws LinkException {
-    Path file = annexFile(neighbour.directory(), node.id);
+    Path file = annexFile(neighbour.directory(), neighbour.ownId());
     try {
       return Uninterrupted.open(() -> Annex.create(file, node.termBytes, CacheBypass.isSetUp()));
     } catch (IOException failure) {

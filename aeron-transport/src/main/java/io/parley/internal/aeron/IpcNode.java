@@ -31,10 +31,10 @@ import org.jspecify.annotations.Nullable;
 public final class IpcNode implements AutoCloseable {
   static final int STREAM = 1;
 
-  /** Another node on this host. */
-  public record Neighbour(int id, Path directory, BooleanSupplier isListening, Doorbell doorbell) {}
+  /** Another node on this host. {@code id} names it on one link, and {@code ownId} this node. */
+  public record Neighbour(
+      int id, int ownId, Path directory, BooleanSupplier isListening, Doorbell doorbell) {}
 
-  final int id;
   final int termBytes;
   final Path directory;
   final AeronErrors driverErrors = new AeronErrors(AeronErrors.Source.DRIVER);
@@ -56,8 +56,7 @@ public final class IpcNode implements AutoCloseable {
    * Starts a driver in a new directory. That stays when the node closes, since a neighbour may be
    * just about to open it; its parent should be private, and be removed when all have closed.
    */
-  public IpcNode(int id, Path directory, int termBytes) {
-    this.id = id;
+  public IpcNode(Path directory, int termBytes) {
     this.termBytes = termBytes;
     this.directory = directory;
     // First, since it checks the libraries' versions, and a wrong driver fails without saying why.

@@ -19,7 +19,7 @@ class IpcNodeTest {
   void theClientOfANeighbourThatWasKilledIsReleased() throws InterruptedException {
     Path driver = directory.resolve("driver");
     // Its conductor is never run, as if its process were gone.
-    try (var node = new IpcNode(1, driver, 1 << 16);
+    try (var node = new IpcNode(driver, 1 << 16);
         Aeron killed = Aeron.connect(Conductors.clientContext(driver, _ -> {}))) {
       killed.asyncAddExclusivePublication(
           "aeron:ipc?term-length=64k|session-id=" + NEIGHBOUR, IpcNode.STREAM);

@@ -3,6 +3,7 @@ package io.parley.internal.cluster;
 import com.typesafe.config.Config;
 import io.parley.internal.net.Network;
 import io.parley.internal.settings.Settings;
+import java.net.InetAddress;
 import java.util.Optional;
 import org.apache.pekko.actor.ExtendedActorSystem;
 import org.apache.pekko.actor.typed.ActorSystem;
@@ -17,6 +18,10 @@ final class ArteryNetwork {
   private ArteryNetwork() {}
 
   static Network.Options optionsOf(ActorSystem<?> system, Settings settings) {
+    if (system.address().hasLocalScope()) {
+      String loopback = InetAddress.getLoopbackAddress().getHostAddress();
+      return Network.Options.of(settings, settings.termBytes, loopback, loopback, "", null);
+    }
     Config artery = system.settings().config().getConfig("pekko.remote.artery");
     String canonical = system.address().getHost().orElseThrow();
     String bind = artery.getString("bind.hostname");

@@ -1,5 +1,6 @@
 package io.parley.internal.cluster;
 
+import io.parley.internal.host.ThisHost;
 import io.parley.internal.util.Encoding;
 import io.parley.internal.util.Hmac;
 import java.io.ByteArrayInputStream;
@@ -20,24 +21,29 @@ import org.jspecify.annotations.Nullable;
  * keyed by the one before: anyone can add a narrower range, but only the owner knows the first key,
  * so nobody can take a range off or make a seal up.
  *
+ * @param inFile whether the owner reads the bytes from a file, and so lends only a few at a time
  * @param ranges the whole offer, then each slice of the range before it
  */
-public record Capability(Owner owner, long offer, List<Range> ranges, String seal) {
+public record Capability(Owner owner, boolean inFile, long offer, List<Range> ranges, String seal) {
   /** As many as fit in one notice. */
   public static final int MAX_RANGES = 48;
 
-  private static final int FORMAT = 1;
+  private static final int FORMAT = 2;
   private static final int SEAL_BYTES = 16;
   private static final int MAX_CHARS = 4096;
 
   /** With its host and process, by which a neighbour sees at once that it has died. */
-  public record Owner(NodeId id, long host, long pid) {}
+  public record Owner(NodeId id, long host, long pid) {
+    public static Owner here(NodeId id) {
+      return new Owner(id, ThisHost.id(), ProcessHandle.current().pid());
+    }
+  }
 
   /** So many bytes from the first on. */
   public record Range(long first, long bytes) {}
 
-  static Capability toAll(Owner owner, long offer, String key, long bytes) {
-    return new Capability(owner, offer, List.of(), key).narrowed(new Range(0, bytes));
+  public static Capability toAll(Owner owner, boolean inFile, long offer, String key, long bytes) {
+    return new Capability(owner, inFile, offer, List.of(), key).narrowed(new Range(0, bytes));
   }
 
   /** Throws {@link IllegalArgumentException} for anything that {@link #encode} did not write. */
@@ -56,6 +62,7 @@ public record Capability(Owner owner, long offer, List<Range> ranges, String sea
       Capability capability =
           read(
               new Owner(NodeId.read(in), in.readLong(), in.readLong()),
+              in.readBoolean(),
               ByteBuffer.wrap(in.readAllBytes()));
       if (capability == null) {
         throw new IOException("it is cut short or altered");
@@ -68,7 +75,7 @@ public record Capability(Owner owner, long offer, List<Range> ranges, String sea
   }
 
   /** Reads what {@link #proof} wrote. Null unless each range lies in the one before. */
-  static @Nullable Capability read(Owner owner, ByteBuffer proof) {
+  public static @Nullable Capability read(Owner owner, boolean inFile, ByteBuffer proof) {
     int rangeBytes = proof.remaining() - Long.BYTES - SEAL_BYTES;
     if (rangeBytes <= 0
         || rangeBytes % (2 * Long.BYTES) != 0
@@ -85,7 +92,8 @@ public record Capability(Owner owner, long offer, List<Range> ranges, String sea
         return null;
       }
     }
-    return new Capability(owner, offer, List.copyOf(ranges), HexFormat.of().formatHex(seal));
+    return new Capability(
+        owner, inFile, offer, List.copyOf(ranges), HexFormat.of().formatHex(seal));
   }
 
   public long bytes() {
@@ -116,11 +124,12 @@ public record Capability(Owner owner, long offer, List<Range> ranges, String sea
     owner.id.write(out);
     out.writeLong(owner.host);
     out.writeLong(owner.pid);
+    out.writeBoolean(inFile);
     out.write(proof());
   }
 
   /** What the owner is shown: the offer, the seal and the ranges. */
-  byte[] proof() {
+  public byte[] proof() {
     ByteBuffer out = ByteBuffer.allocate(Long.BYTES + SEAL_BYTES + 2 * Long.BYTES * ranges.size());
     out.putLong(offer).put(HexFormat.of().parseHex(seal));
     ranges.forEach(range -> out.putLong(range.first).putLong(range.bytes));
@@ -128,7 +137,7 @@ public record Capability(Owner owner, long offer, List<Range> ranges, String sea
   }
 
   /** Whether this capability can have come from slicing the one for the whole offer. */
-  boolean descendsFrom(Capability whole) {
+  public boolean descendsFrom(Capability whole) {
     Capability expected = whole;
     for (Range range : ranges.subList(1, ranges.size())) {
       expected = expected.narrowed(range);
@@ -136,7 +145,7 @@ public record Capability(Owner owner, long offer, List<Range> ranges, String sea
     return MessageDigest.isEqual(expected.proof(), proof());
   }
 
-  long firstByte() {
+  public long firstByte() {
     return ranges.stream().mapToLong(Range::first).sum();
   }
 
@@ -147,6 +156,7 @@ public record Capability(Owner owner, long offer, List<Range> ranges, String sea
             ByteBuffer.allocate(2 * Long.BYTES).putLong(range.first).putLong(range.bytes).array());
     return new Capability(
         owner,
+        inFile,
         offer,
         Stream.concat(ranges.stream(), Stream.of(range)).toList(),
         HexFormat.of().formatHex(next, 0, SEAL_BYTES));

@@ -3,11 +3,11 @@ package io.parley.internal.cluster;
 import io.parley.internal.diagnostics.StallStore;
 import io.parley.internal.group.Failure;
 import io.parley.internal.group.Group;
-import io.parley.internal.layout.Layout;
+import io.parley.internal.link.Sessions;
 import io.parley.internal.net.Network;
 import io.parley.internal.rdma.Secrets;
 import io.parley.internal.request.Contexts;
-import io.parley.internal.request.Operation;
+import io.parley.internal.request.Survey;
 import io.parley.internal.runtime.ActorHost;
 import io.parley.internal.runtime.Endpoint;
 import io.parley.internal.runtime.Endpoints;
@@ -16,22 +16,28 @@ import io.parley.internal.settings.Settings;
 import io.parley.internal.util.Threads;
 import java.time.Duration;
 import java.util.Base64;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.pekko.Done;
+import org.apache.pekko.actor.Address;
 import org.apache.pekko.actor.CoordinatedShutdown;
 import org.apache.pekko.actor.typed.ActorRef;
 import org.apache.pekko.actor.typed.ActorSystem;
 import org.apache.pekko.actor.typed.Props;
 import org.apache.pekko.actor.typed.javadsl.Adapter;
-import org.apache.pekko.cluster.Cluster;
+import org.apache.pekko.util.ByteString;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -43,48 +49,42 @@ public final class ClusterNode {
   /** A roster with as many contacts must fit in one of Artery's frames. */
   public static final int MAX_GROUP_SIZE = 512;
 
-  static final Failure STOPPING = Failure.of("the actor system is shutting down");
+  public static final Failure STOPPING = Failure.of("the actor system is shutting down");
 
   private static final Logger LOG = LoggerFactory.getLogger(ClusterNode.class);
 
-  /** Carries a failure through a future, for the API to turn into one of its exceptions. */
-  public static final class Refusal extends RuntimeException {
-    private static final long serialVersionUID = 1;
+  /** After the application's own tasks, and while the cluster can still be reached. */
+  private static final String PHASE = CoordinatedShutdown.PhaseBeforeClusterShutdown();
 
-    public final transient Failure failure;
+  private static final Duration LONGEST_GOODBYES = Duration.ofMillis(400);
 
-    Refusal(Failure failure) {
-      super(failure.message(), null, false, false);
-      this.failure = failure;
-    }
-  }
+  public final NodeId id;
+  public final Settings settings;
 
-  /** A fetch under way. */
-  public record Started(Endpoint endpoint, Operation operation) {}
-
-  public final OpenOffers offers;
-  final NodeId id;
-  final Settings settings;
   final Pauses pauses;
-  private final ActorSystem<?> system;
-  private final Supplier<Network.Options> network;
-  private final int jobRank;
+  final Members members;
 
   /** What the other ranks of a job across hosts are waiting for. */
   final StallStore stalls = StallStore.inMemory();
 
+  private final ActorSystem<?> system;
+  private final Supplier<Network.Options> network;
+  private final int jobRank;
+  private final CompletableFuture<Services> services = new CompletableFuture<>();
   private final ActorRef<ControlActor.Command> control;
-  private final CompletableFuture<DataPlane> dataPlane = new CompletableFuture<>();
-  private final AtomicBoolean claimed = new AtomicBoolean();
   private final NodeBean bean = new NodeBean(this);
 
-  /** In an application's actor system. */
+  /** The latest try to start it, if any. Written under this object's lock. */
+  private volatile @Nullable CompletableFuture<DataPlane> dataPlane;
+
+  /** What the control actor is to complete, and cannot once its system has ended. */
+  private final Set<CompletableFuture<?>> awaited = ConcurrentHashMap.newKeySet();
+
+  private boolean stopped;
+  private String lastProblem = "";
+
+  /** In an application's actor system. Call {@link #serve} next. */
   public static ClusterNode embeddedIn(ActorSystem<?> system) {
-    if (!system.settings().classicSettings().HasCluster()) {
-      throw new IllegalStateException(
-          "Parley.get needs a cluster; set pekko.actor.provider = cluster, or use Parley.run for"
-              + " ranks in one JVM");
-    }
     Settings settings = Settings.of(system.settings().config());
     return new ClusterNode(
         system,
@@ -105,17 +105,25 @@ public final class ClusterNode {
     this.system = system;
     this.settings = settings;
     this.network = network;
-    this.id = NodeId.of(Cluster.get(system).selfUniqueAddress());
-    this.offers = new OpenOffers(id);
+    this.members = new Members(system);
+    this.id = members.identifySelf();
     this.control =
         system.systemActorOf(ControlActor.create(this), ControlActor.NAME, Props.empty());
+  }
+
+  public void serve(Services provided) {
+    services.complete(provided);
     CoordinatedShutdown shutdown = CoordinatedShutdown.get(system);
-    // After the application's own tasks, and while the cluster can still be reached.
-    String phase = CoordinatedShutdown.PhaseBeforeClusterShutdown();
-    Duration allowed = Duration.ofNanos(shutdown.timeout(phase).toNanos()).dividedBy(3);
-    shutdown.addTask(phase, "parley-stop", () -> stop(teardown -> teardown.close(allowed)));
+    Duration allowed = Duration.ofNanos(shutdown.timeout(PHASE).toNanos());
+    shutdown.addTask(
+        PHASE,
+        "parley-stop",
+        () ->
+            CompletableFuture.supplyAsync(
+                () -> shutDown(allowed), Thread.ofPlatform().name("parley-stop").daemon()::start));
     Adapter.toClassic(system)
-        .registerOnTermination((Runnable) () -> stop(Teardown::outlive).join());
+        .registerOnTermination(
+            (Runnable) () -> Threads.uninterrupted(() -> stop(Teardown::outlive)));
   }
 
   /** The rank is -1 for any. {@code founder} runs under the endpoint's lock. */
@@ -129,7 +137,7 @@ public final class ClusterNode {
               var outcome = new CompletableFuture<Rosters.Outcome>();
               endpoint.run(contexts::expect);
               var bid = new Control.Bid(id, group, Secrets.one(), size, rank, running.contact());
-              control.tell(new ControlActor.Join(running, bid, outcome::complete));
+              control.tell(new ControlActor.Join(bid, outcome::complete));
               return outcome
                   .thenApplyAsync(
                       ended ->
@@ -147,41 +155,81 @@ public final class ClusterNode {
             });
   }
 
-  public CompletionStage<Started> fetch(Capability capability, Layout into) {
-    return started()
-        .thenCompose(
-            running -> {
-              Supplier<Started> start =
-                  () -> new Started(running.endpoint, running.startFetch(capability, into));
-              if (running.knows(capability.owner().id())) {
-                return CompletableFuture.completedFuture(start.get());
-              }
-              var meeting = new CompletableFuture<@Nullable String>();
-              control.tell(new ControlActor.Meet(running, capability.owner(), meeting));
-              return meeting.thenApplyAsync(
-                  problem -> {
-                    if (problem != null) {
-                      throw new Refusal(
-                          new Failure(
-                              Failure.Kind.PEER_FAILED,
-                              -1,
-                              "its owner (" + capability.owner().id() + ") " + problem));
-                    }
-                    return start.get();
-                  },
-                  running.endpoint.driver()::callBack);
-            });
+  /**
+   * The peer of a session that the owner has agreed to. Completing the future gives the wait up.
+   *
+   * @param patient whether to wait for a node that the cluster finds unreachable
+   */
+  public CompletableFuture<Integer> meet(
+      DataPlane running, Capability.Owner owner, boolean patient) {
+    var peer = new CompletableFuture<Integer>();
+    int agreed = running.agreedPeerOf(owner.id());
+    if (agreed != Sessions.NO_PEER) {
+      peer.complete(agreed);
+    } else {
+      submit(owner.id().address(), new Meetings.Request(running, owner, patient, peer), peer);
+    }
+    return peer;
   }
 
-  /** Starts the data plane if need be. */
-  public void start(Consumer<DataPlane> then) {
-    CompletableFuture<?> _ = started().thenAccept(then);
+  /**
+   * Has another node's {@link Services#answer} take a request of a few kilobytes, once. The future
+   * completes in an actor, so nothing slow may depend on it.
+   *
+   * @param lane calls with an equal one are carried out in order
+   */
+  public CompletableFuture<ByteString> call(Address to, Object lane, ByteString request) {
+    var answer = new CompletableFuture<ByteString>();
+    submit(to, new Calls.Request(to, lane, request, answer), answer);
+    return answer;
   }
 
-  /** Does nothing unless the data plane is running. */
+  /** Starts the data plane if it is not running, as it is not after a failure to start. */
+  public synchronized CompletableFuture<DataPlane> started() {
+    CompletableFuture<DataPlane> latest = dataPlane;
+    if (stopped || running().filter(running -> running.endpoint.isClosed()).isPresent()) {
+      return CompletableFuture.failedFuture(new Refusal(STOPPING));
+    } else if (latest != null && !latest.isCompletedExceptionally()) {
+      return latest;
+    }
+    var attempt = new CompletableFuture<DataPlane>();
+    dataPlane = attempt;
+    Threads.daemon("parley-start", () -> startDataPlane(attempt));
+    return attempt;
+  }
+
+  public Optional<DataPlane> running() {
+    return Optional.ofNullable(dataPlane)
+        .filter(attempt -> attempt.state() == Future.State.SUCCESS)
+        .map(CompletableFuture::resultNow);
+  }
+
+  /** As {@code Communicator.counters()}, with those of the services. */
+  public Map<String, Long> counters() {
+    var counters = new TreeMap<>(services().counters());
+    running()
+        .map(running -> running.endpoint)
+        .ifPresent(
+            endpoint ->
+                counters.putAll(endpoint.locked(new Survey(endpoint.messenger())::counters)));
+    return counters;
+  }
+
+  /** The state of the channel to each node that this one has used. */
+  public Map<String, String> channelStates() {
+    return running().map(DataPlane::channelStates).orElse(Map.of());
+  }
+
+  /** Waits only while the node is being made. */
+  Services services() {
+    return services.join();
+  }
+
+  /** Does nothing unless the data plane is running or about to. */
   void whenStarted(Consumer<DataPlane> action) {
-    if (claimed.get()) {
-      CompletableFuture<?> _ = dataPlane.thenAccept(action);
+    CompletableFuture<DataPlane> attempt = dataPlane;
+    if (attempt != null) {
+      CompletableFuture<?> _ = attempt.thenAccept(action);
     }
   }
 
@@ -191,9 +239,8 @@ public final class ClusterNode {
       @Override
       public void post(int rank, byte[] stall) {
         stalls.post(rank, stall);
-        control.tell(
-            new ControlActor.Broadcast(
-                new Control.Stalled(id, rank, Base64.getEncoder().encodeToString(stall))));
+        CompletableFuture<Done> _ =
+            broadcast(new Control.Stalled(id, rank, Base64.getEncoder().encodeToString(stall)));
       }
 
       @Override
@@ -203,22 +250,74 @@ public final class ClusterNode {
     };
   }
 
-  Optional<DataPlane> running() {
-    return Optional.ofNullable(
-        dataPlane.state() == Future.State.SUCCESS ? dataPlane.resultNow() : null);
+  /**
+   * Tells every node that this one has closed in good order, since few may have a channel to it.
+   */
+  void announceLeaving(String cause) {
+    broadcast(new Control.Leaving(id, cause))
+        .completeOnTimeout(Done.done(), 1, TimeUnit.SECONDS)
+        .join();
   }
 
-  private CompletableFuture<DataPlane> started() {
-    if (running().filter(running -> running.endpoint.isClosed()).isPresent()) {
-      return CompletableFuture.failedFuture(new Refusal(STOPPING));
+  /** Blocks until the data plane has ended in this way. */
+  Done stop(Consumer<Teardown> how) {
+    CompletableFuture<DataPlane> last;
+    synchronized (this) {
+      stopped = true;
+      last = dataPlane;
     }
-    if (!claimed.getAndSet(true)) {
-      Threads.daemon("parley-start", this::startDataPlane);
+    control.tell(new ControlActor.Close());
+    awaited.forEach(outcome -> outcome.completeExceptionally(new Refusal(STOPPING)));
+    if (last != null && last.handle((_, failure) -> failure == null).join()) {
+      bean.unregister();
+      how.accept(last.join().endpoint.teardown());
     }
-    return dataPlane;
+    services().close();
+    return Done.done();
   }
 
-  private void startDataPlane() {
+  /** Transfers get all the time but for a moment, in which the node says goodbye. */
+  private Done shutDown(Duration allowed) {
+    Duration goodbyes = Collections.min(List.of(LONGEST_GOODBYES, allowed.dividedBy(10)));
+    long deadlineNs = System.nanoTime() + allowed.minus(goodbyes).toNanos();
+    control.tell(new ControlActor.Close());
+    CompletableFuture<Done> _ = broadcast(new Control.Closing(id));
+    services().drain(deadlineNs);
+    stop(
+        teardown ->
+            teardown.close(
+                Duration.ofNanos(Math.max(0, deadlineNs - System.nanoTime())),
+                goodbyes.dividedBy(2),
+                "pekko.coordinated-shutdown.phases." + PHASE + ".timeout"));
+    announceLeaving("has shut down");
+    return Done.done();
+  }
+
+  private CompletableFuture<Done> broadcast(Control message) {
+    var told = new CompletableFuture<Done>();
+    control.tell(new ControlActor.Broadcast(message, told));
+    return told;
+  }
+
+  private synchronized void submit(
+      Address to, ControlActor.Command request, CompletableFuture<?> outcome) {
+    if (stopped) {
+      outcome.completeExceptionally(new Refusal(STOPPING));
+    } else if (!to.equals(id.address()) && (to.hasLocalScope() || id.address().hasLocalScope())) {
+      outcome.completeExceptionally(
+          Refusal.peerFailed(
+              to
+                  + " cannot be reached from "
+                  + id
+                  + "; set pekko.actor.provider = cluster in both"));
+    } else {
+      awaited.add(outcome);
+      CompletableFuture<?> _ = outcome.whenComplete((_, _) -> awaited.remove(outcome));
+      control.tell(request);
+    }
+  }
+
+  private void startDataPlane(CompletableFuture<DataPlane> attempt) {
     try {
       var started =
           new DataPlane(
@@ -227,39 +326,17 @@ public final class ClusterNode {
               settings,
               network.get(),
               jobRank,
-              offers,
+              services(),
               pauses);
       bean.register();
-      dataPlane.complete(started);
+      attempt.complete(started);
     } catch (RuntimeException | LinkageError failure) {
-      LOG.error("Parley could not start", failure);
-      dataPlane.completeExceptionally(
-          new Refusal(Failure.of("Parley could not start: " + failure.getMessage(), failure)));
+      String problem = "Parley could not start: " + failure.getMessage();
+      if (!problem.equals(lastProblem)) {
+        lastProblem = problem;
+        LOG.error("Parley could not start, and will try again when it is next needed", failure);
+      }
+      attempt.completeExceptionally(new Refusal(Failure.of(problem, failure)));
     }
-  }
-
-  /**
-   * Tells every node that this one has closed in good order, since few may have a channel to it.
-   */
-  CompletableFuture<Done> announceLeaving() {
-    var told = new CompletableFuture<Done>();
-    control.tell(new ControlActor.Leave(told));
-    return told.completeOnTimeout(Done.done(), 1, TimeUnit.SECONDS);
-  }
-
-  CompletableFuture<Done> stop(Consumer<Teardown> how) {
-    control.tell(new ControlActor.Stop());
-    if (!claimed.getAndSet(true)) {
-      dataPlane.completeExceptionally(new Refusal(STOPPING));
-    }
-    return dataPlane.handleAsync(
-        (running, _) -> {
-          if (running != null) {
-            bean.unregister();
-            how.accept(running.endpoint.teardown());
-          }
-          return Done.done();
-        },
-        Thread.ofPlatform().name("parley-stop").daemon()::start);
   }
 }

@@ -122,6 +122,7 @@ public final class ClusterRank {
 
   private static Rank join(
       Assignment assignment, InetAddress found, ActorSystem<?> system, ClusterNode node) {
+    node.serve(Services.NONE);
     try {
       return node.join(
               "world",
@@ -141,7 +142,7 @@ public final class ClusterRank {
           .join();
     } catch (CompletionException failure) {
       Throwable cause = requireNonNull(failure.getCause());
-      node.stop(Teardown::close).join();
+      node.stop(Teardown::close);
       String hint = hint(assignment, found, Cluster.get(system).state().members().size() <= 1);
       throw new JobFailure(
           assignment + " could not join its job: " + cause.getMessage() + hint, cause);
@@ -169,7 +170,7 @@ public final class ClusterRank {
 
   /** Artery flushes as it ends, so the others hear that this rank left in good order. */
   private static void leave(ClusterNode node, ActorSystem<?> system) {
-    node.announceLeaving().join();
+    node.announceLeaving("has closed its communicator");
     system.terminate();
     system
         .getWhenTerminated()

@@ -1,76 +1,75 @@
 package io.parley.internal.cluster;
 
-import io.parley.internal.host.ThisHost;
-import io.parley.internal.linux.Processes;
-import io.parley.internal.net.PeerTimeout;
 import io.parley.internal.rdma.Secrets;
+import io.parley.internal.util.Threads;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Base64;
-import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.apache.pekko.Done;
+import org.apache.pekko.actor.Address;
+import org.apache.pekko.actor.typed.ActorRef;
 import org.apache.pekko.actor.typed.Behavior;
 import org.apache.pekko.actor.typed.SupervisorStrategy;
 import org.apache.pekko.actor.typed.javadsl.ActorContext;
 import org.apache.pekko.actor.typed.javadsl.Adapter;
 import org.apache.pekko.actor.typed.javadsl.Behaviors;
-import org.apache.pekko.cluster.Cluster;
 import org.apache.pekko.cluster.ClusterEvent;
-import org.apache.pekko.cluster.Member;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A node's one actor on the control plane: it meets nodes, forms groups, and follows the cluster.
+ * A node's one actor on the control plane: it meets nodes, forms groups, carries calls, and follows
+ * the cluster.
  */
 public final class ControlActor implements Rosters.Surroundings {
   static final String NAME = "parley";
 
   /** What it can be told. */
   public sealed interface Command
-      permits Control, Join, Meet, Event, Tick, Stop, Leave, Broadcast {}
+      permits Control, Calls.Request, Meetings.Request, Join, Event, Tick, Close, Broadcast {}
 
-  record Join(DataPlane dataPlane, Control.Bid bid, Consumer<Rosters.Outcome> onOutcome)
-      implements Command {}
+  record Join(Control.Bid bid, Consumer<Rosters.Outcome> onOutcome) implements Command {}
 
-  /** Completes with null once the data plane knows the node, or with why it never will. */
-  record Meet(
-      DataPlane dataPlane, Capability.Owner node, CompletableFuture<@Nullable String> problem)
-      implements Command {}
+  /** The node has begun to shut down, and forms no more groups. */
+  record Close() implements Command {}
 
-  record Stop() implements Command {}
-
-  record Broadcast(Control message) implements Command {}
-
-  record Leave(CompletableFuture<Done> told) implements Command {}
+  record Broadcast(Control message, CompletableFuture<Done> told) implements Command {}
 
   private record Event(ClusterEvent.ClusterDomainEvent event) implements Command {}
 
   private record Tick() implements Command {}
 
-  private record Meeting(Meet request, PeerTimeout limit) {}
-
   private final ClusterNode node;
-  private final ActorContext<Command> context;
-  private final Cluster cluster;
+  private final org.apache.pekko.actor.ActorSystem system;
+  private final ActorRef<Command> self;
+  private final Members members;
   private final Rosters rosters;
   private final Verdicts verdicts;
-  private final List<Meeting> meetings = new ArrayList<>();
-  private boolean stopping;
+  private final Meetings meetings;
+  private final Calls calls;
+  private final Answers answers;
+  private boolean closing;
 
   private ControlActor(ClusterNode node, ActorContext<Command> context) {
     this.node = node;
-    this.context = context;
-    this.cluster = Cluster.get(context.getSystem());
+    this.system = Adapter.toClassic(context.getSystem());
+    this.self = context.getSelf();
+    this.members = node.members;
     this.rosters = new Rosters(node.id, node.settings.joinTimeout, this);
-    this.verdicts = new Verdicts(node.settings.peerTimeout, this::onVerdict);
-    cluster.subscribe(
-        Adapter.toClassic(
-            context.messageAdapter(ClusterEvent.ClusterDomainEvent.class, Event::new)),
-        ClusterEvent.initialStateAsEvents(),
-        ClusterEvent.MemberRemoved.class,
-        ClusterEvent.ReachabilityEvent.class);
+    this.verdicts =
+        new Verdicts(
+            node.settings.peerTimeout,
+            this::onVerdict,
+            back -> node.whenStarted(dataPlane -> dataPlane.returned(back)));
+    this.meetings = new Meetings(node, verdicts, this::send);
+    this.calls = new Calls(node.id, node.settings.peerTimeout, this::send);
+    this.answers =
+        new Answers(
+            node.id,
+            (caller, request) -> node.services().answer(caller, request),
+            this::send,
+            Threads.virtual("parley-answer"));
+    members.subscribe(context.messageAdapter(ClusterEvent.ClusterDomainEvent.class, Event::new));
   }
 
   static Behavior<Command> create(ClusterNode node) {
@@ -90,22 +89,17 @@ public final class ControlActor implements Rosters.Surroundings {
                 }));
   }
 
-  /** Any thread may call this. */
   @Override
   public void tell(NodeId to, Control message) {
-    Adapter.toClassic(context.getSystem())
-        .actorSelection(to.address() + "/system/" + NAME)
-        .tell(message, org.apache.pekko.actor.ActorRef.noSender());
+    send(to.address(), message);
   }
 
   @Override
   public void tellAll(Control message) {
-    for (Member member : cluster.state().getMembers()) {
-      NodeId other = NodeId.of(member.uniqueAddress());
-      if (!other.equals(node.id) && verdicts.on(other) == null) {
-        tell(other, message);
-      }
-    }
+    members
+        .all()
+        .filter(other -> !other.equals(node.id) && verdicts.on(other) == null)
+        .forEach(other -> tell(other, message));
   }
 
   @Override
@@ -118,121 +112,109 @@ public final class ControlActor implements Rosters.Surroundings {
     return Secrets.one();
   }
 
+  /** Any thread may call this. */
+  private void send(Address to, Control message) {
+    if (to.equals(node.id.address())) {
+      self.tell(message);
+    } else {
+      system
+          .actorSelection(to + "/system/" + NAME)
+          .tell(message, org.apache.pekko.actor.ActorRef.noSender());
+    }
+  }
+
   private void handle(Command command, long nowNs) {
     switch (command) {
-      case Join join -> rosters.join(join.bid, nowNs, join.onOutcome);
-      case Meet meet -> {
-        var meeting = new Meeting(meet, new PeerTimeout(node.settings.peerTimeout, () -> false));
-        if (!pursue(meeting)) {
-          meetings.add(meeting);
-        }
+      case Join join -> {
+        // First, so that no member makes the group with a session that is cut here.
+        redial();
+        rosters.join(join.bid, nowNs, join.onOutcome);
       }
+      case Meetings.Request request -> {
+        NodeId owner = request.owner().id();
+        if (verdicts.on(owner) != null && members.isReachable(owner)) {
+          verdicts.lift(owner);
+        }
+        meetings.start(request);
+      }
+      case Calls.Request request -> calls.start(request);
       case Control message -> receive(message, nowNs);
-      case Event(var event) -> {
-        verdicts.hear(event);
-        if (event instanceof ClusterEvent.ReachableMember back) {
-          rejectIfDead(NodeId.of(back.member().uniqueAddress()));
-        }
-      }
+      case Event(var event) -> verdicts.hear(event);
       case Tick _ -> {
         node.pauses.beat();
-        verdicts.tick(Rosters.TICK_NS, other -> hears(other) || node.pauses.isPaused(other));
+        verdicts.tick(
+            Rosters.TICK_NS, other -> members.hears(other) || node.pauses.isPaused(other));
+        redial();
         rosters.tick(nowNs);
-        meetings.removeIf(meeting -> pursue(meeting));
+        calls.tick(Rosters.TICK_NS, this::verdictAt);
       }
-      case Leave(var told) -> {
-        tellAll(new Control.Leaving(node.id));
+      case Broadcast(var message, var told) -> {
+        tellAll(message);
         told.complete(Done.done());
       }
-      case Broadcast(var message) -> tellAll(message);
-      case Stop _ -> stopping = true;
+      case Close _ -> closing = true;
     }
-    if (stopping) {
+    if (closing) {
       rosters.failAll(ClusterNode.STOPPING);
-      meetings.forEach(
-          meeting ->
-              meeting.request.problem.complete(
-                  "cannot be reached: " + ClusterNode.STOPPING.message()));
-      meetings.clear();
     }
+  }
+
+  /** Null if a member without a verdict is there now. */
+  private Verdicts.@Nullable Verdict verdictAt(Address address) {
+    return members
+            .all()
+            .anyMatch(member -> member.address().equals(address) && verdicts.on(member) == null)
+        ? null
+        : verdicts.latestAt(address);
+  }
+
+  private void redial() {
+    node.running()
+        .filter(dataPlane -> !dataPlane.endpoint.isClosed())
+        .ifPresent(dataPlane -> meetings.pursue(dataPlane, members::contains));
   }
 
   private void receive(Control message, long nowNs) {
     NodeId from = message.from();
-    if (!(message instanceof Control.DeclaredDead) && rejectIfDead(from)) {
+    verdicts.lift(from);
+    Verdicts.Verdict verdict = verdicts.on(from);
+    if (verdict != null) {
+      if (verdict.dead() && !(message instanceof Control.DeclaredDead)) {
+        tell(from, new Control.DeclaredDead(node.id, verdict.cause()));
+      }
       return;
     }
     switch (message) {
       case Control.AboutGroup about -> rosters.receive(about, nowNs);
-      case Control.Leaving _ ->
-          verdicts.give(new Verdicts.Verdict(from, false, "has closed its communicator"));
+      case Control.Closing _ -> node.whenStarted(dataPlane -> dataPlane.noteLeaving(from));
+      case Control.Leaving leaving ->
+          verdicts.give(new Verdicts.Verdict(from, false, leaving.cause()));
       case Control.Stalled stalled ->
           node.stalls.post(stalled.rank(), Base64.getDecoder().decode(stalled.stall()));
       case Control.DeclaredDead declared ->
-          verdicts.give(
-              new Verdicts.Verdict(
-                  from, true, "has given this node up, which " + declared.cause()));
-      case Control.Hello hello ->
-          node.start(
-              dataPlane -> {
-                if (hello.wantedUid() == node.id.uid()) {
-                  dataPlane.introduce(from, hello.contact());
-                }
-                tell(from, new Control.Welcome(node.id, dataPlane.contact()));
-              });
-      case Control.Welcome welcome -> {
-        for (Meeting meeting : List.copyOf(meetings)) {
-          NodeId wanted = meeting.request.node.id();
-          if (wanted.equals(from)) {
-            meeting.request.dataPlane.introduce(from, welcome.contact());
-            meeting.request.problem.complete(null);
-            meetings.remove(meeting);
-          } else if (wanted.address().equals(from.address())) {
-            meeting.request.problem.complete("was restarted");
-            meetings.remove(meeting);
-          }
-        }
-      }
+          verdicts.give(new Verdicts.Verdict(from, true, DataPlane.GAVE_UP + declared.cause()));
+      case Control.Hello hello -> meetings.onHello(hello);
+      case Control.Welcome welcome -> meetings.onWelcome(welcome);
+      case Control.Unavailable unavailable -> meetings.onUnavailable(unavailable);
+      case Control.Call call -> answers.receive(call);
+      case Control.Working working -> calls.hear(from, working.id(), null);
+      case Control.Reply reply ->
+          calls.hear(from, reply.id(), call -> call.complete(reply.answer()));
+      case Control.Rejection rejection ->
+          calls.hear(
+              from,
+              rejection.id(),
+              call -> call.completeExceptionally(new Refusal(rejection.failure())));
     }
-  }
-
-  private boolean hears(NodeId other) {
-    var detector = cluster.failureDetector();
-    return detector.isMonitoring(other.address()) && detector.isAvailable(other.address());
-  }
-
-  /** Returns whether the meeting is over. */
-  private boolean pursue(Meeting meeting) {
-    Capability.Owner wanted = meeting.request.node;
-    Verdicts.Verdict verdict = verdicts.on(wanted.id());
-    String problem = null;
-    if (verdict != null) {
-      problem = verdict.cause();
-    } else if (wanted.host() == ThisHost.id() && Processes.hasExited(wanted.pid())) {
-      problem = "died: its process, " + wanted.pid() + ", is gone";
-    } else if (meeting.limit.hasRunOut()) {
-      problem =
-          "did not answer for "
-              + node.settings.peerTimeout.toMillis()
-              + " ms (parley.peer-timeout)";
-    } else {
-      tell(
-          wanted.id(),
-          new Control.Hello(node.id, meeting.request.dataPlane.contact(), wanted.id().uid()));
-    }
-    return problem != null && meeting.request.problem.complete(problem);
-  }
-
-  private boolean rejectIfDead(NodeId other) {
-    Verdicts.Verdict verdict = verdicts.on(other);
-    if (verdict != null) {
-      tell(other, new Control.DeclaredDead(node.id, verdict.cause()));
-    }
-    return verdict != null;
   }
 
   private void onVerdict(Verdicts.Verdict verdict) {
     rosters.lost(verdict.node());
+    calls.lost(verdict);
+    if (verdict.isFinal()) {
+      answers.forget(verdict.node());
+    }
     node.whenStarted(dataPlane -> dataPlane.departed(verdict));
+    node.services().onVerdict(verdict.node());
   }
 }

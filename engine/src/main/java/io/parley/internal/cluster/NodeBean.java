@@ -1,9 +1,7 @@
 package io.parley.internal.cluster;
 
-import io.parley.internal.request.Survey;
 import java.lang.management.ManagementFactory;
 import java.util.Map;
-import java.util.TreeMap;
 import javax.management.JMException;
 import javax.management.ObjectName;
 import org.jspecify.annotations.Nullable;
@@ -23,18 +21,12 @@ final class NodeBean implements NodeMXBean {
 
   @Override
   public Map<String, Long> getCounters() {
-    var counters = new TreeMap<>(Map.of("offers.open", (long) node.offers.count()));
-    node.running()
-        .map(dataPlane -> dataPlane.endpoint)
-        .ifPresent(
-            endpoint ->
-                counters.putAll(endpoint.locked(new Survey(endpoint.messenger())::counters)));
-    return counters;
+    return node.counters();
   }
 
   @Override
   public Map<String, String> getChannels() {
-    return node.running().map(DataPlane::channelStates).orElse(Map.of());
+    return node.channelStates();
   }
 
   synchronized void register() {

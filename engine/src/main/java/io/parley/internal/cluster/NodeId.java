@@ -15,7 +15,7 @@ public record NodeId(Address address, long uid) implements Comparable<NodeId> {
     return new NodeId(unique.address(), unique.longUid());
   }
 
-  static NodeId read(DataInput in) throws IOException {
+  public static NodeId read(DataInput in) throws IOException {
     String address = in.readUTF();
     try {
       return new NodeId(AddressFromURIString.parse(address), in.readLong());
@@ -24,7 +24,7 @@ public record NodeId(Address address, long uid) implements Comparable<NodeId> {
     }
   }
 
-  void write(DataOutput out) throws IOException {
+  public void write(DataOutput out) throws IOException {
     out.writeUTF(address.toString());
     out.writeLong(uid);
   }

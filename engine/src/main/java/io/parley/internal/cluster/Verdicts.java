@@ -5,32 +5,61 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import org.apache.pekko.actor.Address;
 import org.apache.pekko.cluster.ClusterEvent;
 import org.apache.pekko.cluster.MemberStatus;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Turns the cluster's events into verdicts on nodes. Being unreachable is none, until it has lasted
- * for the peer timeout; so no downing provider is needed. A verdict is final.
+ * for the peer timeout; so no downing provider is needed. That verdict is lifted when the node is
+ * heard from again, and any other is final.
  */
 final class Verdicts {
   static final int REMEMBERED = 4096;
 
   /** {@code cause} follows the node's name in a sentence. */
-  record Verdict(NodeId node, boolean dead, String cause) {}
+  record Verdict(NodeId node, boolean dead, boolean isFinal, String cause) {
+    Verdict(NodeId node, boolean dead, String cause) {
+      this(node, dead, true, cause);
+    }
+  }
 
   private final Duration timeout;
   private final Consumer<Verdict> onVerdict;
+  private final Consumer<NodeId> onLifted;
   private final Map<NodeId, Long> unreachableNs = new HashMap<>();
   private final Map<NodeId, Verdict> given = new Recent<>(REMEMBERED);
 
-  Verdicts(Duration timeout, Consumer<Verdict> onVerdict) {
+  Verdicts(Duration timeout, Consumer<Verdict> onVerdict, Consumer<NodeId> onLifted) {
     this.timeout = timeout;
     this.onVerdict = onVerdict;
+    this.onLifted = onLifted;
   }
 
   @Nullable Verdict on(NodeId node) {
     return given.get(node);
+  }
+
+  @Nullable Verdict latestAt(Address address) {
+    return given.values().stream()
+        .filter(verdict -> verdict.node.address().equals(address))
+        .reduce((_, later) -> later)
+        .orElse(null);
+  }
+
+  boolean isUnreachable(NodeId node) {
+    return unreachableNs.containsKey(node);
+  }
+
+  /** The node is reachable, as far as this one can tell. */
+  void lift(NodeId node) {
+    Verdict verdict = given.get(node);
+    if (verdict != null && !verdict.isFinal) {
+      given.remove(node);
+      unreachableNs.replace(node, 0L);
+      onLifted.accept(node);
+    }
   }
 
   void hear(ClusterEvent.ClusterDomainEvent event) {
@@ -42,7 +71,9 @@ final class Verdicts {
     } else if (event instanceof ClusterEvent.UnreachableMember unreachable) {
       unreachableNs.putIfAbsent(NodeId.of(unreachable.member().uniqueAddress()), 0L);
     } else if (event instanceof ClusterEvent.ReachableMember reachable) {
-      unreachableNs.remove(NodeId.of(reachable.member().uniqueAddress()));
+      NodeId node = NodeId.of(reachable.member().uniqueAddress());
+      unreachableNs.remove(node);
+      lift(node);
     }
   }
 
@@ -63,14 +94,19 @@ final class Verdicts {
                     new Verdict(
                         node,
                         true,
+                        false,
                         "was unreachable for " + timeout.toMillis() + " ms (parley.peer-timeout)"));
               }
             });
   }
 
   void give(Verdict verdict) {
-    unreachableNs.remove(verdict.node);
-    if (given.putIfAbsent(verdict.node, verdict) == null) {
+    Verdict standing = given.get(verdict.node);
+    if (verdict.isFinal) {
+      unreachableNs.remove(verdict.node);
+    }
+    if (standing == null || (verdict.isFinal && !standing.isFinal)) {
+      given.put(verdict.node, verdict);
       onVerdict.accept(verdict);
     }
   }

@@ -4,6 +4,7 @@ import io.parley.internal.linux.Processes;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Declares a rank dead, on the board, when its process is gone or shows no sign of life. */
 final class HeartbeatMonitor {
@@ -16,6 +17,10 @@ final class HeartbeatMonitor {
   private final int self;
   private final Duration timeout;
   private final List<Liveness> ranks;
+
+  /** Why it has given a rank up. An outsider's verdict is only its own, so it posts none. */
+  @Nullable String silence;
+
   private long lastRoundNs = System.nanoTime();
 
   HeartbeatMonitor(JobBoard board, int self, int size, Duration timeout) {
@@ -58,8 +63,10 @@ final class HeartbeatMonitor {
     if (liveness.silentNs() > 0 && Processes.hasExited(board.pid(rank))) {
       board.declareDead(rank, "died: its process, " + board.pid(rank) + ", is gone");
     } else if (liveness.silentNs() > timeout.toNanos()) {
-      board.declareSilent(
-          rank, "showed no sign of life for " + timeout.toMillis() + " ms (parley.peer-timeout)");
+      silence = "showed no sign of life for " + timeout.toMillis() + " ms (parley.peer-timeout)";
+      if (self != OUTSIDER) {
+        board.declareSilent(rank, silence);
+      }
     }
   }
 }

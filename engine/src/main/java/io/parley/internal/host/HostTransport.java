@@ -7,6 +7,7 @@ import io.parley.internal.link.Departure;
 import io.parley.internal.link.Doorbell;
 import io.parley.internal.link.Link;
 import io.parley.internal.link.LinkException;
+import io.parley.internal.net.LinkIds;
 import io.parley.internal.net.ListenAddress;
 import io.parley.internal.net.Network;
 import io.parley.internal.rdma.Secrets;
@@ -30,7 +31,8 @@ import java.util.SequencedSet;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.function.BooleanSupplier;
-import java.util.function.Consumer;
+import java.util.function.IntConsumer;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.agrona.CloseHelper;
 import org.jspecify.annotations.Nullable;
@@ -61,17 +63,20 @@ public final class HostTransport implements WakingTransport {
   private static final String LONG_GONE = "has gone, and been forgotten";
 
   /**
-   * A peer, as the control plane knows it.
+   * A session with a node, as the control plane knows it.
    *
    * @param isPaused whether it is known to be unable to answer for now. Any thread may ask
-   * @param onForgotten takes its departure when its number goes out of use, and must not block
+   * @param onForgotten takes its number when that goes out of use, and must not block
    */
   public record Introduction(
-      String name, Contact contact, BooleanSupplier isPaused, Consumer<Departure> onForgotten) {}
+      String name,
+      Contact contact,
+      int session,
+      BooleanSupplier isPaused,
+      IntConsumer onForgotten) {}
 
   private static final class Peer {
-    /** Names it on links. */
-    final int id;
+    final LinkIds ids;
 
     final String name;
     final Callable<Optional<ListenAddress>> address;
@@ -86,12 +91,22 @@ public final class HostTransport implements WakingTransport {
     @Nullable HeartbeatMonitor monitor;
 
     BooleanSupplier isPaused = () -> false;
-    Consumer<Departure> onForgotten = _ -> {};
+    IntConsumer onForgotten = _ -> {};
     long host;
+
+    /** The verdict on it. */
     @Nullable Departure departure;
 
-    Peer(int id, String name, Callable<Optional<ListenAddress>> address) {
-      this.id = id;
+    /** Set once its node has been heard from in a later session. */
+    @Nullable Departure superseded;
+
+    boolean leaving;
+
+    /** Whether it has shut down or its process has ended, as its host shows. */
+    boolean stopped;
+
+    Peer(LinkIds ids, String name, Callable<Optional<ListenAddress>> address) {
+      this.ids = ids;
       this.name = name;
       this.address = address;
     }
@@ -142,7 +157,7 @@ public final class HostTransport implements WakingTransport {
       int termBytes =
           MemoryBudget.termBytes(room, placement.size(), settings.link, settings.termBytes);
       boolean forced = settings.link.forcesNetwork();
-      this.ipc = forced ? null : own(new IpcNode(self, driver, termBytes));
+      this.ipc = forced ? null : own(new IpcNode(driver, termBytes));
       this.network =
           forced
               ? own(LoopbackNetwork.open(placement, settings, termBytes, board.doorbell(self)))
@@ -155,10 +170,14 @@ public final class HostTransport implements WakingTransport {
     this.doorbell = network == null ? board.doorbell(self) : network.doorbell();
     for (int number = 0; number < placement.size(); number++) {
       int rank = number;
-      var peer = new Peer(rank, "rank " + rank, () -> LoopbackNetwork.find(placement, rank));
+      var peer =
+          new Peer(
+              LinkIds.of(self, rank, 0),
+              "rank " + rank,
+              () -> LoopbackNetwork.find(placement, rank));
       peer.isPaused = () -> monitor.missesHeartbeatOf(rank);
       if (ipc != null) {
-        peer.neighbour = neighbour(rank, directory.resolve("rank-" + rank), board, rank);
+        peer.neighbour = neighbour(peer.ids, directory.resolve("rank-" + rank), board, rank);
         peer.slots = board.slotsOf(rank);
       }
       present.add(add(peer));
@@ -175,7 +194,7 @@ public final class HostTransport implements WakingTransport {
     try {
       Path driver = MemoryBudget.roomForDriver(directory, "aeron");
       this.board = own(JobBoard.open(directory, 1));
-      this.ipc = own(new IpcNode(id, driver, settings.termBytes));
+      this.ipc = own(new IpcNode(driver, settings.termBytes));
       this.network =
           own(
               new Network(
@@ -196,7 +215,7 @@ public final class HostTransport implements WakingTransport {
     }
     this.monitor = new HeartbeatMonitor(board, self, 1, settings.peerTimeout);
     this.doorbell = network.doorbell();
-    var own = new Peer(id, name, Optional::empty);
+    var own = new Peer(LinkIds.of(id, id, 0), name, Optional::empty);
     own.slots = contact.sharesMemory() ? board.slotsOf(self) : null;
     own.host = contact.host();
     add(own);
@@ -211,7 +230,11 @@ public final class HostTransport implements WakingTransport {
   /** Tells a node of another, and returns the new peer's number. */
   public int introduce(Introduction introduction) {
     Contact other = introduction.contact;
-    var peer = new Peer(other.id(), introduction.name, () -> Optional.of(other.listenAddress()));
+    var peer =
+        new Peer(
+            LinkIds.of(contact().id(), other.id(), introduction.session),
+            introduction.name,
+            () -> Optional.of(other.listenAddress()));
     peer.isPaused = introduction.isPaused;
     peer.onForgotten = introduction.onForgotten;
     peer.host = other.host();
@@ -225,10 +248,11 @@ public final class HostTransport implements WakingTransport {
         peer.monitor = watching;
         peer.isPaused = () -> watching.missesHeartbeatOf(0);
         if (contact().sharesMemory() && other.sharesMemory()) {
-          peer.neighbour = neighbour(other.id(), Path.of(other.directory(), "aeron"), theirs, 0);
+          peer.neighbour = neighbour(peer.ids, Path.of(other.directory(), "aeron"), theirs, 0);
           peer.slots = theirs.slotsOf(0);
         }
       } catch (UncheckedIOException _) {
+        peer.stopped = true;
         declareGone(number, true, "has stopped: its directory " + other.directory() + " is gone");
       }
     }
@@ -242,6 +266,35 @@ public final class HostTransport implements WakingTransport {
       peer.departure = new Departure(number, dead, "(" + peer.name + ") " + cause);
       doorbell.ring();
     }
+  }
+
+  /** Ends a session whose node lives on. That is no verdict. */
+  public void supersede(int number, String cause) {
+    Peer peer = peers.get(number);
+    if (peer != null && peer.superseded == null) {
+      peer.superseded = Departure.died(number, "(" + peer.name + ") " + cause);
+      doorbell.ring();
+    }
+  }
+
+  public void noteLeaving(int number) {
+    Optional.ofNullable(peers.get(number)).ifPresent(peer -> peer.leaving = true);
+  }
+
+  /** Whether no later session can follow this peer's. */
+  public boolean hasStopped(int number) {
+    Departure _ = departureOf(number);
+    return holds(number, peer -> peer.stopped);
+  }
+
+  @Override
+  public boolean isLeaving(int number) {
+    return holds(number, peer -> peer.leaving);
+  }
+
+  @Override
+  public boolean hasOutlivedLink(int number) {
+    return holds(number, peer -> peer.superseded != null);
   }
 
   @Override
@@ -315,7 +368,7 @@ public final class HostTransport implements WakingTransport {
     }
     return peer.neighbour != null
         ? requireNonNull(ipc).connect(peer.neighbour)
-        : requireNonNull(network).connect(peer.id, peer.address, peer.isPaused);
+        : requireNonNull(network).connect(peer.ids, peer.address, peer.isPaused);
   }
 
   @Override
@@ -330,6 +383,7 @@ public final class HostTransport implements WakingTransport {
     Departure posted =
         peer.departure != null || peer.monitor == null ? null : peer.monitor.board.departureOf(0);
     if (posted != null) {
+      peer.stopped = true;
       declareGone(number, posted.dead(), posted.dead() ? posted.cause() : "has shut down");
     }
     return peer.departure;
@@ -346,7 +400,7 @@ public final class HostTransport implements WakingTransport {
     // is missed.
     List<Departure> departures = new ArrayList<>(0);
     for (Iterator<Integer> each = present.iterator(); each.hasNext(); ) {
-      Departure departure = departureOf(each.next());
+      Departure departure = endOf(each.next());
       if (departure != null) {
         each.remove();
         gone.add(departure.peer());
@@ -386,19 +440,28 @@ public final class HostTransport implements WakingTransport {
     int number = nextNumber;
     nextNumber = Math.incrementExact(number);
     peers.put(number, peer);
-    numbersById.put(peer.id, number);
+    numbersById.put(peer.ids.theirs(), number);
     return number;
   }
 
+  private boolean holds(int number, Predicate<Peer> condition) {
+    Peer peer = peers.get(number);
+    return peer != null && condition.test(peer);
+  }
+
+  private @Nullable Departure endOf(int number) {
+    Departure verdict = departureOf(number);
+    return verdict != null ? verdict : requireNonNull(peers.get(number)).superseded;
+  }
+
   private void watchNodes(long nowNs) {
-    Departure own = board.departureOf(self);
     for (int number : present) {
-      if (own != null) {
-        declareGone(number, true, "has given this node up, which " + own.cause());
-      }
       HeartbeatMonitor watching = requireNonNull(peers.get(number)).monitor;
       if (watching != null) {
         watching.watch(nowNs);
+        if (watching.silence != null) {
+          declareGone(number, true, watching.silence);
+        }
       }
     }
   }
@@ -426,17 +489,17 @@ public final class HostTransport implements WakingTransport {
     for (Iterator<Integer> each = gone.iterator(); gone.size() > REMEMBERED && each.hasNext(); ) {
       int number = each.next();
       Peer peer = requireNonNull(peers.get(number));
-      if (!requireNonNull(ipc).isLinkedTo(peer.id)
-          && !requireNonNull(network).isLinkedTo(peer.id)) {
+      if (!requireNonNull(ipc).isLinkedTo(peer.ids.theirs())
+          && !requireNonNull(network).isLinkedTo(peer.ids.theirs())) {
         each.remove();
         peers.remove(number);
-        if (numbersById.remove(peer.id, number)) {
-          release(peer.id);
+        if (numbersById.remove(peer.ids.theirs(), number)) {
+          release(peer.ids.theirs());
         }
         if (peer.monitor != null) {
           peer.monitor.board.close();
         }
-        peer.onForgotten.accept(requireNonNull(peer.departure));
+        peer.onForgotten.accept(number);
         listener.forgotten(number);
       }
     }
@@ -456,7 +519,8 @@ public final class HostTransport implements WakingTransport {
     }
   }
 
-  private static IpcNode.Neighbour neighbour(int id, Path driver, JobBoard board, int slot) {
-    return new IpcNode.Neighbour(id, driver, () -> board.isRunning(slot), board.doorbell(slot));
+  private static IpcNode.Neighbour neighbour(LinkIds ids, Path driver, JobBoard board, int slot) {
+    return new IpcNode.Neighbour(
+        ids.theirs(), ids.own(), driver, () -> board.isRunning(slot), board.doorbell(slot));
   }
 }

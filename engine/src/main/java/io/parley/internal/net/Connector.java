@@ -53,7 +53,10 @@ final class Connector implements AutoCloseable {
   private final Thread listening;
   private final Map<Integer, CompletableFuture<Connection>> connections = new HashMap<>();
   private final Queue<Integer> arrivals = new ConcurrentLinkedQueue<>();
-  private final Set<Integer> calling = new HashSet<>();
+
+  /** For each peer that this end is calling, its own id on that link. */
+  private final Map<Integer, Integer> calling = new HashMap<>();
+
   private final Set<Integer> answering = new HashSet<>();
 
   /** Sockets in a handshake, oldest first, with whether the other end called. */
@@ -83,12 +86,12 @@ final class Connector implements AutoCloseable {
 
   /** Cancel the result to stop trying. {@code theirs} is empty until the peer listens. */
   synchronized CompletableFuture<Connection> connectionTo(
-      int peer, Callable<Optional<ListenAddress>> theirs, BooleanSupplier isPaused) {
-    CompletableFuture<Connection> connection = futureOf(peer);
+      LinkIds ids, Callable<Optional<ListenAddress>> theirs, BooleanSupplier isPaused) {
+    CompletableFuture<Connection> connection = futureOf(ids.theirs());
     if (!connection.isDone()) {
       Thread.ofVirtual()
           .name("parley-call")
-          .start(() -> keepCalling(peer, theirs, isPaused, connection));
+          .start(() -> keepCalling(ids, theirs, isPaused, connection));
     }
     return connection;
   }
@@ -102,7 +105,7 @@ final class Connector implements AutoCloseable {
   synchronized boolean reserve(int peer) {
     return !closed
         && !isSettled(peer)
-        && !(calling.contains(peer) && self < peer)
+        && calling.getOrDefault(peer, peer) >= peer
         && answering.add(peer);
   }
 
@@ -179,7 +182,7 @@ final class Connector implements AutoCloseable {
   }
 
   private void keepCalling(
-      int peer,
+      LinkIds ids,
       Callable<Optional<ListenAddress>> theirs,
       BooleanSupplier isPaused,
       CompletableFuture<Connection> connection) {
@@ -197,7 +200,7 @@ final class Connector implements AutoCloseable {
           PeerTimeout all = trying;
           var attempt = new PeerTimeout(attemptLimit, isPaused);
           call(
-              peer,
+              ids,
               target,
               () -> {
                 boolean _ = all.hasRunOut(); // It counts only while it is asked.
@@ -207,7 +210,7 @@ final class Connector implements AutoCloseable {
       } catch (Exception failure) {
         if (failure instanceof Handshake.Incompatible || trying.hasRunOut()) {
           giveUp(
-              peer,
+              ids.theirs(),
               connection,
               new LinkException(
                   "no connection to " + target + " from " + listenAddress.host() + " could be made",
@@ -219,7 +222,8 @@ final class Connector implements AutoCloseable {
     }
   }
 
-  private void call(int peer, ListenAddress target, BooleanSupplier isOverdue) throws IOException {
+  private void call(LinkIds ids, ListenAddress target, BooleanSupplier isOverdue)
+      throws IOException {
     if (target.tls() != listenAddress.tls()) {
       throw new Handshake.Incompatible(
           "only one of the two uses TLS, and Parley never falls back to clear text");
@@ -232,9 +236,9 @@ final class Connector implements AutoCloseable {
       socket
           .socket()
           .connect(new InetSocketAddress(target.host(), target.port()), CONNECT_LIMIT_MS);
-      if (startCalling(peer)) {
+      if (startCalling(ids)) {
         Connection connection =
-            new Handshake(options, self, listenAddress, socket).call(peer, target);
+            new Handshake(options, self, listenAddress, socket).call(ids, target);
         if (connection != null) {
           establish(connection);
         }
@@ -242,13 +246,16 @@ final class Connector implements AutoCloseable {
     } catch (ClosedChannelException _) {
       throw new SocketTimeoutException("it did not answer");
     } finally {
-      stopCalling(peer);
+      stopCalling(ids.theirs());
       dropIfUnproven(socket);
     }
   }
 
-  private synchronized boolean startCalling(int peer) {
-    return !isSettled(peer) && !answering.contains(peer) && calling.add(peer);
+  private synchronized boolean startCalling(LinkIds ids) {
+    int peer = ids.theirs();
+    return !isSettled(peer)
+        && !answering.contains(peer)
+        && calling.putIfAbsent(peer, ids.own()) == null;
   }
 
   private synchronized void stopCalling(int peer) {

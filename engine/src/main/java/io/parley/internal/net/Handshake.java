@@ -72,18 +72,18 @@ final class Handshake {
   }
 
   /** Null if the other end prefers a connection that it is opening itself. */
-  @Nullable Connection call(int peer, ListenAddress theirs) throws IOException {
+  @Nullable Connection call(LinkIds ids, ListenAddress theirs) throws IOException {
     secure(theirs);
-    Greeting own = greet(peer);
+    Greeting own = greet(ids.own(), ids.endpoint());
     Greeting other = hearGreeting(false);
-    if (other.from != peer || other.to != self) {
+    if (other.from != ids.endpoint() || other.to != ids.own()) {
       throw new IOException("another endpoint answered");
     }
     write(proof(theirs, CALLER_PROOF));
     verify(proof(theirs, CALLEE_PROOF));
     return read(1).get() == 0
         ? null
-        : connection(own, other, ByteBuffer.wrap(proof(theirs, STREAMS)), true);
+        : connection(ids.theirs(), own, other, ByteBuffer.wrap(proof(theirs, STREAMS)), true);
   }
 
   /**
@@ -93,7 +93,7 @@ final class Handshake {
   void answer(Connector takes) throws IOException {
     secure(null);
     Greeting other = hearGreeting(true);
-    Greeting own = greet(other.from);
+    Greeting own = greet(self, other.from);
     if (other.to != self) {
       throw new IOException("it called another endpoint");
     }
@@ -104,7 +104,8 @@ final class Handshake {
       write(new byte[] {(byte) (taken ? 1 : 0)});
       if (taken) {
         takes.establish(
-            connection(own, other, ByteBuffer.wrap(proof(listenAddress, STREAMS)), false));
+            connection(
+                other.from, own, other, ByteBuffer.wrap(proof(listenAddress, STREAMS)), false));
       } else {
         pipe.close();
       }
@@ -141,9 +142,9 @@ final class Handshake {
     pipe = secured;
   }
 
-  private Greeting greet(int peer) throws IOException {
+  private Greeting greet(int from, int to) throws IOException {
     InetAddress local = ((InetSocketAddress) socket.getLocalAddress()).getAddress();
-    var own = new Greeting(self, peer, listenAddress.port(), Addresses.mtuAt(local), wantedLink());
+    var own = new Greeting(from, to, listenAddress.port(), Addresses.mtuAt(local), wantedLink());
     ByteBuffer bytes =
         ByteBuffer.allocate(GREETING_BYTES).putInt(MAGIC).putInt(Header.WIRE_VERSION);
     bytes.putInt(own.from).putInt(own.to).putInt(own.port).putInt(own.mtu).putInt(own.wanted);
@@ -155,7 +156,8 @@ final class Handshake {
 
   private int wantedLink() {
     return switch (options.link()) {
-      case AUTO, IPC -> WANTS_ANY;
+      // A mapped port is often mapped for TCP alone.
+      case AUTO, IPC -> options.advertisedPort() == 0 ? WANTS_ANY : WANTS_TCP;
       case UDP -> WANTS_UDP;
       case TCP -> WANTS_TCP;
     };
@@ -169,7 +171,7 @@ final class Handshake {
     int version = opening.getInt();
     if (version != Header.WIRE_VERSION) {
       if (answering) {
-        greet(0);
+        greet(self, 0);
       }
       throw new Incompatible("it " + Header.contrastVersion(version));
     }
@@ -179,7 +181,8 @@ final class Handshake {
         rest.getInt(), rest.getInt(), rest.getInt() & 0xffff, rest.getInt(), rest.getInt());
   }
 
-  private Connection connection(Greeting own, Greeting other, ByteBuffer secrets, boolean calling)
+  private Connection connection(
+      int peer, Greeting own, Greeting other, ByteBuffer secrets, boolean calling)
       throws IOException {
     int mtu = Math.min(own.mtu, other.mtu);
     int wanted = Math.max(own.wanted, other.wanted);
@@ -193,7 +196,7 @@ final class Handshake {
     long fromCallee = secrets.getLong();
     socket.configureBlocking(false);
     return new Connection(
-        other.from,
+        peer,
         pipe,
         udp
             ? new Connection.Datagrams(

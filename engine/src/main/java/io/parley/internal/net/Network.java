@@ -33,6 +33,7 @@ public final class Network implements AutoCloseable {
   /**
    * How to listen and connect.
    *
+   * @param advertisedPort 0 for the one that is bound
    * @param secret what all ranks of a job know, or nothing
    * @param tls if not null, every link is TLS over TCP
    * @param timeout how long to try to reach a peer
@@ -40,6 +41,7 @@ public final class Network implements AutoCloseable {
   public record Options(
       InetAddress bindAddress,
       String advertisedHost,
+      int advertisedPort,
       PortRange ports,
       Settings.LinkChoice link,
       String secret,
@@ -64,6 +66,7 @@ public final class Network implements AutoCloseable {
       return new Options(
           bound,
           advertised,
+          settings.advertisedPort,
           settings.ports,
           settings.link,
           secret,
@@ -100,7 +103,10 @@ public final class Network implements AutoCloseable {
     }
     this.listenAddress =
         new ListenAddress(
-            options.advertisedHost, port.number(), Hmac.newKey(), options.tls != null);
+            options.advertisedHost,
+            options.advertisedPort == 0 ? port.number() : options.advertisedPort,
+            Hmac.newKey(),
+            options.tls != null);
     this.connector = new Connector(options, id, listenAddress, port.tcp(), bell);
   }
 
@@ -121,12 +127,12 @@ public final class Network implements AutoCloseable {
    * @param isPaused whether the peer is known to be unable to answer for now
    */
   public Link connect(
-      int peer, Callable<Optional<ListenAddress>> theirs, BooleanSupplier isPaused) {
+      LinkIds ids, Callable<Optional<ListenAddress>> theirs, BooleanSupplier isPaused) {
     var link =
         new NetworkLink(
             this,
-            peer,
-            connector.connectionTo(peer, theirs, isPaused),
+            ids.theirs(),
+            connector.connectionTo(ids, theirs, isPaused),
             () -> new PeerTimeout(options.timeout, isPaused));
     links.add(link);
     return link;

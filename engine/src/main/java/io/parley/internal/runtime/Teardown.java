@@ -7,8 +7,6 @@ import io.parley.internal.request.Messenger;
 import io.parley.internal.request.Operation;
 import io.parley.internal.request.Survey;
 import java.time.Duration;
-import java.util.Collections;
-import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
@@ -68,6 +66,10 @@ public final class Teardown {
     return failing;
   }
 
+  public boolean isDisposed() {
+    return disposed.get();
+  }
+
   /** Whether {@link #isFailingSince} was ever true, so that peers may have failed as its effect. */
   public boolean hasUnwound() {
     return unwound;
@@ -78,17 +80,17 @@ public final class Teardown {
    * failing, it gives up after a moment.
    */
   public void close() {
-    close(parts.closeTimeout());
+    close(parts.closeTimeout(), parts.closeTimeout(), "parley.close-timeout");
   }
 
-  /** As {@link #close()}, but each of its two waits lasts no longer than this. */
-  public void close(Duration limit) {
+  /** As {@link #close()}, with other limits for its two waits, and the setting behind them. */
+  public void close(Duration forTransfers, Duration forGoodbyes, String setting) {
     // Under the lock, so that a caller whom the driver refuses changes nothing.
     if (!endpoint.locked(() -> closing.compareAndSet(false, true))) {
       return;
     }
     try {
-      finishAndRelease(limit);
+      finishAndRelease(forTransfers, forGoodbyes, setting);
     } finally {
       closed.complete(true);
     }
@@ -107,20 +109,19 @@ public final class Teardown {
     boolean _ = closed.join();
   }
 
-  private void finishAndRelease(Duration limit) {
-    Duration timeout = Collections.min(List.of(limit, parts.closeTimeout()));
+  private void finishAndRelease(Duration forTransfers, Duration forGoodbyes, String setting) {
     endpoint.run(messenger.shutdown::stopReceiving);
-    if (timesOut(() -> !messenger.shutdown.hasOpenRequests(), timeout)) {
+    if (timesOut(() -> !messenger.shutdown.hasOpenRequests(), forTransfers)) {
       LOG.warn(
-          "Closing gave up after {} s (parley.close-timeout) on: {}",
-          timeout.toSeconds(),
+          "Closing gave up after {} ms ({}) on: {}",
+          forTransfers.toMillis(),
+          setting,
           endpoint.locked(this::describeOpenRequests));
     }
     endpoint.run(messenger.shutdown::closeChannels);
-    if (timesOut(() -> !messenger.shutdown.hasOpenChannels(), timeout)) {
+    if (timesOut(() -> !messenger.shutdown.hasOpenChannels(), forGoodbyes)) {
       LOG.warn(
-          "A peer did not acknowledge closing within {} s (parley.close-timeout)",
-          timeout.toSeconds());
+          "A peer did not acknowledge closing within {} ms ({})", forGoodbyes.toMillis(), setting);
     }
     release(Failure.of("the communicator was closed first"));
   }

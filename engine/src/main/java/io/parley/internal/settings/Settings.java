@@ -66,6 +66,14 @@ public final class Settings {
   public final Duration hangReport;
   public final Duration joinTimeout;
   public final Duration closeTimeout;
+  public final Duration streamTimeout;
+  public final long maxOffered;
+  public final long tellBytesUnderWay;
+  public final long maxTellBytes;
+
+  /** 0 unless it was set. */
+  public final int advertisedPort;
+
   public final int termBytes;
   public final OneSided.Limits transfers;
   public final PortRange ports;
@@ -127,6 +135,20 @@ public final class Settings {
             "a port or a range such as 7400-7499",
             key -> PortRange.parse(config.getString(key)),
             _ -> true);
+    advertisedPort =
+        reader.isSet("advertised-port") ? reader.number("advertised-port", 1, 0xffff) : 0;
+    if (advertisedPort != 0 && (ports.first() == 0 || ports.first() != ports.last())) {
+      throw new IllegalArgumentException(
+          "parley.advertised-port is set, so parley.port-range must be the one port that it is"
+              + " mapped to");
+    }
+    streamTimeout = reader.duration("stream-timeout");
+    maxOffered =
+        reader.text("max-offered").equals("auto")
+            ? Runtime.getRuntime().maxMemory() / 4 * 3
+            : reader.size("max-offered", 0, Long.MAX_VALUE);
+    tellBytesUnderWay = reader.size("tell.under-way", 1, Long.MAX_VALUE);
+    maxTellBytes = reader.size("tell.max-message", 0, 2 * GIB);
     tls = reader.flag("tls");
     if (tls && link == LinkChoice.UDP) {
       throw new IllegalArgumentException(

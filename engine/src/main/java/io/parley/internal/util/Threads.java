@@ -2,6 +2,8 @@ package io.parley.internal.util;
 
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ThreadFactory;
 import java.util.function.Supplier;
 
 /** Starts threads, and waits for them whatever interrupts come, which are kept for the caller. */
@@ -11,6 +13,12 @@ public final class Threads {
   /** Starts a thread that does not keep the JVM alive. */
   public static Thread daemon(String name, Runnable work) {
     return Thread.ofPlatform().name(name).daemon().start(work);
+  }
+
+  /** Runs each task on a new virtual thread. */
+  public static Executor virtual(String name) {
+    ThreadFactory threads = Thread.ofVirtual().name(name).factory();
+    return task -> threads.newThread(task).start();
   }
 
   /** Runs the work on a thread of its own, which nobody interrupts. */

@@ -3,6 +3,7 @@ package io.parley.internal.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.parley.internal.group.Failure;
 import io.parley.internal.host.Contact;
 import io.parley.internal.net.ListenAddress;
 import io.parley.internal.serialization.ParleySerializer;
@@ -13,6 +14,7 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import org.apache.pekko.actor.Address;
+import org.apache.pekko.util.ByteString;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
@@ -26,10 +28,16 @@ class ControlCodecTest {
   private static final Control.Bid BID = new Control.Bid(NODE, "größe", 11, 2, -1, CONTACT);
   private static final List<Control> MESSAGES =
       List.of(
-          new Control.Hello(NODE, CONTACT, 5),
-          new Control.Welcome(NODE, CONTACT),
+          new Control.Hello(NODE, new Control.Greeting(CONTACT, 3, "was cut off"), 5),
+          new Control.Welcome(NODE, new Control.Greeting(CONTACT, 0, "")),
+          new Control.Unavailable(NODE, 5, "was restarted"),
+          new Control.Closing(NODE),
+          new Control.Call(NODE, 3, 2, 1, ByteString.fromString("request")),
+          new Control.Working(NODE, 3),
+          new Control.Reply(NODE, 3, ByteString.fromString("answer")),
+          new Control.Rejection(NODE, 3, Failure.of("no")),
           new Control.DeclaredDead(NODE, "died"),
-          new Control.Leaving(NODE),
+          new Control.Leaving(NODE, "has shut down"),
           new Control.Stalled(NODE, 2, "AAEC"),
           BID,
           new Control.Propose(NODE, "g", 1, 2),
@@ -60,7 +68,7 @@ class ControlCodecTest {
   void anotherVersionIsRefusedByName() {
     byte[] newer = ControlCodec.encode(BID);
     newer[0]++;
-    var serializer = new ParleySerializer();
+    var serializer = new ParleySerializer(null);
     assertThatThrownBy(() -> serializer.fromBinary(newer, serializer.manifest(BID)))
         .isInstanceOf(NotSerializableException.class)
         .hasMessageContaining(Header.contrastVersion(Header.WIRE_VERSION + 1));

@@ -32,7 +32,7 @@ class DataPlaneTest {
             settings,
             Network.Options.of(settings, settings.termBytes, "127.0.0.1", "127.0.0.1", "", null),
             Endpoints.NO_RANK,
-            new OpenOffers(node(0)),
+            Services.NONE,
             Pauses.UNKNOWN);
     try {
       int staying = meet(dataPlane, 1);

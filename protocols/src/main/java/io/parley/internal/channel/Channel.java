@@ -222,7 +222,12 @@ public final class Channel {
   /** A broken link is often the first sign of a departure, which is then the better cause. */
   Departure departureBy(LinkException broken) {
     Departure known = channels.transport.departureOf(peer);
-    return known != null ? known : Departure.died(peer, "is cut off: " + broken.getMessage());
+    if (known != null) {
+      return known;
+    }
+    return channels.transport.isLeaving(peer)
+        ? new Departure(peer, false, "(" + channels.transport.nameOf(peer) + ") has shut down")
+        : Departure.died(peer, "is cut off: " + broken.getMessage());
   }
 
   void tell(ChannelActor.Command command) {

@@ -106,6 +106,10 @@ public final class Outgoing {
     return credit.covers(end);
   }
 
+  boolean isGoodbye() {
+    return frame.kind == FrameKind.BYE;
+  }
+
   boolean isDone() {
     return dropped || (begun && position == end);
   }

@@ -11,7 +11,8 @@ import java.util.List;
 
 /**
  * What waits to be written to one link. Between frames, control passes envelopes, and envelopes
- * pass streams. Deferred data joins the envelopes as credit returns.
+ * pass streams. Streams take turns, a frame each, so that a short one is not kept behind a long
+ * one. Deferred data joins the envelopes as credit returns.
  */
 final class SendQueue {
   /** Bounds one flush, so that a long stream does not keep this side from reading. */
@@ -70,6 +71,10 @@ final class SendQueue {
       ArrayDeque<Outgoing> lane =
           !control.isEmpty() ? control : !envelopes.isEmpty() ? envelopes : streams;
       Outgoing next = lane.element();
+      if (next.isGoodbye() && ready > 1) {
+        streams.add(streams.remove());
+        continue;
+      }
       if (!next.isDone()) {
         frames++;
         if (!write(next, link)) {
@@ -79,6 +84,8 @@ final class SendQueue {
       if (next.isDone()) {
         lane.remove();
         ready--;
+      } else if (lane == streams) {
+        streams.add(streams.remove());
       }
     }
     return ready == 0;

@@ -75,6 +75,11 @@ public abstract sealed class Layout permits Contiguous, Strided, Concatenated, S
     return FAULTS.get();
   }
 
+  /** The one array that all its bytes lie in, if that is known. */
+  public final @Nullable Object array() {
+    return owner != null && owner.getClass().isArray() ? owner : null;
+  }
+
   public final long bytes() {
     return bytes;
   }

@@ -17,9 +17,9 @@ final class Fetch extends ActorOperation<Fetch.Event> {
   /**
    * The owner has answered, or never will. The failure is null if the bytes are good.
    *
-   * @param noOffer whether the failure is that the offer is not open
+   * @param denied whether the failure lies in the offer, not in the transfer
    */
-  private record Answered(@Nullable Failure failure, boolean noOffer) implements Event {}
+  private record Answered(@Nullable Failure failure, boolean denied) implements Event {}
 
   private record Received(@Nullable Failure failure) implements Event {}
 
@@ -62,11 +62,23 @@ final class Fetch extends ActorOperation<Fetch.Event> {
     return "fetch of " + into.bytes() + " bytes";
   }
 
-  void onAnswer(@Nullable Failure failure, boolean noOffer) {
+  /** Stops the transfer, and does not wait for the owner's answer. */
+  @Override
+  public void abandon() {
+    if (!hasEnded()) {
+      lending.notify(owner, Lending.CANCEL, tag, _ -> {});
+      onAnswer(Failure.CANCELLED, true);
+      if (receive != null) {
+        receive.abort(Failure.CANCELLED.message());
+      }
+    }
+  }
+
+  void onAnswer(@Nullable Failure failure, boolean denied) {
     if ((receive == null && maySkipActor()) || hasCrashed()) {
       finish(failure);
     } else {
-      tell(new Answered(failure, noOffer));
+      tell(new Answered(failure, denied));
     }
   }
 
@@ -104,9 +116,8 @@ final class Fetch extends ActorOperation<Fetch.Event> {
     return behavior(
         event ->
             switch (event) {
-              case Answered(var failure, var noOffer) -> {
-                boolean explained =
-                    own == null || noOffer || own.kind() == Failure.Kind.PEER_FAILED;
+              case Answered(var failure, var denied) -> {
+                boolean explained = own == null || denied || own.kind() == Failure.Kind.PEER_FAILED;
                 yield done(failure != null && explained ? failure : forCaller(own));
               }
               case Received _ -> Behaviors.same();

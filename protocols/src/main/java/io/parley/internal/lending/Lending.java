@@ -17,7 +17,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -27,23 +26,37 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Lending implements Contexts.Owner {
   /** The bytes that a valid claim may fetch. */
-  public record Loan(Layout data, BooleanSupplier isOpen) {}
+  public interface Loan {
+    Layout data();
+
+    /**
+     * Is called once, when they are no longer read.
+     *
+     * @param sent whether all of them have left
+     * @return why they must not be believed, or null
+     */
+    @Nullable Failure end(boolean sent);
+  }
+
+  /** Takes the one answer to a claim, under the endpoint's lock. */
+  public interface Borrower {
+    void lend(Loan loan);
+
+    void deny(Failure why);
+  }
 
   /** The offers of this endpoint. */
   @FunctionalInterface
   public interface Offers {
-    /** Null if the claim is to no open offer. */
-    @Nullable Loan honour(ByteBuffer claim);
+    /** Answers at once, or later if the bytes must first be read. */
+    void honour(ByteBuffer claim, Borrower borrower);
   }
 
   static final byte FETCH = 0;
   static final byte CANCEL = 1;
   private static final byte LENT = 2;
   private static final byte REFUSED = 3;
-  private static final byte NO_OFFER = 4;
-  private static final Failure OFFER_NOT_OPEN =
-      Failure.of(
-          "the offer was closed or has expired, or the reference is not one that its owner made");
+  private static final byte DENIED = 4;
 
   private record Key(int peer, int tag) {}
 
@@ -51,7 +64,7 @@ public final class Lending implements Contexts.Owner {
   private final Offers offers;
   private final int self;
   private final Map<Key, Fetch> fetches = new LinkedHashMap<>();
-  private final Map<Key, Send> loans = new HashMap<>();
+  private final Map<Key, Claim> claims = new HashMap<>();
   private int fetchesStarted;
   private @Nullable Failure stopped;
 
@@ -67,20 +80,25 @@ public final class Lending implements Contexts.Owner {
     return new Fetch(this, owner, claim, into);
   }
 
+  /** A fetch posts its receive first, so any other message is for one that was cancelled. */
+  @Override
+  public boolean keeps(int peer, int tag, int call, long callBytes) {
+    return false;
+  }
+
   @Override
   public void onNotice(int peer, ByteBuffer notice) throws MalformedFrameException {
     byte kind = notice.get();
     var key = new Key(peer, notice.getInt() & Integer.MAX_VALUE);
     Fetch fetch = fetches.get(key);
     switch (kind) {
-      case FETCH -> messenger.defer(() -> lend(key, notice));
+      case FETCH -> messenger.defer(() -> new Claim(key).present(notice));
       case CANCEL ->
-          messenger.defer(() -> Optional.ofNullable(loans.get(key)).ifPresent(Send::cancel));
-      case LENT, REFUSED, NO_OFFER -> {
-        Failure failure =
-            kind == LENT ? null : kind == NO_OFFER ? OFFER_NOT_OPEN : Failure.decode(notice);
+          messenger.defer(() -> Optional.ofNullable(claims.get(key)).ifPresent(Claim::cancel));
+      case LENT, REFUSED, DENIED -> {
+        Failure failure = kind == LENT ? null : Failure.decode(notice);
         if (fetch != null) {
-          fetch.onAnswer(failure, kind == NO_OFFER);
+          fetch.onAnswer(failure, kind == DENIED);
         }
       }
       default -> throw new MalformedFrameException("a notice of kind " + kind + " about a fetch");
@@ -128,37 +146,71 @@ public final class Lending implements Contexts.Owner {
     return new Group(0, peer == self ? new int[] {self} : new int[] {self, peer}, 0);
   }
 
-  private void lend(Key key, ByteBuffer claim) {
-    Loan loan = stopped == null ? offers.honour(claim) : null;
-    if (loan == null) {
-      notify(key.peer, NO_OFFER, key.tag, _ -> {});
-      return;
-    }
-    Group pair = pairWith(key.peer);
-    var send =
-        new Send(messenger, pair, loan.data, ElementType.BYTE, pair.size() - 1, key.tag, false);
-    send.useContext(Group.LENDING_CONTEXT);
-    loans.put(key, send);
-    send.listen(
-        _ -> {
-          loans.remove(key);
-          Failure failure = send.failure();
-          if (!loan.isOpen.getAsBoolean()) {
-            notify(key.peer, NO_OFFER, key.tag, _ -> {});
-          } else if (failure == null) {
-            notify(key.peer, LENT, key.tag, _ -> {});
-          } else {
-            notify(key.peer, REFUSED, key.tag, Failure.of(failure.message())::encode);
-          }
-        });
-    send.start();
-  }
-
   private Failure ownerGone(Departure departure) {
     String fate =
         departure.dead()
             ? departure.cause()
             : "(" + messenger.transport.nameOf(departure.peer()) + ") has shut down";
     return new Failure(Failure.Kind.PEER_FAILED, -1, "its owner " + fate);
+  }
+
+  /** The owner's side of one fetch. */
+  private final class Claim implements Borrower {
+    private final Key key;
+    private @Nullable Send send;
+    private boolean cancelled;
+
+    Claim(Key key) {
+      this.key = key;
+    }
+
+    void present(ByteBuffer claim) {
+      claims.put(key, this);
+      if (stopped == null) {
+        offers.honour(claim, this);
+      } else {
+        deny(new Failure(Failure.Kind.PEER_FAILED, -1, "its owner is shutting down"));
+      }
+    }
+
+    void cancel() {
+      cancelled = true;
+      boolean _ = send != null && send.cancel();
+    }
+
+    @Override
+    public void lend(Loan loan) {
+      if (cancelled) {
+        answer(loan, Failure.CANCELLED);
+        return;
+      }
+      Group pair = pairWith(key.peer);
+      send =
+          new Send(messenger, pair, loan.data(), ElementType.BYTE, pair.size() - 1, key.tag, false);
+      send.useContext(Group.LENDING_CONTEXT);
+      send.listen(ended -> answer(loan, ended.failure()));
+      send.start();
+    }
+
+    @Override
+    public void deny(Failure why) {
+      tell(DENIED, why::encode);
+    }
+
+    private void answer(Loan loan, @Nullable Failure failure) {
+      Failure objection = loan.end(failure == null);
+      if (objection != null) {
+        deny(objection);
+      } else if (failure == null) {
+        tell(LENT, _ -> {});
+      } else {
+        tell(REFUSED, Failure.of(failure.message())::encode);
+      }
+    }
+
+    private void tell(byte kind, Consumer<ByteBuffer> rest) {
+      claims.remove(key);
+      Lending.this.notify(key.peer, kind, key.tag, rest);
+    }
   }
 }

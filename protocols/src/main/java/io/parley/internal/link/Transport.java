@@ -25,6 +25,16 @@ public interface Transport extends AutoCloseable {
   /** How the peer went, if it is known to have gone. */
   @Nullable Departure departureOf(int peer);
 
+  /** Whether the peer has said that it is shutting down, so that a broken link is no death. */
+  default boolean isLeaving(int peer) {
+    return false;
+  }
+
+  /** Whether the peer is known to have lived on after its link broke. */
+  default boolean hasOutlivedLink(int peer) {
+    return false;
+  }
+
   /** Whether every endpoint gets the verdicts that this one gets, and only true ones. */
   default boolean sharesVerdicts() {
     return true;

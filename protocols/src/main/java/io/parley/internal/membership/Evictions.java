@@ -167,7 +167,8 @@ public final class Evictions implements Contexts.Owner {
     int witness = others().findFirst().orElse(NOBODY);
     boolean outlivedLink =
         verdict == null
-            ? suspicion.waitedNs > messenger.transport.longestDetectionNs()
+            ? messenger.transport.hasOutlivedLink(root.peerOf(rank))
+                || suspicion.waitedNs > messenger.transport.longestDetectionNs()
             : !verdict.dead();
     if (outlivedLink) {
       evict(root.rank(), rank, "is cut off from rank " + rank);

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The budget of transfers in flight. A token is a preallocated transfer record; walks that find
- * none park here, and resume oldest first.
+ * none park here, and take turns, a transfer each.
  */
 final class Tokens {
   private final int total;
@@ -96,10 +96,14 @@ final class Tokens {
 
   void resume() {
     while (!parked.isEmpty() && !free.isEmpty()) {
-      Walk oldest = parked.element();
-      oldest.issue(free.pop());
-      if (oldest.isIssued() && parked.peek() == oldest) {
+      Walk next = parked.element();
+      next.issue(free.pop());
+      // A walk that has failed has left the line already.
+      if (parked.peek() == next) {
         parked.remove();
+        if (!next.isIssued()) {
+          parked.add(next);
+        }
       }
     }
   }

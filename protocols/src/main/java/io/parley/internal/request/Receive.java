@@ -67,6 +67,14 @@ public final class Receive extends Expectation {
     judge = collective;
   }
 
+  /** Ends it soon even if it is matched, and then fails its send too. */
+  public void abort(String why) {
+    if (!cancel() && !hasEnded()) {
+      stopPayload();
+      tell(new RequestEvent.Faulted(why));
+    }
+  }
+
   public Layout into() {
     return into;
   }

@@ -123,8 +123,24 @@ class ActorOperationTest {
 
   private Operation fetch(Layout offered, boolean staysOpen, byte[] into) {
     Lending _ =
-        new Lending(pair.receiver.messenger, 1, _ -> new Lending.Loan(offered, () -> staysOpen));
-    return new Lending(pair.sender.messenger, 0, _ -> null).fetch(1, Layout.EMPTY, Layout.of(into));
+        new Lending(
+            pair.receiver.messenger,
+            1,
+            (_, borrower) ->
+                borrower.lend(
+                    new Lending.Loan() {
+                      @Override
+                      public Layout data() {
+                        return offered;
+                      }
+
+                      @Override
+                      public Failure end(boolean sent) {
+                        return staysOpen ? null : Failure.of("the offer was closed");
+                      }
+                    }));
+    return new Lending(pair.sender.messenger, 0, (_, _) -> {})
+        .fetch(1, Layout.EMPTY, Layout.of(into));
   }
 
   private void settle(boolean runMailboxes) {

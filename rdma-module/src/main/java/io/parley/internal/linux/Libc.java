@@ -8,6 +8,7 @@ import java.lang.foreign.Linker;
 import java.lang.foreign.MemoryLayout;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
+import java.util.Optional;
 import java.util.Set;
 
 /** Binds C library functions, and reads their errors. */
@@ -23,6 +24,17 @@ public final class Libc {
   /** Whether this is a system whose calls and constants Parley knows. */
   public static boolean isAvailable() {
     return Linux.isPresent() && Set.of("amd64", "aarch64").contains(System.getProperty("os.arch"));
+  }
+
+  /** Why a function that not every C library has cannot be called, if so, as in "needs Linux". */
+  public static Optional<String> lackOf(String function) {
+    if (!isAvailable()) {
+      return Optional.of("needs Linux on x86-64 or AArch64");
+    }
+    return Linker.nativeLinker().defaultLookup().find(function).isPresent()
+        ? Optional.empty()
+        : Optional.of(
+            "needs " + function + ", which this C library lacks; use glibc 2.27 or later");
   }
 
   public static MethodHandle bind(String name, FunctionDescriptor signature) {

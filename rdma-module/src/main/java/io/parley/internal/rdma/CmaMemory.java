@@ -10,6 +10,7 @@ import io.parley.internal.wire.Backend;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.LongBuffer;
+import java.util.Optional;
 import java.util.function.Consumer;
 
 /**
@@ -33,8 +34,9 @@ public final class CmaMemory extends CopyingMemory {
   private CmaMemory() {}
 
   public static CmaMemory open() throws RemoteMemoryException {
-    if (!Libc.isAvailable()) {
-      throw new RemoteMemoryException("cross-memory attach needs Linux on x86-64 or AArch64");
+    Optional<String> lack = Libc.lackOf("process_vm_readv");
+    if (lack.isPresent()) {
+      throw new RemoteMemoryException("cross-memory attach " + lack.get());
     }
     return new CmaMemory();
   }

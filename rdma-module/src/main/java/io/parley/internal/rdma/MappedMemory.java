@@ -3,7 +3,6 @@ package io.parley.internal.rdma;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import io.parley.internal.layout.Layout;
-import io.parley.internal.linux.Libc;
 import io.parley.internal.linux.Processes;
 import io.parley.internal.remote.Access;
 import io.parley.internal.remote.Registration;
@@ -101,8 +100,8 @@ public final class MappedMemory extends CopyingMemory {
   }
 
   public static MappedMemory open() throws RemoteMemoryException {
-    if (!Libc.isAvailable()) {
-      throw new RemoteMemoryException("mapped memory needs Linux on x86-64 or AArch64");
+    if (SharedArena.LACK.isPresent()) {
+      throw new RemoteMemoryException("mapped memory " + SharedArena.LACK.get());
     }
     try {
       return new MappedMemory(new SharedRegion(KeyTable.BYTES));

@@ -6,9 +6,13 @@ import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.management.ManagementFactory;
+import java.util.Optional;
 
 /** An arena whose memory peers on this host can map. Any thread may use it. */
 public final class SharedArena implements Arena {
+  /** Why this system has no such memory, if so. It follows the name of what needs it. */
+  public static final Optional<String> LACK = Libc.lackOf("memfd_create");
+
   /**
    * Regions double up to this size, since each takes a descriptor. Untouched pages cost nothing.
    */
@@ -24,7 +28,7 @@ public final class SharedArena implements Arena {
 
   /** An ordinary shared arena where the system has no such memory. */
   public static Arena open() {
-    return Libc.isAvailable() ? new SharedArena() : Arena.ofShared();
+    return LACK.isEmpty() ? new SharedArena() : Arena.ofShared();
   }
 
   @Override

@@ -36,6 +36,8 @@ public final class Receiver {
 
   record Chunk(int slot, int offset, MemorySegment data) implements Command {}
 
+  record Whole(MemorySegment data) implements Command {}
+
   /** Compares the slots with what was sent, and wipes them for the next round. */
   record Verify(int bytes, long checksum) implements Command, Wire {}
 
@@ -47,6 +49,9 @@ public final class Receiver {
   private final Parley parley;
   private final Communicator pair;
   private final List<MemorySegment> slots;
+
+  /** The last payload that came as a message, and so brought its own memory. */
+  private @Nullable MemorySegment told;
 
   private Receiver(
       ActorContext<Command> context,
@@ -103,12 +108,16 @@ public final class Receiver {
         sender.tell(new Sender.Acknowledged(slot, offset + (int) data.byteSize()));
         ChunkSerializer.recycle(data);
       }
-      case Verify expected ->
-          context.pipeToSelf(
-              CompletableFuture.runAsync(
-                  () -> verify(expected),
-                  context.getSystem().dispatchers().lookup(DispatcherSelector.blocking())),
-              (_, failure) -> answer(new Sender.Verified(), failure));
+      case Whole(MemorySegment data) -> told = data;
+      case Verify expected -> {
+        List<MemorySegment> filled = told == null ? slots : List.of(told);
+        told = null;
+        context.pipeToSelf(
+            CompletableFuture.runAsync(
+                () -> verify(expected, filled),
+                context.getSystem().dispatchers().lookup(DispatcherSelector.blocking())),
+            (_, failure) -> answer(new Sender.Verified(), failure));
+      }
       case Answer(Sender.Command reply) -> sender.tell(reply);
     }
     return Behaviors.same();
@@ -120,8 +129,8 @@ public final class Receiver {
         (status, failure) -> failure == null ? new Arrived(slot, status.bytes()) : failed(failure));
   }
 
-  private void verify(Verify expected) {
-    for (MemorySegment slot : slots) {
+  private static void verify(Verify expected, List<MemorySegment> filled) {
+    for (MemorySegment slot : filled) {
       MemorySegment payload = slot.asSlice(0, expected.bytes());
       if (Memory.checksum(payload) != expected.checksum()) {
         throw new IllegalStateException("a payload arrived with other bytes than were sent");

@@ -24,6 +24,8 @@ final class Sender {
     MESSAGES("Parley, messages"),
     /** An offer, whose reference and acknowledgement go through Artery. */
     FETCH("Parley, fetch"),
+    /** The whole payload as an actor message, which is serialized and read again. */
+    TELL("Parley, tell"),
     ARTERY("Artery");
 
     final String label;
@@ -167,6 +169,13 @@ final class Sender {
         offers[slot] = parley.offer(Buffer.of(round.payload()));
         receiver.tell(new Receiver.Fetch(slot, offers[slot].ref()));
       }
+      case TELL ->
+          context.pipeToSelf(
+              parley.tell(receiver, new Receiver.Whole(round.payload())),
+              (_, failure) ->
+                  failure == null
+                      ? new Sent(slot, false)
+                      : new Failed(String.valueOf(failure.getMessage())));
       case ARTERY -> sendChunks(slot);
     }
   }

@@ -23,9 +23,11 @@ class BulkTest {
         .containsSubsequence(
             "64 MiB  Parley, messages",
             "64 MiB  Parley, fetch",
+            "64 MiB  Parley, tell",
             "64 MiB  Artery",
             "1 MiB  Parley, messages",
             "1 MiB  Parley, fetch",
+            "1 MiB  Parley, tell",
             "1 MiB  Artery");
   }
 }

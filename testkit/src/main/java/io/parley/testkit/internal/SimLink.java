@@ -60,6 +60,11 @@ public final class SimLink implements Link {
       readerSeesBreak = timeline.oneIn(3);
     }
 
+    /** It will not break, if it has not yet. */
+    void spare() {
+      breaksAtWrite = isBroken() ? breaksAtWrite : Long.MAX_VALUE;
+    }
+
     private boolean isBroken() {
       return writes >= breaksAtWrite;
     }

@@ -1,6 +1,6 @@
 package io.parley.internal.rdma.fabric;
 
-import io.parley.internal.linux.Libc;
+import io.parley.internal.rdma.SharedArena;
 import io.parley.internal.remote.RemoteMemoryException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.Linker;
@@ -31,8 +31,8 @@ record Library(long getinfo, long dupinfo, long freeinfo, long fabric) {
   private static final Map<String, Library> LOADED = new HashMap<>();
 
   static synchronized Library load() throws RemoteMemoryException {
-    if (!Libc.isAvailable()) {
-      throw new RemoteMemoryException("libfabric needs Linux on x86-64 or AArch64");
+    if (SharedArena.LACK.isPresent()) {
+      throw new RemoteMemoryException("libfabric " + SharedArena.LACK.get());
     }
     String file = System.getProperty(FILE_PROPERTY, "libfabric.so.1");
     Library library = LOADED.get(file);
