@@ -278,8 +278,8 @@ public final class Parley implements Extension {
 
   /**
    * Joins the job that this process is a rank of, as the launcher, a scheduler or the {@code
-   * PARLEY_} variables say. A process started by itself is rank 0 of 1. Across hosts, it waits for
-   * the other ranks to start, for up to {@code parley.join-timeout}.
+   * PARLEY_} variables say. A process started by itself is rank 0 of 1. Under a scheduler, it waits
+   * for the other ranks to start, for up to {@code parley.join-timeout}.
    *
    * @return the communicator of all ranks; closing it leaves the job
    * @throws IllegalArgumentException if a {@code parley} setting is unknown or wrong

@@ -77,10 +77,11 @@ class ModuleRulesTest {
                   List.of("io.parley"),
                   internal(
                       "serialization",
+                      "launcher.output",
                       "launcher.program",
                       "launcher.rank",
                       "launcher.process",
-                      "launcher.ssh",
+                      "launcher.remote",
                       "launcher",
                       "doctor",
                       "cli"))
@@ -128,7 +129,10 @@ class ModuleRulesTest {
     slices().matching("io.(**)").should().beFreeOfCycles().check(PARLEY);
   }
 
-  /** The classes that may reflect load a user's class, a sample, or a library's. */
+  /**
+   * The classes that may reflect load a user's class, a sample, a library's, or one that the JDK
+   * hides.
+   */
   @Test
   void theLibraryReachesItsOwnClassesWithoutReflection() {
     DescribedPredicate<JavaAccess<?>> reflection =
@@ -142,7 +146,13 @@ class ModuleRulesTest {
                 .filter(type -> type.getAccessesFromSelf().stream().anyMatch(reflection))
                 .map(JavaClass::getSimpleName))
         .containsExactlyInAnyOrder(
-            "MainMethod", "ArteryNetwork", "SampleCatalog", "LibraryVersions");
+            "MainMethod",
+            "ArteryNetwork",
+            "SampleCatalog",
+            "LibraryVersions",
+            "RankLoader",
+            "ShutdownHooks",
+            "Signals");
   }
 
   @Test

@@ -44,7 +44,7 @@ class LibfabricMemoryTest extends RemoteMemoryContract {
     public RemoteMemory open() throws RemoteMemoryException {
       return basic
           ? BasicMode.open(name, Duration.ofSeconds(30))
-          : LibfabricMemory.open(name, Duration.ofSeconds(30));
+          : LibfabricMemory.open(name, "", Duration.ofSeconds(30));
     }
 
     @Override

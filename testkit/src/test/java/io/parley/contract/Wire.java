@@ -11,7 +11,8 @@ import java.time.Duration;
 enum Wire {
   UDP,
   TCP,
-  TLS;
+  TLS,
+  TLS_OVER_UDP;
 
   static final InetAddress LOOPBACK = InetAddress.ofLiteral("127.0.0.1");
   static final String SECRET = "what the ranks of this job know";
@@ -32,9 +33,9 @@ enum Wire {
         LOOPBACK.getHostAddress(),
         0,
         PortRange.parse(ports),
-        this == UDP ? Settings.LinkChoice.UDP : Settings.LinkChoice.TCP,
+        this == UDP || this == TLS_OVER_UDP ? Settings.LinkChoice.UDP : Settings.LinkChoice.TCP,
         secret,
-        this == TLS ? new JobKeys(secret) : null,
+        this == TLS || this == TLS_OVER_UDP ? new JobKeys(secret) : null,
         timeout,
         TERM_BYTES);
   }

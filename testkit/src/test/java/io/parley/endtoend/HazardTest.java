@@ -181,7 +181,7 @@ class HazardTest {
             .map(
                 r ->
                     Endpoints.open(
-                        settings, Group.world(r, 2), List.of(), () -> hub.transportOf(r)))
+                        settings, Group.world(r, 2), 2, List.of(), () -> hub.transportOf(r)))
             .toList();
     try {
       Communicator sender = new Rank(ends.get(0), Group.world(0, 2)).asCurrent(Parley::init);

@@ -32,7 +32,8 @@ class TornEngineTest {
   @Test
   void requestsFailEvenIfFailingThemRunsOutOfMemoryToo() throws InterruptedException {
     Group alone = Group.world(0, 1);
-    Endpoint endpoint = Endpoints.open(Settings.load(Map.of()), alone, List.of(), this::transport);
+    Endpoint endpoint =
+        Endpoints.open(Settings.load(Map.of()), alone, 1, List.of(), this::transport);
     try (Communicator world = new Rank(endpoint, alone).asCurrent(Parley::init)) {
       Request pending = world.ireceive(Buffer.empty(), 0, 0);
       failingOnce.add("abort");

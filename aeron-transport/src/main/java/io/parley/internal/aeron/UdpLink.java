@@ -13,7 +13,7 @@ import org.agrona.CloseHelper;
 import org.jspecify.annotations.Nullable;
 
 /** A publication to the neighbour's port, and the image of its publication to ours. */
-final class UdpLink extends AeronLink {
+sealed class UdpLink extends AeronLink permits UdpStream {
   /** How long the last datagrams may trail the news that the neighbour has closed. */
   private static final long LINGER_NS = 200_000_000;
 
@@ -25,7 +25,7 @@ final class UdpLink extends AeronLink {
   private final UdpNode node;
   private final UdpNode.Route route;
   private final Subscription subscription;
-  private final ExclusivePublication publication;
+  final ExclusivePublication publication;
 
   /** How far the driver has sent the publication. */
   private final LongSupplier sent;
@@ -62,15 +62,17 @@ final class UdpLink extends AeronLink {
 
   @Override
   public boolean write(Frame frame) throws LinkException {
-    int bytes = frame.bytes();
-    if (!publish(publication, frame, bytes)) {
+    return sendOn(publish(publication, frame, frame.bytes()));
+  }
+
+  /** Runs the driver as a write calls for, and returns whether that was taken. */
+  final boolean sendOn(boolean taken) {
+    if (!taken) {
       node.run(1);
-      return false;
-    }
-    if (unsentBytes() >= publication.maxPayloadLength()) {
+    } else if (unsentBytes() >= publication.maxPayloadLength()) {
       push();
     }
-    return true;
+    return taken;
   }
 
   @Override

@@ -3,6 +3,7 @@ package io.parley.internal.aeron;
 import io.aeron.Aeron;
 import io.aeron.AeronCounters;
 import io.aeron.ExclusivePublication;
+import io.aeron.Subscription;
 import io.aeron.driver.MediaDriver;
 import io.aeron.driver.media.NetworkUtil;
 import io.aeron.driver.media.ReceiveChannelEndpoint;
@@ -21,6 +22,7 @@ import java.nio.channels.SelectableChannel;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BiFunction;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
 import java.util.stream.Stream;
@@ -92,6 +94,15 @@ public final class UdpNode implements AutoCloseable {
   }
 
   public Link connect(Route route) throws LinkException {
+    return connect(route, (from, to) -> new UdpLink(this, route, from, to));
+  }
+
+  public UdpStream connectStream(Route route) throws LinkException {
+    return connect(route, (from, to) -> new UdpStream(this, route, from, to));
+  }
+
+  private <L extends UdpLink> L connect(
+      Route route, BiFunction<Subscription, ExclusivePublication, L> make) throws LinkException {
     int fitting =
         Math.min(route.pathMtu - IP_AND_UDP_HEADER_BYTES, Math.min(LARGEST_MTU, windowBytes() / 4));
     int mtu = Math.max(SMALLEST_MTU, fitting & -FrameDescriptor.FRAME_ALIGNMENT);
@@ -105,12 +116,10 @@ public final class UdpNode implements AutoCloseable {
                 mtu,
                 termBytes);
     try {
-      UdpLink link =
+      L link =
           Uninterrupted.get(
               () ->
-                  new UdpLink(
-                      this,
-                      route,
+                  make.apply(
                       client.addSubscription(from, streamOf(route.inbound)),
                       client.addExclusivePublication(to, streamOf(route.outbound))));
       links.add(link);

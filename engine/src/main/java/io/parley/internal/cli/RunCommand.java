@@ -2,11 +2,13 @@ package io.parley.internal.cli;
 
 import io.parley.internal.launcher.Job;
 import io.parley.internal.launcher.process.JobSpec;
+import io.parley.internal.launcher.process.Launch;
 import io.parley.internal.launcher.process.StartupCache;
 import io.parley.internal.launcher.program.ClassPath;
 import io.parley.internal.launcher.program.Executable;
 import io.parley.internal.launcher.program.LaunchException;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -19,7 +21,7 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     name = "run",
-    description = "Run a program as several ranks, each in a JVM of its own.",
+    description = "Run a program as several ranks: processes, or with --threads threads.",
     footer = {
       "%nExamples:",
       "  parley run -n 4 Program.java",
@@ -28,8 +30,12 @@ import picocli.CommandLine.Parameters;
     sortOptions = false,
     sortSynopsis = false)
 final class RunCommand implements Callable<Integer> {
-  @Option(names = "-n", required = true, paramLabel = "RANKS", description = "How many ranks.")
-  int ranks;
+  @Option(
+      names = {"-n", "-np"},
+      paramLabel = "RANKS",
+      description =
+          "How many ranks. With a hostfile, or in a Slurm job, one for each slot by default.")
+  @Nullable Integer ranks;
 
   @Option(
       names = "--cp",
@@ -50,17 +56,18 @@ final class RunCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws LaunchException, IOException, InterruptedException {
-    JobSpec spec = options.toSpec(ranks);
+    JobSpec spec = options.toSpec(ranks, null);
     ClassPath libraries = classPath == null ? ClassPath.EMPTY : ClassPath.parse(classPath);
     return launch(spec, Executable.resolve(program, libraries, spec.jvmOptions()), arguments);
   }
 
   static int launch(JobSpec spec, Executable executable, List<String> arguments)
       throws LaunchException, IOException, InterruptedException {
+    Launch launch = Launch.of(spec, executable, arguments, Path.of("").toAbsolutePath());
     Optional<StartupCache> cache = StartupCache.named();
     if (cache.isPresent()) {
       cache.get().prepare(TrainingRun.class);
     }
-    return Job.run(spec, executable, arguments);
+    return Job.run(launch);
   }
 }

@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.ArgSpec;
@@ -22,18 +23,20 @@ import picocli.CommandLine.Option;
 final class SampleCommand implements Callable<Integer> {
   static final class Ranks {
     @Option(
-        names = "-n",
+        names = {"-n", "-np"},
         paramLabel = "RANKS",
-        description = "How many ranks (default: ${DEFAULT-VALUE}).")
-    int count;
+        description = "How many ranks (default: 4, for bench 2, and in a Slurm job its tasks).")
+    @Nullable Integer count;
   }
 
   private final Ranks ranks = new Ranks();
   private final JobOptions options = new JobOptions();
   private final CommandSpec sample;
   private final boolean standalone;
+  private final int defaultRanks;
 
-  private SampleCommand(CommandSpec sample, boolean standalone) {
+  private SampleCommand(CommandSpec sample, boolean standalone, int defaultRanks) {
+    this.defaultRanks = defaultRanks;
     this.standalone = standalone;
     this.sample = sample;
   }
@@ -48,8 +51,9 @@ final class SampleCommand implements Callable<Integer> {
   }
 
   private static CommandLine commandLine(Object sample, boolean standalone, int defaultRanks) {
-    var command = new SampleCommand(CommandSpec.forAnnotatedObject(sample), standalone);
-    command.ranks.count = defaultRanks;
+    var command =
+        new SampleCommand(CommandSpec.forAnnotatedObject(sample), standalone, defaultRanks);
+    command.ranks.count = standalone ? 1 : null;
     CommandSpec spec = CommandSpec.forAnnotatedObject(command);
     if (!standalone) {
       spec.addMixin("ranks", CommandSpec.forAnnotatedObject(command.ranks));
@@ -67,7 +71,8 @@ final class SampleCommand implements Callable<Integer> {
       // It stands for an application, so it gets the usual collector, not the one tuned for ranks.
       options.jvmFlags.add("-XX:+UseG1GC");
     }
-    return RunCommand.launch(options.toSpec(ranks.count), executable, sampleArguments());
+    return RunCommand.launch(
+        options.toSpec(ranks.count, defaultRanks), executable, sampleArguments());
   }
 
   /** The part of the command line that was meant for the sample. */

@@ -10,11 +10,14 @@ import io.parley.Request;
 import io.parley.internal.cluster.Assignment;
 import io.parley.internal.cluster.ClusterRank;
 import io.parley.internal.host.JobDirectory;
+import io.parley.internal.host.Site;
 import io.parley.internal.job.LocalJob;
 import io.parley.internal.launcher.process.HeapDefaults;
+import io.parley.internal.launcher.process.Signals;
 import io.parley.internal.launcher.program.ClassPath;
 import io.parley.internal.launcher.program.Executable;
 import io.parley.internal.launcher.program.LaunchException;
+import io.parley.internal.launcher.rank.RankMain;
 import io.parley.internal.net.Addresses;
 import io.parley.internal.settings.PortRange;
 import io.parley.internal.settings.Settings;
@@ -25,6 +28,7 @@ import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.UUID;
 import picocli.CommandLine;
@@ -38,8 +42,15 @@ public final class TrainingRun {
 
   private TrainingRun() {}
 
-  public static void main(String[] args) throws IOException {
-    try (JobDirectory directory = JobDirectory.create(0)) {
+  public static void main(String[] args) throws IOException, InterruptedException {
+    if (args.length > 0) {
+      try (Communicator world = Parley.init()) {
+        talk(world);
+        System.out.printf(Locale.ROOT, "%.3f%n", 1.0);
+      }
+      return;
+    }
+    try (JobDirectory directory = JobDirectory.create(Site.alone(2), false)) {
       launch(directory.path());
     }
     LocalJob.with(
@@ -51,12 +62,16 @@ public final class TrainingRun {
     } catch (IOException | RuntimeException _) {
       // Without loopback, the cache still serves jobs on one host.
     }
-    System.exit(0);
+    // Last, since it ends the JVM.
+    JobDirectory directory = JobDirectory.create(Site.alone(2), true);
+    Runtime.getRuntime().addShutdownHook(new Thread(directory::close));
+    RankMain.rehearseThreads(directory.path(), TrainingRun.class.getName());
   }
 
   private static void launch(Path directory) throws IOException {
     CommandLine.ParseResult _ = Main.commandLine().parseArgs("run", "-n", "2", "Program.java");
-    List<String> _ = HeapDefaults.jvmFlags(8, List.of());
+    List<String> _ = HeapDefaults.jvmFlags(8, false, List.of());
+    Signals.handle("USR1", () -> {});
     Path source =
         Files.writeString(
             directory.resolve("Program.java"),
@@ -100,6 +115,7 @@ public final class TrainingRun {
             0,
             1,
             InetSocketAddress.createUnresolved(loopback.getHostAddress(), port),
+            true,
             UUID.randomUUID().toString());
     try (Communicator world =
         ClusterRank.join(alone, Settings.load(Map.of())).asCurrent(Parley::init)) {

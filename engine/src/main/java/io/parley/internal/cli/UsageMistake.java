@@ -47,11 +47,6 @@ record UsageMistake(String message, Optional<String> meant) {
               .filter(not(String::isEmpty)));
     } else if (!word.isEmpty() && !command.subcommands().isEmpty()) {
       return unknownCommand(word, command);
-    } else if (failure.getArgSpec() instanceof OptionSpec option
-        && option.shortestName().equals("-n")
-        && "p".equals(failure.getValue())) {
-      // mpirun's spelling, which reads as -n with the value p.
-      return new UsageMistake("Unknown option: '-np'", Optional.of("-n"));
     }
     return new UsageMistake(String.valueOf(failure.getMessage()), Optional.empty());
   }

@@ -26,7 +26,7 @@ final class ArteryNetwork {
     String canonical = system.address().getHost().orElseThrow();
     String bind = artery.getString("bind.hostname");
     boolean tls = artery.getString("transport").equals("tls-tcp");
-    if (settings.tls && !tls) {
+    if (settings.tls == Settings.TlsChoice.ON && !tls) {
       throw new IllegalArgumentException(
           "parley.tls is on, but the keys come from Artery; set pekko.remote.artery.transport ="
               + " tls-tcp");

@@ -12,16 +12,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * This process's place in a job across hosts, as settings or a scheduler's variables give it.
  *
- * @param coordinator where rank 0 listens, not yet resolved
+ * @param coordinator where the first node of its cluster listens, not yet resolved
+ * @param coordinates whether this process is that node
  */
-public record Assignment(int rank, int size, InetSocketAddress coordinator, String secret) {
+public record Assignment(
+    int rank, int size, InetSocketAddress coordinator, boolean coordinates, String secret) {
   private static final Pattern HOST_AND_PORT = Pattern.compile("(\\[[^]]+]|[^:\\s]+):(\\d{1,5})");
 
-  /** The start of Slurm's host list: {@code node[007-010,12],other}. */
-  private static final Pattern FIRST_NODE = Pattern.compile("([^,\\[]|\\[[^]]*])+");
-
-  private static final int FIRST_SLURM_PORT = 20_000;
-  private static final int SLURM_PORTS = 10_000;
+  private static final int LEAST_SECRET_CHARS = 24;
 
   private record Found(String source, String value) {}
 
@@ -35,6 +33,13 @@ public record Assignment(int rank, int size, InetSocketAddress coordinator, Stri
       Map<String, String> settings, Map<String, String> environment) {
     var all = new HashMap<>(environment);
     all.putAll(settings);
+    var slurm = new Slurm(environment);
+    if (slurm.isInJob() && !slurm.isTask()) {
+      if (first(all, "parley.rank", "PARLEY_RANK") == null) {
+        return Optional.empty();
+      }
+      all.keySet().removeIf(name -> name.startsWith("SLURM_"));
+    }
     Found rank = first(all, "parley.rank", "PARLEY_RANK", "SLURM_PROCID", "JOB_COMPLETION_INDEX");
     Found size = first(all, "parley.size", "PARLEY_SIZE", "SLURM_STEP_NUM_TASKS", "SLURM_NTASKS");
     Found coordinator = first(all, "parley.coordinator", "PARLEY_COORDINATOR");
@@ -47,7 +52,8 @@ public record Assignment(int rank, int size, InetSocketAddress coordinator, Stri
             && (rank == null || number(rank, 0, 0) == 0))) {
       return Optional.empty();
     }
-    coordinator = coordinator == null ? slurmCoordinator(all) : coordinator;
+    boolean onFirstNode = coordinator == null && slurm.isTask() && !slurm.coordinator().isEmpty();
+    coordinator = onFirstNode ? new Found("SLURM_STEP_NODELIST", slurm.coordinator()) : coordinator;
     if (rank == null || size == null || coordinator == null || secret == null) {
       var missing = new StringJoiner("; ");
       missing(missing, rank, "PARLEY_RANK, from 0");
@@ -60,28 +66,24 @@ public record Assignment(int rank, int size, InetSocketAddress coordinator, Stri
               + missing);
     }
     int ranks = number(size, 1, ClusterNode.MAX_GROUP_SIZE);
+    int own = number(rank, 0, ranks - 1);
+    if (secret.value.length() < LEAST_SECRET_CHARS) {
+      throw new IllegalArgumentException(
+          "PARLEY_SECRET has %s characters, and needs at least %s, since the job's keys follow from it; make one with 'openssl rand -hex 32'"
+              .formatted(secret.value.length(), LEAST_SECRET_CHARS));
+    }
     return Optional.of(
-        new Assignment(number(rank, 0, ranks - 1), ranks, address(coordinator), secret.value));
+        new Assignment(
+            own,
+            ranks,
+            address(coordinator),
+            onFirstNode ? slurm.coordinates() : own == 0,
+            secret.value));
   }
 
   @Override
   public String toString() {
     return "rank " + rank + " of " + size;
-  }
-
-  /** Slurm puts task 0 on the step's first node. The port follows from the job and the step. */
-  private static @Nullable Found slurmCoordinator(Map<String, String> all) {
-    Found nodes = first(all, "SLURM_STEP_NODELIST", "SLURM_JOB_NODELIST");
-    Found job = first(all, "SLURM_JOB_ID");
-    var firstNode = FIRST_NODE.matcher(nodes == null ? "" : nodes.value);
-    if (nodes == null || job == null || !firstNode.lookingAt()) {
-      return null;
-    }
-    int port =
-        FIRST_SLURM_PORT
-            + Math.floorMod((job.value + "." + all.get("SLURM_STEP_ID")).hashCode(), SLURM_PORTS);
-    return new Found(
-        nodes.source, firstNode.group().replaceAll("\\[(\\d+)[^]]*]", "$1") + ":" + port);
   }
 
   private static InetSocketAddress address(Found found) {

@@ -61,7 +61,6 @@ public final class ClusterNode {
   public final NodeId id;
   public final Settings settings;
 
-  final Pauses pauses;
   final Members members;
 
   /** What the other ranks of a job across hosts are waiting for. */
@@ -87,20 +86,11 @@ public final class ClusterNode {
   public static ClusterNode embeddedIn(ActorSystem<?> system) {
     Settings settings = Settings.of(system.settings().config());
     return new ClusterNode(
-        system,
-        settings,
-        () -> ArteryNetwork.optionsOf(system, settings),
-        Endpoints.NO_RANK,
-        Pauses.UNKNOWN);
+        system, settings, () -> ArteryNetwork.optionsOf(system, settings), Endpoints.NO_RANK);
   }
 
   ClusterNode(
-      ActorSystem<?> system,
-      Settings settings,
-      Supplier<Network.Options> network,
-      int jobRank,
-      Pauses pauses) {
-    this.pauses = pauses;
+      ActorSystem<?> system, Settings settings, Supplier<Network.Options> network, int jobRank) {
     this.jobRank = jobRank;
     this.system = system;
     this.settings = settings;
@@ -326,8 +316,7 @@ public final class ClusterNode {
               settings,
               network.get(),
               jobRank,
-              services(),
-              pauses);
+              services());
       bean.register();
       attempt.complete(started);
     } catch (RuntimeException | LinkageError failure) {

@@ -2,78 +2,34 @@ package io.parley.internal.cluster;
 
 import static java.util.Objects.requireNonNull;
 
-import com.typesafe.config.Config;
-import com.typesafe.config.ConfigFactory;
 import io.parley.internal.diagnostics.HangWatch;
 import io.parley.internal.diagnostics.ThreadScanner;
 import io.parley.internal.net.Addresses;
 import io.parley.internal.net.JobKeys;
 import io.parley.internal.net.Network;
-import io.parley.internal.runtime.ActorHost;
 import io.parley.internal.runtime.JobFailure;
 import io.parley.internal.runtime.Rank;
 import io.parley.internal.runtime.Teardown;
 import io.parley.internal.settings.PortRange;
 import io.parley.internal.settings.Settings;
-import io.parley.internal.util.Threads;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
-import java.util.List;
-import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import org.apache.pekko.Done;
-import org.apache.pekko.actor.Address;
-import org.apache.pekko.actor.BootstrapSetup;
-import org.apache.pekko.actor.setup.ActorSystemSetup;
 import org.apache.pekko.actor.typed.ActorSystem;
-import org.apache.pekko.actor.typed.javadsl.Adapter;
 import org.apache.pekko.cluster.Cluster;
-import org.apache.pekko.remote.artery.tcp.SSLEngineProviderSetup;
 
 /**
- * This process as a rank of a job across hosts. The ranks form a Pekko cluster of their own around
- * rank 0, and join one group in it. Its Artery always uses TLS, with keys that follow from the
- * job's secret, so nobody else can join or be heard.
+ * This process as a rank that a scheduler started. Such ranks form a {@link JobCluster} around
+ * their coordinator, and join one group in it.
  */
 public final class ClusterRank {
-  private static final String SYSTEM = "parley";
   private static final Duration LOOKUP_PAUSE = Duration.ofMillis(200);
-  private static final String CONFIG =
-      """
-      pekko {
-        actor.provider = cluster
-        scheduler.tick-duration = 20ms
-        coordinated-shutdown {
-          run-by-jvm-shutdown-hook = off
-          run-by-actor-system-terminate = off
-          terminate-actor-system = off
-        }
-        remote.artery {
-          transport = tls-tcp
-          bind.bind-timeout = 60s
-          advanced.outbound-restart-backoff = 300ms
-          advanced.outbound-max-restarts = 1000
-          advanced.tcp.connection-timeout = 20s
-        }
-        cluster {
-          jmx.enabled = off
-          failure-detector.implementation-class = io.parley.internal.cluster.RunningTimeDetector
-          configuration-compatibility-check.enforce-on-join = off
-          run-coordinated-shutdown-when-down = off
-          periodic-tasks-initial-delay = 100ms
-          gossip-interval = 300ms
-          leader-actions-interval = 300ms
-          seed-node-timeout = 1s
-          retry-unsuccessful-join-after = 2s
-        }
-      }
-      """;
 
   private ClusterRank() {}
 
@@ -83,9 +39,10 @@ public final class ClusterRank {
   public static Rank join(Assignment assignment, Settings settings) {
     var keys = new JobKeys(assignment.secret());
     InetSocketAddress coordinator = assignment.coordinator();
-    InetAddress found = lookUp(coordinator.getHostString(), settings.joinTimeout);
+    InetAddress found = lookUp(assignment, settings.joinTimeout);
+    boolean coordinates = assignment.coordinates();
     try {
-      String own = (assignment.rank() == 0 ? found : Addresses.facing(found)).getHostAddress();
+      String own = (coordinates ? found : Addresses.facing(found)).getHostAddress();
       Network.Options network =
           Network.Options.of(
               settings,
@@ -93,30 +50,34 @@ public final class ClusterRank {
               own,
               own,
               assignment.secret(),
-              settings.tls ? keys : null);
-      ActorSystem<?> system = Threads.uninterrupted(() -> start(assignment, network, keys));
+              settings.tls.encrypts(true) ? keys : null);
+      ActorSystem<?> system =
+          JobCluster.start(
+              coordinates ? coordinator.getHostString() : network.advertisedHost(),
+              network.bindAddress(),
+              coordinates
+                  ? new PortRange(coordinator.getPort(), coordinator.getPort())
+                  : network.ports(),
+              keys,
+              "rank");
       try {
-        Cluster.get(system)
-            .joinSeedNodes(
-                List.of(
-                    new Address(
-                        "pekko", SYSTEM, coordinator.getHostString(), coordinator.getPort())));
+        JobCluster.join(system, coordinator);
         return join(
             assignment,
             found,
             system,
-            new ClusterNode(
-                system,
-                settings,
-                () -> network,
-                assignment.rank(),
-                Pauses.ofRank(assignment.rank(), system)));
-      } catch (IOException | RuntimeException failure) {
+            new ClusterNode(system, settings, () -> network, assignment.rank()));
+      } catch (RuntimeException failure) {
         system.terminate();
         throw failure;
       }
     } catch (IOException | UncheckedIOException failure) {
-      throw new JobFailure(assignment + " cannot start: " + failure.getMessage(), failure);
+      throw new JobFailure(
+          assignment
+              + " cannot start: "
+              + failure.getMessage()
+              + (coordinates ? ", and PARLEY_COORDINATOR" : ""),
+          failure);
     }
   }
 
@@ -152,7 +113,7 @@ public final class ClusterRank {
   private static String hint(Assignment assignment, InetAddress found, boolean alone) {
     String host = assignment.coordinator().getHostString();
     String hint = "";
-    if (assignment.rank() > 0 && alone) {
+    if (!assignment.coordinates() && alone) {
       hint +=
           (". Rank 0 never answered at %s:%s; check that it runs, that it can be reached"
                   + " there, and that it has the same PARLEY_SECRET")
@@ -179,45 +140,13 @@ public final class ClusterRank {
         .join();
   }
 
-  private static ActorSystem<?> start(
-      Assignment assignment, Network.Options network, JobKeys keys) {
-    boolean coordinates = assignment.rank() == 0;
-    InetSocketAddress coordinator = assignment.coordinator();
-    int port;
-    // Bound once first, since Artery's own failure would name neither cause nor fix.
-    try (Addresses.Port free =
-        Addresses.bind(
-            network.bindAddress(),
-            coordinates
-                ? new PortRange(coordinator.getPort(), coordinator.getPort())
-                : network.ports())) {
-      port = !coordinates && network.ports().first() == 0 ? 0 : free.number();
-    } catch (IOException failure) {
-      throw new UncheckedIOException(
-          failure.getMessage() + (coordinates ? ", and PARLEY_COORDINATOR" : ""), failure);
-    }
-    String host = coordinates ? coordinator.getHostString() : network.advertisedHost();
-    Config own =
-        ConfigFactory.parseMap(
-            Map.of(
-                "pekko.remote.artery.canonical.hostname",
-                host.contains(":") && !host.startsWith("[") ? "[" + host + "]" : host,
-                "pekko.remote.artery.canonical.port",
-                port,
-                "pekko.remote.artery.bind.hostname",
-                network.bindAddress().getHostAddress()));
-    ClassLoader loader = ClusterRank.class.getClassLoader();
-    Config config =
-        own.withFallback(ConfigFactory.parseString(CONFIG)).withFallback(ActorHost.quietConfig());
-    var setup =
-        ActorSystemSetup.create(
-            BootstrapSetup.create(Optional.of(loader), Optional.of(config), Optional.empty()),
-            SSLEngineProviderSetup.create(_ -> keys));
-    return Adapter.toTyped(org.apache.pekko.actor.ActorSystem.create(SYSTEM, setup));
-  }
-
   /** A pod's name appears only once the pod has started. */
-  private static InetAddress lookUp(String host, Duration limit) {
+  private static InetAddress lookUp(Assignment assignment, Duration limit) {
+    String host = assignment.coordinator().getHostString();
+    var slurm = new Slurm(System.getenv());
+    if (slurm.coordinator().equals(host + ":" + assignment.coordinator().getPort())) {
+      slurm.checkFirstNode();
+    }
     for (long startNs = System.nanoTime(); ; LockSupport.parkNanos(LOOKUP_PAUSE.toNanos())) {
       try {
         return Addresses.resolve(host, "the coordinator's host");

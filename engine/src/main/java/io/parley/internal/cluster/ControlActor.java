@@ -141,9 +141,7 @@ public final class ControlActor implements Rosters.Surroundings {
       case Control message -> receive(message, nowNs);
       case Event(var event) -> verdicts.hear(event);
       case Tick _ -> {
-        node.pauses.beat();
-        verdicts.tick(
-            Rosters.TICK_NS, other -> members.hears(other) || node.pauses.isPaused(other));
+        verdicts.tick(Rosters.TICK_NS, members::hears);
         redial();
         rosters.tick(nowNs);
         calls.tick(Rosters.TICK_NS, this::verdictAt);

@@ -50,7 +50,7 @@ public final class DataPlane {
   private final NodeId self;
   private final HostTransport transport;
   private final Lending lending;
-  private final Pauses pauses;
+
   private final Sessions<NodeId> sessions = new Sessions<>(new SessionPeers());
   private final Map<NodeId, Acquaintance> acquaintances = new HashMap<>();
 
@@ -69,9 +69,7 @@ public final class DataPlane {
       Settings settings,
       Network.Options network,
       int jobRank,
-      Lending.Offers offers,
-      Pauses pauses) {
-    this.pauses = pauses;
+      Lending.Offers offers) {
     this.self = self;
     this.transport = new HostTransport(settings, network, self.toString());
     this.endpoint = Endpoints.embedded(host, settings, transport, jobRank);
@@ -253,7 +251,6 @@ public final class DataPlane {
                   node.toString(),
                   requireNonNull(acquaintances.get(node)).contact,
                   session,
-                  () -> pauses.isPaused(node),
                   DataPlane.this::onForgotten));
       nodes.put(peer, node);
       Verdicts.Verdict verdict = verdicts.get(node);

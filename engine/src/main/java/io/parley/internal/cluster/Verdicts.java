@@ -80,9 +80,8 @@ final class Verdicts {
   /**
    * Counts ticks, since time in which this node was stopped itself says nothing about others.
    *
-   * @param heard whether this node hears another's heartbeats itself, or knows it to be paused. The
-   *     cluster goes by any one member's word, which a member that has been cut off since cannot
-   *     take back.
+   * @param heard whether this node hears another's heartbeats itself. The cluster goes by any one
+   *     member's word, which a member that has been cut off since cannot take back.
    */
   void tick(long tickNs, Predicate<NodeId> heard) {
     unreachableNs.replaceAll((node, soFar) -> heard.test(node) ? 0 : soFar + tickNs);

@@ -3,6 +3,7 @@ package io.parley.internal.diagnostics;
 import static java.util.Objects.requireNonNull;
 
 import io.parley.internal.group.Group;
+import io.parley.internal.link.Transport;
 import io.parley.internal.request.Operation;
 import io.parley.internal.request.PeerOperation;
 import io.parley.internal.request.Survey;
@@ -59,6 +60,7 @@ public final class HangWatch implements WaitObserver {
   private long postedNs;
   private boolean posted;
   private boolean warned;
+  private boolean warnedOfAbsence;
   private @Nullable WaitGraph earlier;
   private long earlierNs;
 
@@ -137,6 +139,9 @@ public final class HangWatch implements WaitObserver {
     scanAndPost(nowNs);
     WaitGraph now = WaitGraph.around(world.rank(), store).orElse(null);
     allWaiting = now != null;
+    if (now == null && !warnedOfAbsence && nowNs - waiter.sinceNs >= limitNs) {
+      warnOfAbsentRanks();
+    }
     if (now != null && now.hasVerdictOn(world.rank(), waitId)) {
       return declareDeadlock(now);
     } else if (now != null
@@ -163,6 +168,29 @@ public final class HangWatch implements WaitObserver {
       earlierNs = nowNs;
     }
     return null;
+  }
+
+  /** Of the ranks that wait, the lowest speaks. */
+  private void warnOfAbsentRanks() {
+    warnedOfAbsence = true;
+    Transport transport = endpoint.messenger().transport;
+    List<Integer> absent =
+        endpoint.locked(
+            () ->
+                endpoint.isClosed()
+                    ? List.of()
+                    : IntStream.range(0, world.size())
+                        .filter(rank -> transport.isAbsent(world.peerOf(rank)))
+                        .boxed()
+                        .toList());
+    if (!absent.isEmpty()
+        && IntStream.range(0, world.rank()).allMatch(rank -> store.read(rank).length == 0)) {
+      LOG.warn(
+          "Rank {} has long been waiting, and rank {}{} has not called Parley.init()",
+          world.rank(),
+          absent.getFirst(),
+          absent.size() == 1 ? "" : ", like " + (absent.size() - 1) + " more,");
+    }
   }
 
   private WaitGraph declareDeadlock(WaitGraph graph) {

@@ -7,6 +7,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import org.agrona.IoUtil;
@@ -24,9 +25,9 @@ record ThreadSample(long id, String name, Thread.State state, List<String> calls
   private static final Pattern JDK = Pattern.compile("(java|jdk|sun)\\..*");
 
   /** Without the JVM's own, and those that only carry virtual threads. */
-  static List<ThreadSample> ofPlatformThreads() {
+  static List<ThreadSample> ofPlatformThreads(Predicate<ThreadGroup> counts) {
     return Thread.getAllStackTraces().entrySet().stream()
-        .filter(entry -> !isInternal(entry.getKey().getThreadGroup()))
+        .filter(entry -> belongs(entry.getKey().getThreadGroup(), counts))
         .map(entry -> of(entry.getKey(), entry.getValue()))
         .toList();
   }
@@ -73,8 +74,12 @@ record ThreadSample(long id, String name, Thread.State state, List<String> calls
     return calls.stream().anyMatch(call -> call.startsWith(prefix));
   }
 
-  private static boolean isInternal(@Nullable ThreadGroup group) {
-    return group != null && (group.getParent() == null || group.getName().equals("CarrierThreads"));
+  /** A thread that has just ended has no group. */
+  private static boolean belongs(@Nullable ThreadGroup group, Predicate<ThreadGroup> counts) {
+    return group == null
+        || (group.getParent() != null
+            && !group.getName().equals("CarrierThreads")
+            && counts.test(group));
   }
 
   private static ThreadSample of(Thread thread, StackTraceElement[] stack) {

@@ -6,6 +6,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ForkJoinPool;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 
 /** Finds a thread of the application that is not waiting in Parley, and so could still send. */
@@ -29,13 +30,22 @@ public final class ThreadScanner {
 
   private final long firstOwnId;
 
-  private ThreadScanner(long firstOwnId) {
+  private final Predicate<ThreadGroup> counts;
+
+  private ThreadScanner(long firstOwnId, Predicate<ThreadGroup> counts) {
+    this.counts = counts;
     this.firstOwnId = firstOwnId;
   }
 
   /** For a process that is one rank. */
   public static ThreadScanner ofProcess() {
-    return new ThreadScanner(0);
+    return new ThreadScanner(0, _ -> true);
+  }
+
+  /** For a rank whose threads are in this group. Those of the groups beside it are other ranks'. */
+  public static ThreadScanner ofGroup(ThreadGroup own) {
+    ThreadGroup ranks = own.getParent();
+    return new ThreadScanner(0, group -> own.parentOf(group) || !ranks.parentOf(group));
   }
 
   /**
@@ -43,7 +53,7 @@ public final class ThreadScanner {
    * could wake them.
    */
   public static ThreadScanner fromNow() {
-    return new ThreadScanner(Thread.ofVirtual().unstarted(() -> {}).threadId());
+    return new ThreadScanner(Thread.ofVirtual().unstarted(() -> {}).threadId(), _ -> true);
   }
 
   /** Names a thread or task that could still send, if there is any. */
@@ -53,7 +63,7 @@ public final class ThreadScanner {
       return Optional.of("a task of the common pool");
     }
     try {
-      Optional<String> platform = findFree(ThreadSample.ofPlatformThreads());
+      Optional<String> platform = findFree(ThreadSample.ofPlatformThreads(counts));
       return platform.isPresent() ? platform : findFree(ThreadSample.ofVirtualThreads());
     } catch (IOException | RuntimeException | LinkageError _) {
       return Optional.of("some virtual thread");

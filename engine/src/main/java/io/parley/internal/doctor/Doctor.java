@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 
 /**
  * Tries each link and back end, says why any does not work and what to do, then prints the table.
@@ -37,7 +38,7 @@ public final class Doctor {
   /** Returns whether a job can run at all. */
   public boolean examine() {
     out.accept("Links");
-    print("in-jvm", tryLink("auto", "between the threads of Parley.run"), "");
+    print("in-jvm", tryLink("auto", "between ranks that are threads"), "");
     Finding ipc = tryLink("ipc", "between processes on this host");
     print(
         "ipc",
@@ -60,11 +61,33 @@ public final class Doctor {
                   + " layout of more than %s\n  segments, or of segments under %s bytes, counts"
                   + " as heap.")
               .formatted(RemoteSegments.MAX_SEGMENTS, settings.transfers.minSegmentBytes()));
+      out.accept("\nBetween the hosts of a job");
+      out.accept(
+          "  "
+              + betweenHosts(
+                  used.stream().anyMatch(memory -> memory.backend() == Backend.LIBFABRIC)));
       return ipc.works()
           && (settings.remoteMemory == Settings.MemoryChoice.AUTO || used.size() == wanted.size());
     } finally {
       working.values().forEach(RemoteMemory::close);
     }
+  }
+
+  private String betweenHosts(boolean hasLibfabric) {
+    String link = settings.link.forcesNetwork() ? settings.link.name() : "TCP";
+    if (settings.tls.encrypts(true)) {
+      return "Every message goes through TLS over "
+          + link
+          + "."
+          + (hasLibfabric ? " RDMA would need parley.tls = off." : "");
+    }
+    return "Messages go unencrypted over "
+        + link
+        + (settings.link.forcesNetwork() ? "" : ", or UDP with jumbo frames")
+        + (hasLibfabric
+            ? ". Large ones in newArena() memory use libfabric, with each peer that it proves to"
+                + " reach."
+            : ". RDMA is not used.");
   }
 
   private Finding tryLink(String link, String use) {
@@ -81,7 +104,7 @@ public final class Doctor {
   private Finding tryBackend(Backend backend, Map<Backend, RemoteMemory> working) {
     RemoteMemory memory = null;
     try {
-      memory = RemoteMemories.open(backend, settings);
+      memory = RemoteMemories.open(backend, settings, settings.bindAddress);
       String problem = Prober.probe(memory, overrides);
       if (problem != null) {
         return new Finding(false, problem);
@@ -101,14 +124,18 @@ public final class Doctor {
     return switch (memory.backend()) {
       case IN_JVM, MAPPED -> "gets and puts of newArena() memory";
       case CMA -> "gets of any native memory";
-      case LIBFABRIC ->
-          "provider %s%s"
-              .formatted(
-                  ((LibfabricMemory) memory).provider(),
-                  RemoteMemories.wanted(settings).contains(Backend.LIBFABRIC)
-                      ? ""
-                      : "; not used, since only RDMA hardware is chosen unless parley.remote-memory"
-                          + " = libfabric");
+      case LIBFABRIC -> {
+        var fabric = (LibfabricMemory) memory;
+        yield "provider "
+            + fabric.provider()
+            + (RemoteMemories.wanted(settings).contains(Backend.LIBFABRIC)
+                ? ""
+                : "; not used, since only RDMA hardware is chosen unless parley.remote-memory ="
+                    + " libfabric")
+            + fabric.passedOver().stream()
+                .map(reason -> "\n" + " ".repeat(13) + reason)
+                .collect(Collectors.joining());
+      }
     };
   }
 
@@ -121,7 +148,12 @@ public final class Doctor {
           "Large messages from native memory are then streamed, which takes the sender's processor"
               + " too. Use newArena() memory, or allow process_vm_readv: sysctl"
               + " kernel.yama.ptrace_scope=0, or docker run --cap-add SYS_PTRACE.";
-      case LIBFABRIC -> "RDMA devices are then not used. Without such a device, nothing is lost.";
+      case LIBFABRIC ->
+          LibfabricMemory.hasHardware()
+              ? "This host's RDMA device is then not used, and messages are streamed. It needs an"
+                  + " IP address, and a memlock limit of 128 MiB or more for each rank (ulimit"
+                  + " -l)."
+              : "RDMA devices are then not used. Without such a device, nothing is lost.";
     };
   }
 

@@ -44,7 +44,8 @@ public final class Prober {
   public static void main(String[] args) throws IOException {
     String[] given = new String(System.in.readAllBytes(), UTF_8).split(" ", -1);
     Settings settings = Settings.load(Map.of());
-    try (RemoteMemory memory = RemoteMemories.open(Backend.valueOf(args[0]), settings)) {
+    try (RemoteMemory memory =
+        RemoteMemories.open(Backend.valueOf(args[0]), settings, settings.bindAddress)) {
       System.out.print(
           read(
               memory,

@@ -1,44 +1,53 @@
 package io.parley.internal.host;
 
+import static java.util.Objects.requireNonNull;
+
 import io.parley.internal.linux.Processes;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
-import java.util.stream.Stream;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Declares a rank dead, on the board, when its process is gone or shows no sign of life. */
-final class HeartbeatMonitor {
-  /** As the watcher's own rank: it has no slot on this board. */
+public final class HeartbeatMonitor {
+  /** As the watcher's own rank: it is another node, and its verdicts are only its own. */
   static final int OUTSIDER = -1;
+
+  /** As the watcher's own rank: it is the host's agent, which runs while a rank's JVM cannot. */
+  public static final int AGENT = -2;
 
   private static final long INTERVAL_NS = 100_000_000;
 
   final JobBoard board;
   private final int self;
   private final Duration timeout;
-  private final List<Liveness> ranks;
+  private final List<Integer> watched;
+  private final Map<Integer, Liveness> ranks = new HashMap<>();
 
   /** Why it has given a rank up. An outsider's verdict is only its own, so it posts none. */
   @Nullable String silence;
 
   private long lastRoundNs = System.nanoTime();
 
-  HeartbeatMonitor(JobBoard board, int self, int size, Duration timeout) {
+  public HeartbeatMonitor(JobBoard board, int self, List<Integer> watched, Duration timeout) {
     this.board = board;
     this.self = self;
     this.timeout = timeout;
-    this.ranks = Stream.generate(Liveness::new).limit(size).toList();
+    this.watched = watched;
+    watched.forEach(rank -> ranks.put(rank, new Liveness()));
   }
 
-  void watch(long nowNs) {
-    if (self != OUTSIDER) {
+  public void watch(long nowNs) {
+    if (self >= 0) {
       board.beat(self);
     }
     if (nowNs - lastRoundNs < INTERVAL_NS) {
       return;
     }
     lastRoundNs = nowNs;
-    for (int rank = 0; rank < ranks.size(); rank++) {
+    for (int i = 0; i < watched.size(); i++) {
+      int rank = watched.get(i);
       if (rank != self && board.isRunning(rank)) {
         try {
           check(rank, nowNs);
@@ -53,12 +62,12 @@ final class HeartbeatMonitor {
    * While a rank misses heartbeats, this monitor decides whether it is dead, and no other timeout
    * should. Any thread may ask.
    */
-  boolean missesHeartbeatOf(int rank) {
-    return ranks.get(rank).hasStoppedBeating();
+  public boolean missesHeartbeatOf(int rank) {
+    return requireNonNull(ranks.get(rank)).hasStoppedBeating();
   }
 
   private void check(int rank, long nowNs) {
-    Liveness liveness = ranks.get(rank);
+    Liveness liveness = requireNonNull(ranks.get(rank));
     liveness.look(nowNs, board.heartbeat(rank), board.pid(rank));
     if (liveness.silentNs() > 0 && Processes.hasExited(board.pid(rank))) {
       board.declareDead(rank, "died: its process, " + board.pid(rank) + ", is gone");

@@ -12,6 +12,7 @@ import io.parley.internal.net.ListenAddress;
 import io.parley.internal.net.Network;
 import io.parley.internal.rdma.Secrets;
 import io.parley.internal.settings.Settings;
+import io.parley.internal.util.Encoding;
 import io.parley.internal.wire.Backend;
 import java.io.UncheckedIOException;
 import java.lang.foreign.MemorySegment;
@@ -41,8 +42,8 @@ import org.jspecify.annotations.Nullable;
  * Connects an endpoint to peers on its host by Aeron IPC, and to any others by its {@link Network}.
  * Used under the endpoint's lock.
  *
- * <p>The ranks of a job on one host are known at the start. They share one board, so a verdict is
- * everyone's, and they open no port unless a network link is forced. The peers of a cluster node
+ * <p>The ranks of a launched job are known at the start. Those of a host share one board, and open
+ * no port unless the job has other hosts or a network link is forced. The peers of a cluster node
  * are introduced as they come. Each node has a board of one slot, which its neighbours watch.
  */
 public final class HostTransport implements WakingTransport {
@@ -65,15 +66,9 @@ public final class HostTransport implements WakingTransport {
   /**
    * A session with a node, as the control plane knows it.
    *
-   * @param isPaused whether it is known to be unable to answer for now. Any thread may ask
    * @param onForgotten takes its number when that goes out of use, and must not block
    */
-  public record Introduction(
-      String name,
-      Contact contact,
-      int session,
-      BooleanSupplier isPaused,
-      IntConsumer onForgotten) {}
+  public record Introduction(String name, Contact contact, int session, IntConsumer onForgotten) {}
 
   private static final class Peer {
     final LinkIds ids;
@@ -81,10 +76,10 @@ public final class HostTransport implements WakingTransport {
     final String name;
     final Callable<Optional<ListenAddress>> address;
 
-    /** Null unless its frames go by IPC. */
+    /** Null unless its frames go through this host's memory. */
     IpcNode.@Nullable Neighbour neighbour;
 
-    /** Null unless its frames go by IPC too. */
+    /** Null unless it is a neighbour, or this endpoint. */
     @Nullable MemorySegment slots;
 
     /** Watches its own board, if it is a node on this host. */
@@ -117,6 +112,7 @@ public final class HostTransport implements WakingTransport {
   private final JobBoard board;
   private final HeartbeatMonitor monitor;
   private final @Nullable IpcNode ipc;
+  private final @Nullable RingLinks rings;
   private final @Nullable Network network;
   private final Doorbell doorbell;
 
@@ -143,42 +139,48 @@ public final class HostTransport implements WakingTransport {
   /** No number is used twice, since a group may outlive the record of one of its members. */
   private int nextNumber = SELF;
 
-  /** For a rank of a job on one host. A peer's number is its rank. */
-  public HostTransport(Settings.Placement placement, Settings settings) {
-    Path directory = placement.jobDirectory();
+  private final boolean spansHosts;
+  private long verdictsSeen = -1;
+
+  /**
+   * For a rank of a launched job. A peer's number is its rank.
+   *
+   * @param rings null unless the ranks here are threads of this JVM, and are to use those
+   */
+  public HostTransport(
+      Path directory, Site site, int rank, Settings settings, @Nullable RingLinks rings) {
     this.settings = settings;
-    this.self = placement.rank();
+    this.self = rank;
     this.contact = null;
-    this.board = own(JobBoard.open(directory, placement.size()));
-    this.monitor = new HeartbeatMonitor(board, self, placement.size(), settings.peerTimeout);
+    this.rings = rings;
+    this.spansHosts = site.spansHosts();
+    this.board = own(JobBoard.open(directory, site));
+    this.monitor = new HeartbeatMonitor(board, self, site.ranksHere, settings.peerTimeout);
+    boolean forced = settings.link.forcesNetwork();
     try {
       Path driver = MemoryBudget.roomForDriver(directory, "rank-" + self);
       long room = board.agreeOnRoom(MemoryBudget.freeBytes(directory));
       int termBytes =
-          MemoryBudget.termBytes(room, placement.size(), settings.link, settings.termBytes);
-      boolean forced = settings.link.forcesNetwork();
-      this.ipc = forced ? null : own(new IpcNode(driver, termBytes));
-      this.network =
-          forced
-              ? own(LoopbackNetwork.open(placement, settings, termBytes, board.doorbell(self)))
-              : null;
+          MemoryBudget.termBytes(room, site.ranksHere.size(), settings.link, settings.termBytes);
+      this.ipc = forced || rings != null ? null : own(new IpcNode(driver, termBytes));
+      this.network = forced || spansHosts ? listen(directory, site, termBytes) : null;
     } catch (RuntimeException failure) {
       board.declareDead(self, "could not start its links: " + failure);
       CloseHelper.quietCloseAll(opened);
       throw failure;
     }
     this.doorbell = network == null ? board.doorbell(self) : network.doorbell();
-    for (int number = 0; number < placement.size(); number++) {
-      int rank = number;
+    int place = 0;
+    for (int each = 0; each < site.size(); each++) {
+      int other = each;
       var peer =
-          new Peer(
-              LinkIds.of(self, rank, 0),
-              "rank " + rank,
-              () -> LoopbackNetwork.find(placement, rank));
-      peer.isPaused = () -> monitor.missesHeartbeatOf(rank);
-      if (ipc != null) {
-        peer.neighbour = neighbour(peer.ids, directory.resolve("rank-" + rank), board, rank);
-        peer.slots = board.slotsOf(rank);
+          new Peer(LinkIds.of(self, other, 0), "rank " + other, () -> board.addressOf(other));
+      peer.host = site.hostOf(other);
+      peer.isPaused =
+          site.isHere(other) ? () -> monitor.missesHeartbeatOf(other) : () -> board.isPaused(other);
+      if (site.isHere(other) && !forced) {
+        peer.neighbour = neighbour(peer.ids, directory.resolve("rank-" + other), board, other);
+        peer.slots = board.slotsOf(place++);
       }
       present.add(add(peer));
     }
@@ -187,13 +189,15 @@ public final class HostTransport implements WakingTransport {
 
   /** For a node of a cluster. */
   public HostTransport(Settings settings, Network.Options options, String name) {
-    Path directory = own(JobDirectory.create(1)).path();
+    Path directory = own(JobDirectory.forNode()).path();
     int id = (int) Secrets.one();
     this.settings = settings;
     this.self = SELF;
+    this.rings = null;
+    this.spansHosts = true;
     try {
       Path driver = MemoryBudget.roomForDriver(directory, "aeron");
-      this.board = own(JobBoard.open(directory, 1));
+      this.board = own(JobBoard.open(directory, 1, 1));
       this.ipc = own(new IpcNode(driver, settings.termBytes));
       this.network =
           own(
@@ -213,7 +217,7 @@ public final class HostTransport implements WakingTransport {
       CloseHelper.quietCloseAll(opened);
       throw failure;
     }
-    this.monitor = new HeartbeatMonitor(board, self, 1, settings.peerTimeout);
+    this.monitor = new HeartbeatMonitor(board, self, List.of(0), settings.peerTimeout);
     this.doorbell = network.doorbell();
     var own = new Peer(LinkIds.of(id, id, 0), name, Optional::empty);
     own.slots = contact.sharesMemory() ? board.slotsOf(self) : null;
@@ -235,16 +239,17 @@ public final class HostTransport implements WakingTransport {
             LinkIds.of(contact().id(), other.id(), introduction.session),
             introduction.name,
             () -> Optional.of(other.listenAddress()));
-    peer.isPaused = introduction.isPaused;
+
     peer.onForgotten = introduction.onForgotten;
     peer.host = other.host();
     int number = add(peer);
     present.add(number);
     if (peer.host == contact().host()) {
       try {
-        JobBoard theirs = JobBoard.open(Path.of(other.directory()), 1);
+        JobBoard theirs = JobBoard.open(Path.of(other.directory()), 1, 1);
         var watching =
-            new HeartbeatMonitor(theirs, HeartbeatMonitor.OUTSIDER, 1, settings.peerTimeout);
+            new HeartbeatMonitor(
+                theirs, HeartbeatMonitor.OUTSIDER, List.of(0), settings.peerTimeout);
         peer.monitor = watching;
         peer.isPaused = () -> watching.missesHeartbeatOf(0);
         if (contact().sharesMemory() && other.sharesMemory()) {
@@ -311,26 +316,28 @@ public final class HostTransport implements WakingTransport {
   /** RDMA to another host is refused under TLS, since it would not be encrypted. */
   @Override
   public boolean allows(int peer, Backend backend) {
-    if (contact == null) {
-      return true;
-    }
     Peer known = peers.get(peer);
     return known != null
-        && (known.host == contact.host()
-            || (backend == Backend.LIBFABRIC && !contact.listenAddress().tls()));
+        && (known.host == hostOf(self)
+            || (backend == Backend.LIBFABRIC && !requireNonNull(network).listenAddress().tls()));
   }
 
-  /** Ranks read one board, but each node declares others dead by its own timeouts. */
+  /** A rank's own host tells all the others of its end, but each node goes by its own timeouts. */
   @Override
-  public boolean sharesVerdicts() {
-    return contact == null;
+  public boolean sharesVerdictOn(int peer) {
+    return isRank() && !board.isUnreachable(peer);
+  }
+
+  @Override
+  public boolean isAbsent(int peer) {
+    return isRank() && board.isAbsent(peer);
   }
 
   @Override
   public long longestDetectionNs() {
-    return sharesVerdicts()
-        ? WakingTransport.super.longestDetectionNs()
-        : settings.peerTimeout.plus(UNREACHABLE_AFTER).toNanos();
+    return spansHosts
+        ? settings.peerTimeout.plus(UNREACHABLE_AFTER).toNanos()
+        : WakingTransport.super.longestDetectionNs();
   }
 
   @Override
@@ -366,14 +373,17 @@ public final class HostTransport implements WakingTransport {
       recalled.add(number);
       throw new LinkException("it " + LONG_GONE);
     }
-    return peer.neighbour != null
-        ? requireNonNull(ipc).connect(peer.neighbour)
-        : requireNonNull(network).connect(peer.ids, peer.address, peer.isPaused);
+    if (peer.neighbour == null) {
+      return requireNonNull(network).connect(peer.ids, peer.address, peer.isPaused);
+    }
+    return rings != null
+        ? rings.connect(self, number)
+        : requireNonNull(ipc).connect(peer.neighbour);
   }
 
   @Override
   public @Nullable Departure departureOf(int number) {
-    if (sharesVerdicts()) {
+    if (isRank()) {
       return board.departureOf(number);
     }
     Peer peer = peers.get(number);
@@ -392,14 +402,16 @@ public final class HostTransport implements WakingTransport {
   @Override
   public void service(long nowNs, Listener listener) {
     monitor.watch(nowNs);
-    if (!sharesVerdicts()) {
+    if (!isRank()) {
       forgetOldest(listener);
       watchNodes(nowNs);
     }
     // Departures are read before arrivals and reported after them, so no link from a departed peer
     // is missed.
     List<Departure> departures = new ArrayList<>(0);
-    for (Iterator<Integer> each = present.iterator(); each.hasNext(); ) {
+    long verdicts = board.verdicts();
+    boolean mayHaveGone = !isRank() || verdicts != verdictsSeen;
+    for (Iterator<Integer> each = present.iterator(); mayHaveGone && each.hasNext(); ) {
       Departure departure = endOf(each.next());
       if (departure != null) {
         each.remove();
@@ -407,9 +419,10 @@ public final class HostTransport implements WakingTransport {
         departures.add(departure);
       }
     }
+    verdictsSeen = verdicts;
     reportArrivals(listener);
     departures.forEach(listener::departed);
-    if (!departures.isEmpty() && !sharesVerdicts()) {
+    if (!departures.isEmpty() && !isRank()) {
       JobDirectory.reclaimAbandoned();
     }
   }
@@ -429,6 +442,31 @@ public final class HostTransport implements WakingTransport {
     } finally {
       CloseHelper.closeAll(opened);
     }
+  }
+
+  private boolean isRank() {
+    return contact == null;
+  }
+
+  /** Opens a rank's port, and posts its address. */
+  private Network listen(Path directory, Site site, int termBytes) {
+    var options =
+        Network.Options.of(
+            settings,
+            termBytes,
+            site.address,
+            site.address,
+            site.secret,
+            settings.tls.encrypts(spansHosts) ? site.keys : null);
+    Network listening =
+        own(
+            new Network(
+                options,
+                self,
+                () -> MemoryBudget.roomForDriver(directory, "udp-" + self),
+                board.doorbell(self)));
+    board.setAddress(self, Encoding.toBytes(listening.listenAddress()::write));
+    return listening;
   }
 
   private <T extends AutoCloseable> T own(T resource) {
@@ -472,6 +510,9 @@ public final class HostTransport implements WakingTransport {
     }
     if (network != null) {
       network.service(callers::add);
+    }
+    for (Integer rank; rings != null && (rank = rings.arrivalsAt(self).poll()) != null; ) {
+      callers.add(rank);
     }
     for (int id : callers.isEmpty() ? List.<Integer>of() : List.copyOf(callers)) {
       Integer number = numbersById.get(id);

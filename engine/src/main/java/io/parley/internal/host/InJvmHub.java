@@ -11,59 +11,46 @@ import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Connects ranks that are threads of one JVM. */
+/** Connects a job whose ranks are all threads of one JVM. */
 public final class InJvmHub {
+  /** No communicator of more ranks uses slots, but its parts would. */
+  private static final int MAX_RANKS_WITH_SLOTS = 1024;
+
+  private final RingLinks links;
   private final List<Member> members;
-
-  /** The ends of links that their ranks have yet to take, by rank and peer. */
-  private final Map<Long, Link> unclaimed = new ConcurrentHashMap<>();
-
   private final Map<Integer, Departure> departures = new ConcurrentHashMap<>();
 
   public InJvmHub(int size) {
+    links = new RingLinks(IntStream.range(0, size).boxed().toList(), _ -> new ParkingDoorbell());
     members = IntStream.range(0, size).mapToObj(rank -> new Member(rank, size)).toList();
   }
 
+  /** The rank joins by taking it. */
   public WakingTransport transportOf(int rank) {
-    return members.get(rank);
-  }
-
-  /** Whichever of the two comes first makes both ends. */
-  private Link endOf(Member own, Member other) {
-    if (own == other) {
-      return RingLink.toSelf(own.doorbell);
-    }
-    synchronized (own.rank < other.rank ? own : other) {
-      Link made = unclaimed.remove(key(own, other));
-      if (made != null) {
-        return made;
-      }
-      var out = new RingLink.Direction(other.budget, own.doorbell);
-      var in = new RingLink.Direction(own.budget, other.doorbell);
-      unclaimed.put(key(other, own), new RingLink(in, out, own.doorbell));
-      return new RingLink(out, in, other.doorbell);
-    }
-  }
-
-  private long key(Member own, Member other) {
-    return (long) own.rank * members.size() + other.rank;
+    Member member = members.get(rank);
+    member.joined = true;
+    return member;
   }
 
   private final class Member implements WakingTransport {
     private final int rank;
-    private final Doorbell doorbell = new ParkingDoorbell();
-    private final Queue<Consumer<Listener>> news = new ConcurrentLinkedQueue<>();
-
-    private final InboundBudget budget;
-    private final MemorySegment slots = Arena.ofAuto().allocate(Slots.BYTES, 2 * Slots.LINE_BYTES);
+    private final Doorbell doorbell;
+    private final Queue<Integer> arrivals;
+    private final Queue<Departure> untold = new ConcurrentLinkedQueue<>();
+    private final @Nullable MemorySegment slots;
+    private volatile boolean joined;
 
     Member(int rank, int size) {
       this.rank = rank;
-      this.budget = new InboundBudget(size);
+      this.doorbell = links.doorbellOf(rank);
+      this.arrivals = links.arrivalsAt(rank);
+      this.slots =
+          size > MAX_RANKS_WITH_SLOTS
+              ? null
+              : Arena.ofAuto().allocate(Slots.BYTES, 2 * Slots.LINE_BYTES);
     }
 
     @Override
@@ -73,9 +60,7 @@ public final class InJvmHub {
 
     @Override
     public Link connect(int peer) {
-      Member other = members.get(peer);
-      other.post(listener -> listener.arrived(rank));
-      return endOf(this, other);
+      return links.connect(rank, peer);
     }
 
     @Override
@@ -84,7 +69,12 @@ public final class InJvmHub {
     }
 
     @Override
-    public MemorySegment slotsOf(int peer) {
+    public boolean isAbsent(int peer) {
+      return !members.get(peer).joined;
+    }
+
+    @Override
+    public @Nullable MemorySegment slotsOf(int peer) {
       return members.get(peer).slots;
     }
 
@@ -95,9 +85,17 @@ public final class InJvmHub {
 
     @Override
     public void service(long nowNs, Listener listener) {
-      for (Consumer<Listener> item; (item = news.poll()) != null; ) {
-        item.accept(listener);
-      }
+      Departure departure;
+      do {
+        // It is read before the arrivals and reported after them, so that its link is not missed.
+        departure = untold.peek();
+        for (Integer peer; (peer = arrivals.poll()) != null; ) {
+          listener.arrived(peer);
+        }
+        if (departure != null) {
+          listener.departed(untold.remove());
+        }
+      } while (departure != null);
     }
 
     @Override
@@ -112,15 +110,13 @@ public final class InJvmHub {
 
     private void depart(Departure departure) {
       if (departures.putIfAbsent(rank, departure) == null) {
-        members.stream()
-            .filter(other -> other != this)
-            .forEach(other -> other.post(listener -> listener.departed(departure)));
+        for (Member other : members) {
+          if (other != this) {
+            other.untold.add(departure);
+            other.doorbell.ring();
+          }
+        }
       }
-    }
-
-    private void post(Consumer<Listener> item) {
-      news.add(item);
-      doorbell.ring();
     }
   }
 }

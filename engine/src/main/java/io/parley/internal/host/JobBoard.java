@@ -1,11 +1,16 @@
 package io.parley.internal.host;
 
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import io.parley.internal.link.Departure;
 import io.parley.internal.link.Doorbell;
 import io.parley.internal.link.Slots;
+import io.parley.internal.net.ListenAddress;
+import io.parley.internal.util.Encoding;
+import java.io.ByteArrayInputStream;
+import java.io.DataInputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.foreign.Arena;
@@ -19,14 +24,15 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A file that all ranks of a job on one host map. Each has an entry with its state, pid, heartbeat,
- * doorbell and cause of death. Their {@link Slots} follow. A verdict written here is final, and is
- * everyone's.
+ * A file that all of a job's ranks on one host map. Each rank of the job has an entry with its
+ * state, pid, heartbeat, doorbell, address and cause of death. The {@link Slots} of the ranks here
+ * follow. A verdict written here is final. The host's agent copies the entries of ranks on other
+ * hosts from their boards.
  */
 public final class JobBoard implements AutoCloseable {
   private static final VarHandle WORD = JAVA_LONG.varHandle();
 
-  private static final long ENTRY_BYTES = 1024;
+  private static final long ENTRY_BYTES = 2048;
   private static final int MAX_RANKS_WITH_SLOTS = 1024;
   private static final long STATE = 0;
   private static final long PID = 8;
@@ -35,6 +41,10 @@ public final class JobBoard implements AutoCloseable {
   /** In the first entry only. */
   private static final long ROOM = 24;
 
+  /** In the first entry only: how many verdicts there have been. */
+  private static final long VERDICTS = 32;
+
+  private static final long PAUSED = 40;
   private static final String FILE = "board";
 
   /** Far from the heartbeat, since senders read it with every frame. */
@@ -43,6 +53,9 @@ public final class JobBoard implements AutoCloseable {
   private static final long CAUSE = 256;
   private static final int MAX_CAUSE_CHARS = 250;
 
+  /** A length, and so many bytes. */
+  private static final long ADDRESS = 1024;
+
   private static final long ABSENT = 0;
   private static final long RUNNING = 1;
   private static final long LEFT = 2;
@@ -50,6 +63,9 @@ public final class JobBoard implements AutoCloseable {
 
   /** Dead for the others, though its process may still exist. */
   private static final long SILENT = 4;
+
+  /** Its host cannot be reached from this one. Other hosts may think otherwise. */
+  private static final long UNREACHABLE = 5;
 
   private final Arena arena;
   private final MemorySegment entries;
@@ -64,19 +80,23 @@ public final class JobBoard implements AutoCloseable {
   /**
    * Writes the whole file now, since touching a mapped page for which there is no room is a SIGBUS.
    */
-  static void allocate(Path jobDirectory, int size) throws IOException {
-    Files.write(jobDirectory.resolve(FILE), new byte[Math.toIntExact(bytesFor(size))]);
+  static void allocate(Path jobDirectory, int size, int ranksHere) throws IOException {
+    Files.write(jobDirectory.resolve(FILE), new byte[Math.toIntExact(bytesFor(size, ranksHere))]);
   }
 
-  /** Maps the board, and creates its file if there is none. */
-  public static JobBoard open(Path jobDirectory, int size) {
+  public static JobBoard open(Path jobDirectory, Site site) {
+    return open(jobDirectory, site.size(), site.ranksHere.size());
+  }
+
+  static JobBoard open(Path jobDirectory, int size, int ranksHere) {
     Path file = jobDirectory.resolve(FILE);
     Arena arena = Arena.ofShared();
     try (FileChannel channel =
-        FileChannel.open(
-            file, StandardOpenOption.CREATE, StandardOpenOption.READ, StandardOpenOption.WRITE)) {
+        FileChannel.open(file, StandardOpenOption.READ, StandardOpenOption.WRITE)) {
       return new JobBoard(
-          arena, channel.map(FileChannel.MapMode.READ_WRITE, 0, bytesFor(size), arena), size);
+          arena,
+          channel.map(FileChannel.MapMode.READ_WRITE, 0, bytesFor(size, ranksHere), arena),
+          size);
     } catch (IOException failure) {
       arena.close();
       throw new UncheckedIOException("cannot open the job's board " + file, failure);
@@ -92,6 +112,42 @@ public final class JobBoard implements AutoCloseable {
             + (state(rank) == ABSENT
                 ? " before it called Parley.init()"
                 : " without closing its communicator"));
+  }
+
+  /** Whether it has neither joined nor ended. */
+  public boolean isAbsent(int rank) {
+    return state(rank) == ABSENT;
+  }
+
+  /** For the agent: its own host has lost the rank's. */
+  public void declareUnreachable(int rank, String cause) {
+    declare(rank, UNREACHABLE, cause);
+  }
+
+  /** For the agent: what the boards of other hosts should say of a rank that is here. */
+  public byte[] copyOf(int rank, boolean paused) {
+    long state = state(rank);
+    return Encoding.toBytes(
+        out -> {
+          out.writeLong(state);
+          out.writeBoolean(paused);
+          out.writeUTF(state >= DEAD ? causeOf(rank) : "");
+          out.write(state == RUNNING ? addressBytes(rank) : new byte[0]);
+        });
+  }
+
+  /** For the agent: takes in a {@link #copyOf} from the rank's own host. */
+  public void take(int rank, byte[] copy) throws IOException {
+    var in = new DataInputStream(new ByteArrayInputStream(copy));
+    long state = in.readLong();
+    WORD.setVolatile(entries, rank * ENTRY_BYTES + PAUSED, in.readBoolean() ? 1L : 0L);
+    String cause = in.readUTF();
+    if (state >= LEFT) {
+      declare(rank, state, cause);
+    } else if (state == RUNNING && isAbsent(rank)) {
+      setAddress(rank, in.readAllBytes());
+      boolean _ = WORD.compareAndSet(entries, rank * ENTRY_BYTES + STATE, ABSENT, RUNNING);
+    }
   }
 
   /** For the launcher: why the others have given up a rank that may still exist, if they have. */
@@ -126,7 +182,7 @@ public final class JobBoard implements AutoCloseable {
     declare(rank, DEAD, cause);
   }
 
-  void declareSilent(int rank, String cause) {
+  public void declareSilent(int rank, String cause) {
     declare(rank, SILENT, cause);
   }
 
@@ -151,6 +207,40 @@ public final class JobBoard implements AutoCloseable {
     return state == LEFT ? Departure.left(rank) : null;
   }
 
+  long verdicts() {
+    return (long) WORD.getVolatile(entries, VERDICTS);
+  }
+
+  boolean isUnreachable(int rank) {
+    return state(rank) == UNREACHABLE;
+  }
+
+  /** Whether the agent of a rank on another host has said that it misses heartbeats. */
+  boolean isPaused(int rank) {
+    return (long) WORD.getVolatile(entries, rank * ENTRY_BYTES + PAUSED) != 0;
+  }
+
+  /** Before the rank joins. */
+  void setAddress(int rank, byte[] address) {
+    long at = rank * ENTRY_BYTES + ADDRESS;
+    MemorySegment.copy(
+        address,
+        0,
+        entries.asSlice(at, ENTRY_BYTES - ADDRESS),
+        JAVA_BYTE,
+        Integer.BYTES,
+        address.length);
+    entries.set(JAVA_INT, at, address.length);
+  }
+
+  /** Empty unless the rank is running. */
+  Optional<ListenAddress> addressOf(int rank) throws IOException {
+    return isRunning(rank)
+        ? Optional.of(
+            ListenAddress.read(new DataInputStream(new ByteArrayInputStream(addressBytes(rank)))))
+        : Optional.empty();
+  }
+
   long pid(int rank) {
     return (long) WORD.getVolatile(entries, rank * ENTRY_BYTES + PID);
   }
@@ -163,19 +253,27 @@ public final class JobBoard implements AutoCloseable {
     WORD.setRelease(entries, rank * ENTRY_BYTES + HEARTBEAT, heartbeat(rank) + 1);
   }
 
-  /** Null in a job too large for its collectives to use them. */
-  @Nullable MemorySegment slotsOf(int rank) {
-    return size > MAX_RANKS_WITH_SLOTS
+  /** By the rank's place among those here. Null if they are too many to use slots. */
+  @Nullable MemorySegment slotsOf(int place) {
+    return entries.byteSize() == size * ENTRY_BYTES
         ? null
-        : entries.asSlice(size * ENTRY_BYTES + (long) rank * Slots.BYTES, Slots.BYTES);
+        : entries.asSlice(size * ENTRY_BYTES + (long) place * Slots.BYTES, Slots.BYTES);
   }
 
   Doorbell doorbell(int rank) {
     return new SharedDoorbell(entries.asSlice(rank * ENTRY_BYTES + DOORBELL, JAVA_INT));
   }
 
-  private static long bytesFor(int size) {
-    return size * (ENTRY_BYTES + (size > MAX_RANKS_WITH_SLOTS ? 0 : Slots.BYTES));
+  private static long bytesFor(int size, int ranksHere) {
+    return size * ENTRY_BYTES
+        + (ranksHere > MAX_RANKS_WITH_SLOTS ? 0 : (long) ranksHere * Slots.BYTES);
+  }
+
+  private byte[] addressBytes(int rank) {
+    long at = rank * ENTRY_BYTES + ADDRESS;
+    var bytes = new byte[entries.get(JAVA_INT, at)];
+    MemorySegment.copy(entries, JAVA_BYTE, at + Integer.BYTES, bytes, 0, bytes.length);
+    return bytes;
   }
 
   private String causeOf(int rank) {
@@ -192,6 +290,7 @@ public final class JobBoard implements AutoCloseable {
       state = state(rank);
     } while (state < LEFT
         && !WORD.compareAndSet(entries, rank * ENTRY_BYTES + STATE, state, verdict));
+    long _ = (long) WORD.getAndAdd(entries, VERDICTS, 1L);
     ringAll();
   }
 

@@ -22,23 +22,44 @@ public record JobDirectory(Path path) implements AutoCloseable {
   /** The owner's pid, and the namespace in which it has that pid. */
   private static final Pattern NAME = Pattern.compile("parley-(\\d{1,18})-(\\d*)-\\d+");
 
-  /**
-   * A new one, in shared memory where that has room for so many ranks, that only this user can
-   * enter.
-   */
-  public static JobDirectory create(int ranks) {
+  private interface Contents {
+    void writeIn(Path directory) throws IOException;
+  }
+
+  /** A new one, in shared memory where that has room, that only this user can enter. */
+  public static JobDirectory create() {
+    return create(0, _ -> {});
+  }
+
+  /** With the job's board. Ranks that are joined by rings alone need no room of their own. */
+  public static JobDirectory create(Site site, boolean ringsOnly) {
+    int drivers = ringsOnly ? 0 : site.ranksHere.size();
+    return create(
+        drivers,
+        path -> {
+          site.writeTo(path);
+          JobBoard.allocate(path, site.size(), drivers);
+        });
+  }
+
+  private static JobDirectory create(int ranks, Contents contents) {
     reclaimAbandoned();
     Path parent = MemoryBudget.placeFor(ranks, parent(), temporary());
     String prefix = "parley-" + ProcessHandle.current().pid() + "-" + ThisHost.pidNamespace() + "-";
     JobDirectory directory = null;
     try {
       directory = new JobDirectory(Files.createTempDirectory(parent, prefix));
-      JobBoard.allocate(directory.path, ranks);
+      contents.writeIn(directory.path);
       return directory;
     } catch (IOException failure) {
       CloseHelper.close(directory);
       throw new UncheckedIOException("cannot make the job's directory in " + parent, failure);
     }
+  }
+
+  /** With a board of one entry. */
+  static JobDirectory forNode() {
+    return create(1, path -> JobBoard.allocate(path, 1, 1));
   }
 
   static Path parent() {

@@ -7,7 +7,7 @@ import java.time.Duration;
  * processor. A collection stops every Java thread, the one that beats too, and some collectors keep
  * them stopped until another thread's long loop has ended. One thread looks; any may ask.
  */
-public final class Liveness {
+final class Liveness {
   /** A longer gap between looks means that the watcher was stopped, so no more of it counts. */
   private static final long LONGEST_STEP_NS = 300_000_000;
 
@@ -31,7 +31,7 @@ public final class Liveness {
   private long usedBeforeWindowNs = UNKNOWN;
 
   /** To be called about ten times a second. */
-  public void look(long nowNs, long heartbeat, long pid) {
+  void look(long nowNs, long heartbeat, long pid) {
     long stepNs = Math.clamp(nowNs - lastLookNs, 0, LONGEST_STEP_NS);
     lastLookNs = nowNs;
     if (heartbeat != lastHeartbeat) {
@@ -56,14 +56,6 @@ public final class Liveness {
         windowNs = 0;
       }
     }
-  }
-
-  /**
-   * Whether its Java threads stand still while its process uses the processor. Only for the thread
-   * that calls {@link #look}.
-   */
-  public boolean isPaused() {
-    return silentNs < sinceHeartbeatNs && silentNs < WINDOW_NS;
   }
 
   boolean hasStoppedBeating() {

@@ -15,6 +15,9 @@ final class MemoryBudget {
   /** Three in the log, and one for an IPC link's annex. */
   private static final int TERMS_PER_LINK = 4;
 
+  /** A rank has the memory of so many links at full length, however many peers share it. */
+  private static final int FULL_LINKS = 4;
+
   private MemoryBudget() {}
 
   /** With each rank sending to four others. */
@@ -26,7 +29,10 @@ final class MemoryBudget {
   static int termBytes(long freeBytes, int ranks, Settings.LinkChoice link, int wanted) {
     // Over UDP, sender and receiver each have a log.
     long logs = ranks * (ranks - 1L) * (link == Settings.LinkChoice.UDP ? 2 : 1);
-    long room = freeBytes / 8 * 7 - ranks * DRIVER_BYTES;
+    long room =
+        Math.min(
+            freeBytes / 8 * 7 - ranks * DRIVER_BYTES,
+            (long) ranks * FULL_LINKS * TERMS_PER_LINK * wanted);
     long each = room / Math.max(1, logs * TERMS_PER_LINK);
     return Math.clamp(Long.highestOneBit(Math.max(0, each)), SMALLEST_TERM, wanted);
   }

@@ -7,6 +7,7 @@ import io.parley.internal.group.Group;
 import io.parley.internal.host.HostTransport;
 import io.parley.internal.host.InJvmHub;
 import io.parley.internal.host.JobDirectory;
+import io.parley.internal.host.Site;
 import io.parley.internal.host.WakingTransport;
 import io.parley.internal.remote.RemoteMemory;
 import io.parley.internal.runtime.Endpoint;
@@ -85,11 +86,9 @@ public final class LocalJob {
       var hub = new InJvmHub(ranks);
       job.run(ranks, hub::transportOf);
     } else {
-      try (JobDirectory directory = JobDirectory.create(ranks)) {
-        job.run(
-            ranks,
-            rank ->
-                new HostTransport(new Settings.Placement(rank, ranks, directory.path()), settings));
+      Site site = Site.alone(ranks);
+      try (JobDirectory directory = JobDirectory.create(site, false)) {
+        job.run(ranks, rank -> new HostTransport(directory.path(), site, rank, settings, null));
       }
     }
     Throwable thrown = job.firstFailure.get();
@@ -123,7 +122,11 @@ public final class LocalJob {
         Group world = Group.world(rank, ranks);
         Endpoint endpoint =
             Endpoints.open(
-                settings, world, setup.memories.apply(rank), () -> transports.apply(world.rank()));
+                settings,
+                world,
+                ranks,
+                setup.memories.apply(rank),
+                () -> transports.apply(world.rank()));
         endpoints.add(endpoint);
         var own = new Rank(endpoint, world);
         HangWatch.install(own, stalls, scanner, settings.hangReport);

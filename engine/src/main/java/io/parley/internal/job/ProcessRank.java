@@ -4,13 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import io.parley.internal.cluster.Assignment;
 import io.parley.internal.cluster.ClusterRank;
+import io.parley.internal.cluster.Slurm;
 import io.parley.internal.diagnostics.HangWatch;
 import io.parley.internal.diagnostics.StallStore;
 import io.parley.internal.diagnostics.ThreadScanner;
 import io.parley.internal.group.Group;
-import io.parley.internal.host.HostTransport;
 import io.parley.internal.host.InJvmHub;
-import io.parley.internal.host.WakingTransport;
+import io.parley.internal.host.JobDirectory;
 import io.parley.internal.runtime.Endpoints;
 import io.parley.internal.runtime.Rank;
 import io.parley.internal.runtime.RemoteMemories;
@@ -18,18 +18,36 @@ import io.parley.internal.settings.Settings;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
-/** This process as one rank of a launched job, or as a job by itself. */
+/**
+ * What {@code Parley.init()} joins: the job that this process or thread is a rank of, or else a job
+ * of one.
+ */
 public final class ProcessRank {
   private static final AtomicBoolean JOINED = new AtomicBoolean();
 
+  private static volatile @Nullable Supplier<Rank> joinAsThread;
+
   private ProcessRank() {}
+
+  /** In a JVM whose ranks are threads, this is how the calling one joins. */
+  public static void hostThreads(Supplier<Rank> join) {
+    joinAsThread = join;
+  }
 
   /** Throws {@link JobFailure} if a job across hosts cannot form. */
   public static Rank init() {
-    Rank rank = join(Settings.load(Map.of()));
+    Supplier<Rank> asThread = joinAsThread;
+    Rank rank = asThread != null ? asThread.get() : join(Settings.load(Map.of()));
     rank.endpoint().teardown().openedHere();
     return rank;
+  }
+
+  public static IllegalStateException joinedBefore() {
+    return new IllegalStateException(
+        "Parley.init() was called before; a process joins its job once, so pass that communicator"
+            + " on");
   }
 
   private static Rank join(Settings settings) {
@@ -37,35 +55,38 @@ public final class ProcessRank {
     Assignment assignment =
         placement != null ? null : Assignment.find(settings.assigned, System.getenv()).orElse(null);
     if (placement == null && assignment == null) {
-      return open(
-          settings, Group.world(0, 1), () -> new InJvmHub(1).transportOf(0), StallStore.inMemory());
+      return alone(settings);
     }
     if (JOINED.getAndSet(true)) {
-      throw new IllegalStateException(
-          "Parley.init() was called before; a process joins its job once, so pass that communicator"
-              + " on");
+      throw joinedBefore();
     }
     if (placement == null) {
+      if (new Slurm(System.getenv()).isInJob()) {
+        // By this directory a child process knows, even after the close, that it is no task.
+        Runtime.getRuntime()
+            .addShutdownHook(new Thread(JobDirectory.create()::close, "parley-unmark"));
+      }
       return ClusterRank.join(requireNonNull(assignment), settings);
     }
     Rank rank =
-        open(
-            settings,
-            Group.world(placement.rank(), placement.size()),
-            () -> new HostTransport(placement, settings),
-            StallStore.in(placement.jobDirectory()));
+        new HostedRanks(placement.jobDirectory(), false)
+            .join(placement.rank(), settings, ThreadScanner.ofProcess());
     rank.endpoint().teardown().closeAtExit();
     return rank;
   }
 
-  private static Rank open(
-      Settings settings, Group world, Supplier<WakingTransport> transport, StallStore stalls) {
-    boolean alone = settings.placement == null;
+  private static Rank alone(Settings settings) {
+    Group world = Group.world(0, 1);
     var rank =
         new Rank(
-            Endpoints.open(settings, world, RemoteMemories.open(settings, alone), transport),
+            Endpoints.open(
+                settings,
+                world,
+                1,
+                RemoteMemories.open(settings, true),
+                () -> new InJvmHub(1).transportOf(0)),
             world);
-    HangWatch.install(rank, stalls, ThreadScanner.ofProcess(), settings.hangReport);
+    HangWatch.install(rank, StallStore.inMemory(), ThreadScanner.ofProcess(), settings.hangReport);
     return rank;
   }
 }

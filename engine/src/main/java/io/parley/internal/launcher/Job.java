@@ -1,24 +1,25 @@
 package io.parley.internal.launcher;
 
-import io.parley.internal.launcher.process.Console;
+import io.parley.internal.host.Site;
+import io.parley.internal.launcher.output.Console;
 import io.parley.internal.launcher.process.JobSpec;
 import io.parley.internal.launcher.process.Launch;
 import io.parley.internal.launcher.process.LocalRanks;
 import io.parley.internal.launcher.process.RankExit;
 import io.parley.internal.launcher.process.Ranks;
-import io.parley.internal.launcher.program.Executable;
+import io.parley.internal.launcher.process.Signals;
 import io.parley.internal.launcher.program.LaunchException;
-import io.parley.internal.launcher.ssh.RemoteRanks;
+import io.parley.internal.launcher.remote.RemoteRanks;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.ConcurrentSkipListSet;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
@@ -36,7 +37,7 @@ public final class Job implements Ranks.Listener {
    */
   private static final Duration CAUSE_GRACE = Duration.ofSeconds(3);
 
-  /** Ctrl-C reaches the ranks too. This is how long ours may trail the first rank's exit. */
+  /** A signal may reach the ranks too. This is how long ours may trail the first rank's exit. */
   private static final Duration SIGNAL_GRACE = Duration.ofMillis(200);
 
   /** How long a signalled launcher may take to stop its ranks and pass on their output. */
@@ -52,7 +53,12 @@ public final class Job implements Ranks.Listener {
   /** The JVM is already exiting by then, with the status of the signal rather than this one. */
   private static final Abort INTERRUPTED = new Abort("interrupted; stopped all ranks", 130);
 
+  /** SIGTERM, after which the ranks have time to save their work. */
+  private static final Abort TERMINATED = new Abort(INTERRUPTED.message(), 143);
+
   private final JobSpec spec;
+  private final Set<Integer> running = new ConcurrentSkipListSet<>();
+  private volatile boolean terminated;
   private final BlockingQueue<Event> events = new LinkedBlockingQueue<>();
   private final CountDownLatch finished = new CountDownLatch(1);
   private final Console err;
@@ -60,19 +66,18 @@ public final class Job implements Ranks.Listener {
 
   private Job(JobSpec spec) {
     this.spec = spec;
+    IntStream.range(0, spec.ranks()).forEach(running::add);
     this.err = console(FileDescriptor.err, "standard error");
     this.out = console(FileDescriptor.out, "standard output");
   }
 
   /** Returns the launcher's exit status: 0 if every rank's was, else that of the rank to blame. */
-  public static int run(JobSpec spec, Executable executable, List<String> arguments)
-      throws LaunchException, IOException, InterruptedException {
+  public static int run(Launch launch) throws LaunchException, IOException, InterruptedException {
+    JobSpec spec = launch.spec();
     var job = new Job(spec);
     Runtime.getRuntime().addShutdownHook(new Thread(job::interrupt));
     try (TraceFile trace = spec.trace().isPresent() ? new TraceFile(spec.trace().get()) : null) {
-      JobSpec traced = trace == null ? spec : spec.withOption(trace.jvmOption());
-      return job.report(
-          job.execute(new Launch(traced, executable, arguments, Path.of("").toAbsolutePath())));
+      return job.report(job.execute(trace == null ? launch : launch.withOption(trace.jvmOption())));
     } finally {
       job.finished.countDown();
     }
@@ -80,6 +85,7 @@ public final class Job implements Ranks.Listener {
 
   @Override
   public void exited(RankExit exit) {
+    running.remove(exit.rank());
     events.add(new Exited(exit));
   }
 
@@ -92,18 +98,45 @@ public final class Job implements Ranks.Listener {
     try (Ranks ranks =
         spec.hosts().isPresent()
             ? new RemoteRanks(launch, spec.hosts().get(), out, err)
-            : new LocalRanks(
-                launch, IntStream.range(0, spec.ranks()).boxed().toList(), null, out, err)) {
+            : new LocalRanks(launch, Site.alone(spec.ranks()), false, out, err)) {
       ranks.start(this);
-      return spec.keepGoing() ? outlast() : supervise();
+      Signals.handle("USR1", () -> ranks.signal("USR1"));
+      Signals.handle(
+          "TERM",
+          () -> {
+            terminated = true;
+            events.add(TERMINATED);
+          });
+      Optional<Abort> verdict = spec.keepGoing() ? outlast() : supervise();
+      if (!terminated && verdict.isPresent() && verdict.get().status() == TERMINATED.status()) {
+        Thread.sleep(SIGNAL_GRACE);
+      }
+      return terminated ? Optional.of(letRanksStop(ranks, launch.settings().stopTimeout)) : verdict;
     }
+  }
+
+  /** Gives the ranks' shutdown hooks their time, unless something else ends the job meanwhile. */
+  private Abort letRanksStop(Ranks ranks, Duration limit) throws InterruptedException {
+    ranks.signal("TERM");
+    for (long deadlineNs = System.nanoTime() + limit.toNanos(); !running.isEmpty(); ) {
+      Event event = events.poll(deadlineNs - System.nanoTime(), TimeUnit.NANOSECONDS);
+      if (event == null) {
+        return new Abort(
+            "interrupted; killed ranks %s, which had not stopped after %s ms (parley.stop-timeout)"
+                .formatted(running, limit.toMillis()),
+            TERMINATED.status());
+      } else if (event instanceof Abort abort && !abort.equals(TERMINATED)) {
+        return abort;
+      }
+    }
+    return TERMINATED;
   }
 
   /** Waits until all ranks have ended well, or it is clear why the job failed. */
   private Optional<Abort> supervise() throws InterruptedException {
     Optional<Abort> firstEffect = Optional.empty();
     long deadlineNs = 0;
-    for (int running = spec.ranks(); running > 0; running--) {
+    for (int left = spec.ranks(); left > 0; left--) {
       Event event =
           firstEffect.isEmpty()
               ? events.take()
@@ -133,7 +166,7 @@ public final class Job implements Ranks.Listener {
   /** Waits for every rank, and names each that fails as it does. */
   private Optional<Abort> outlast() throws InterruptedException {
     var failed = new ArrayList<RankExit>();
-    for (int running = spec.ranks(); running > 0; running--) {
+    for (int left = spec.ranks(); left > 0; left--) {
       switch (events.take()) {
         case Abort abort -> {
           return Optional.of(abort);
@@ -191,7 +224,7 @@ public final class Job implements Ranks.Listener {
   private Console console(FileDescriptor stream, String name) {
     return new Console(
         new FileOutputStream(stream),
-        spec.tagOutput(),
+        spec.tagOutput() && !spec.threads(), // Threads tag their own lines.
         cause -> events.add(new Abort("cannot write to " + name + ": " + cause.getMessage(), 1)));
   }
 }

@@ -69,9 +69,9 @@ public final class Addresses {
               : StandardProtocolFamily.INET6;
       var port = new Port(ServerSocketChannel.open(family), DatagramChannel.open(family));
       try {
-        port.tcp.bind(
-            new InetSocketAddress(address, range.first() == 0 ? 0 : range.first() + i), BACKLOG);
-        port.udp.bind(port.tcp.getLocalAddress());
+        // UDP first: whoever holds a number's UDP port has claimed its TCP port too.
+        port.udp.bind(new InetSocketAddress(address, range.first() == 0 ? 0 : range.first() + i));
+        port.tcp.bind(port.udp.getLocalAddress(), BACKLOG);
         return port;
       } catch (IOException taken) {
         port.close();

@@ -187,8 +187,8 @@ final class Handshake {
     int mtu = Math.min(own.mtu, other.mtu);
     int wanted = Math.max(own.wanted, other.wanted);
     boolean udp =
-        options.tls() == null
-            && (wanted == WANTS_UDP || (wanted == WANTS_ANY && mtu >= LEAST_MTU_FOR_UDP));
+        wanted == WANTS_UDP
+            || (wanted == WANTS_ANY && options.tls() == null && mtu >= LEAST_MTU_FOR_UDP);
     var address =
         new InetSocketAddress(
             ((InetSocketAddress) socket.getRemoteAddress()).getAddress(), other.port);

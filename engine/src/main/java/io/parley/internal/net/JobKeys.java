@@ -42,6 +42,7 @@ import javax.net.ssl.SSLEngine;
 import javax.net.ssl.SSLSession;
 import javax.net.ssl.TrustManagerFactory;
 import org.apache.pekko.remote.artery.tcp.SSLEngineProvider;
+import org.jspecify.annotations.Nullable;
 import scala.Option;
 
 /**
@@ -55,9 +56,22 @@ public final class JobKeys implements SSLEngineProvider {
   private static final int GENERALIZED_TIME = 24;
   private static final int STRETCH_ROUNDS = 10_000;
 
-  private final SSLContext context;
+  private final String secret;
+  private @Nullable SSLContext context;
 
   public JobKeys(String secret) {
+    this.secret = secret;
+  }
+
+  /** Made at first use, since that takes longer than starting a rank. */
+  private synchronized SSLContext context() {
+    if (context == null) {
+      context = contextFor(secret);
+    }
+    return context;
+  }
+
+  private static SSLContext contextFor(String secret) {
     try {
       KeyPair pair = derive(secret);
       Certificate certificate = certify(pair);
@@ -68,8 +82,9 @@ public final class JobKeys implements SSLEngineProvider {
       keys.init(store, NO_PASSWORD);
       var trust = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
       trust.init(store);
-      context = SSLContext.getInstance("TLSv1.3");
+      SSLContext context = SSLContext.getInstance("TLSv1.3");
       context.init(keys.getKeyManagers(), trust.getTrustManagers(), null);
+      return context;
     } catch (GeneralSecurityException | IOException missing) {
       throw new IllegalStateException("this JDK cannot do TLS 1.3 with Ed25519", missing);
     }
@@ -98,7 +113,7 @@ public final class JobKeys implements SSLEngineProvider {
   }
 
   private SSLEngine engine(boolean client) {
-    SSLEngine engine = context.createSSLEngine();
+    SSLEngine engine = context().createSSLEngine();
     engine.setUseClientMode(client);
     engine.setEnabledProtocols(new String[] {"TLSv1.3"});
     return engine;

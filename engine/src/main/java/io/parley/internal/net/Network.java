@@ -35,7 +35,7 @@ public final class Network implements AutoCloseable {
    *
    * @param advertisedPort 0 for the one that is bound
    * @param secret what all ranks of a job know, or nothing
-   * @param tls if not null, every link is TLS over TCP
+   * @param tls if not null, every link is encrypted
    * @param timeout how long to try to reach a peer
    */
   public record Options(
@@ -108,6 +108,10 @@ public final class Network implements AutoCloseable {
             Hmac.newKey(),
             options.tls != null);
     this.connector = new Connector(options, id, listenAddress, port.tcp(), bell);
+  }
+
+  public String bindAddress() {
+    return options.bindAddress.getHostAddress();
   }
 
   /** Any thread may ask. */

@@ -108,7 +108,7 @@ final class NetworkLink implements Link {
   void service() {
     if (pipe != null && pipeIsIdle && !pipeHasEnded) {
       try {
-        pipeHasEnded = pipe.read(probe.clear()) < 0;
+        pipeHasEnded = pipe.socket().read(probe.clear()) < 0;
       } catch (IOException _) {
         pipeHasEnded = true;
       }
@@ -131,19 +131,18 @@ final class NetworkLink implements Link {
       Connection.Datagrams udp = connection.resultNow().udp();
       pipeIsIdle = udp != null;
       connecting = limits.get();
-      carrier =
-          udp == null
-              ? new TcpLink(pipe)
-              : network
-                  .udp()
-                  .connect(
-                      new UdpNode.Route(
-                          udp.address(),
-                          udp.pathMtu(),
-                          udp.outbound(),
-                          udp.inbound(),
-                          () -> pipeHasEnded));
+      carrier = udp == null ? new TcpLink(pipe) : overDatagrams(pipe, udp);
     }
     return carrier;
+  }
+
+  private Link overDatagrams(Pipe proven, Connection.Datagrams udp) throws LinkException {
+    var route =
+        new UdpNode.Route(
+            udp.address(), udp.pathMtu(), udp.outbound(), udp.inbound(), () -> pipeHasEnded);
+    return proven instanceof TlsPipe tls
+        ? new TcpLink(
+            tls.moveTo(new DatagramPipe(tls.socket(), network.udp().connectStream(route))))
+        : network.udp().connect(route);
   }
 }

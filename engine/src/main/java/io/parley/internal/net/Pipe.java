@@ -16,6 +16,11 @@ interface Pipe {
   /** Takes what it can of the buffers, in order. */
   void write(ByteBuffer first, @Nullable ByteBuffer second) throws IOException;
 
+  /** Advances its connect, and returns whether it can be written to. */
+  default boolean isReady() {
+    return true;
+  }
+
   /** Whether it has taken bytes that the socket has not. Writing nothing sends them on. */
   default boolean holdsBytes() {
     return false;

@@ -43,7 +43,7 @@ final class TcpLink implements Link {
 
   @Override
   public boolean finishConnect() {
-    return true;
+    return pipe.isReady();
   }
 
   @Override

@@ -12,10 +12,11 @@ import org.jspecify.annotations.Nullable;
 
 /** A pipe under TLS. */
 final class TlsPipe implements Pipe {
+  /** With all but one of them free, there is room for a piece of a {@link DatagramPipe}. */
   private static final int RECORDS = 4;
+
   private static final ByteBuffer NOTHING = ByteBuffer.allocate(0);
 
-  private final SocketChannel socket;
   private final SSLEngine engine;
   private final int recordBytes;
 
@@ -25,8 +26,11 @@ final class TlsPipe implements Pipe {
   private final ByteBuffer leaving;
   private final ByteBuffer opened;
 
+  /** What carries the records. */
+  private Pipe carrier;
+
   TlsPipe(SocketChannel socket, SSLEngine engine) {
-    this.socket = socket;
+    this.carrier = new Pipe.Plain(socket);
     this.engine = engine;
     this.recordBytes = engine.getSession().getPacketBufferSize();
     this.arrived = ByteBuffer.allocate(RECORDS * recordBytes).flip();
@@ -48,7 +52,7 @@ final class TlsPipe implements Pipe {
 
   @Override
   public SocketChannel socket() {
-    return socket;
+    return carrier.socket();
   }
 
   @Override
@@ -77,18 +81,34 @@ final class TlsPipe implements Pipe {
           && leaving.capacity() - leaving.remaining() >= recordBytes) {
         seal(sources);
       }
-      socket.write(leaving);
+      carrier.write(leaving, null);
     } while (!leaving.hasRemaining() && (first.hasRemaining() || sources[1].hasRemaining()));
   }
 
   @Override
   public boolean holdsBytes() {
-    return leaving.hasRemaining();
+    return leaving.hasRemaining() || carrier.holdsBytes();
+  }
+
+  @Override
+  public boolean isReady() {
+    return carrier.isReady();
+  }
+
+  @Override
+  public void close() {
+    carrier.close();
+  }
+
+  /** Further records travel another way, at both ends, once the handshakes have been read. */
+  TlsPipe moveTo(Pipe other) {
+    carrier = other;
+    return this;
   }
 
   private int fill() throws IOException {
     try {
-      return engine.isInboundDone() ? -1 : socket.read(arrived.compact());
+      return engine.isInboundDone() ? -1 : carrier.read(arrived.compact());
     } finally {
       if (!engine.isInboundDone()) {
         arrived.flip();
@@ -127,7 +147,7 @@ final class TlsPipe implements Pipe {
       } else if (status == SSLEngineResult.HandshakeStatus.NEED_WRAP
           && leaving.capacity() - leaving.remaining() >= recordBytes) {
         seal(new ByteBuffer[] {NOTHING});
-        socket.write(leaving);
+        carrier.write(leaving, null);
       } else {
         return;
       }

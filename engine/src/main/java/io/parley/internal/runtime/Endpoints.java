@@ -1,5 +1,7 @@
 package io.parley.internal.runtime;
 
+import static java.util.Objects.requireNonNull;
+
 import io.parley.internal.group.Group;
 import io.parley.internal.host.WakingTransport;
 import io.parley.internal.link.Transport;
@@ -20,13 +22,16 @@ public final class Endpoints {
 
   private Endpoints() {}
 
-  /** The endpoint of a rank of a job on one host. It takes over the back ends. */
+  /**
+   * The endpoint of a rank of a launched job, or of one in this JVM. It takes over the back ends.
+   */
   public static Endpoint open(
       Settings settings,
       Group world,
+      int ranksOnHost,
       List<RemoteMemory> memories,
       Supplier<WakingTransport> transports) {
-    Tuning tuning = settings.tuning(world.size());
+    Tuning tuning = settings.tuning(ranksOnHost);
     var oneSided = new OneSided(memories, settings.transfers, RemoteMemories::report);
     WakingTransport transport;
     try {
@@ -58,7 +63,10 @@ public final class Endpoints {
     try {
       var oneSided =
           new OneSided(
-              RemoteMemories.open(settings, false), settings.transfers, RemoteMemories::report);
+              RemoteMemories.open(
+                  settings, false, requireNonNull(transport.network()).bindAddress()),
+              settings.transfers,
+              RemoteMemories::report);
       // No launcher is there to kill a peer that stops in the middle of a put.
       if (tuning.rendezvous() != Tuning.Rendezvous.PUT) {
         oneSided.refusePuts();

@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
 /** Whether this process is exiting as a failure, which Java does not tell a shutdown hook. */
 public final class FailedExit {
   private static volatile boolean begun;
+  private static volatile boolean mainThrew;
 
   /** Held here, since a logger that nobody holds is collected with its settings. */
   private static @Nullable Logger exitLog;
@@ -15,6 +16,14 @@ public final class FailedExit {
   private FailedExit() {}
 
   public static boolean hasBegun() {
+    return begun;
+  }
+
+  /** For a shutdown hook, as it starts. */
+  static boolean isHowItExits() {
+    if (mainThrew) {
+      begin();
+    }
     return begun;
   }
 
@@ -35,7 +44,7 @@ public final class FailedExit {
           (ended, thrown) -> {
             usual.uncaughtException(ended, thrown);
             // Not at once, since other threads may go on, and close in good order.
-            Runtime.getRuntime().addShutdownHook(new Thread(FailedExit::begin));
+            mainThrew = true;
           });
     }
     if (exitLog == null) {

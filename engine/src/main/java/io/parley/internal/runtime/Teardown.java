@@ -32,6 +32,7 @@ public final class Teardown {
   private volatile Runnable afterClosing = () -> {};
   private volatile CallStack opening = CallStack.NONE;
   private volatile boolean unwound;
+  private volatile boolean failing;
 
   /** It sets {@code closing} as soon as the endpoint must refuse new calls. */
   Teardown(
@@ -59,11 +60,11 @@ public final class Teardown {
    * a close must not wait for peers, which may never come.
    */
   public boolean isFailingSince(CallStack opened) {
-    boolean failing = FailedExit.hasBegun() || opened.isUnwindingSince();
-    if (failing) {
+    boolean unwinding = isFailing() || opened.isUnwindingSince();
+    if (unwinding) {
       unwound = true;
     }
-    return failing;
+    return unwinding;
   }
 
   public boolean isDisposed() {
@@ -96,11 +97,23 @@ public final class Teardown {
     }
   }
 
-  /** For an endpoint that is its process's rank. */
+  /** For an endpoint that is its process's rank. The program's own hooks can still use it. */
   public void closeAtExit() {
     FailedExit.watch();
-    Runtime.getRuntime()
-        .addShutdownHook(Thread.ofPlatform().name("parley-close").unstarted(this::closeAndWait));
+    ShutdownHooks hooks = ShutdownHooks.find();
+    Runnable last =
+        () -> {
+          if (!FailedExit.isHowItExits()) {
+            hooks.awaitOthers();
+          }
+          closeAndWait();
+        };
+    Runtime.getRuntime().addShutdownHook(Thread.ofPlatform().name("parley-close").unstarted(last));
+  }
+
+  /** For a rank that is a thread: it is ending as a failure, so no close should wait for peers. */
+  public void noteFailing() {
+    failing = true;
   }
 
   /** For the rank's end: as {@link #close()}, but waits for another thread that was first. */
@@ -126,6 +139,10 @@ public final class Teardown {
     release(Failure.of("the communicator was closed first"));
   }
 
+  private boolean isFailing() {
+    return failing || FailedExit.hasBegun();
+  }
+
   private String describeOpenRequests() {
     return new Survey(messenger)
         .openRequests()
@@ -140,7 +157,7 @@ public final class Teardown {
     return !driver.awaitCondition(condition, graceNs)
         && !isFailingSince(opening)
         && !driver.awaitCondition(
-            () -> condition.getAsBoolean() || FailedExit.hasBegun(), timeout.toNanos() - graceNs);
+            () -> condition.getAsBoolean() || isFailing(), timeout.toNanos() - graceNs);
   }
 
   /** Dies at once. The cause, which peers are told, completes the sentence "rank 3 ...". */

@@ -11,6 +11,7 @@ import java.time.Duration;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Properties;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -47,6 +48,18 @@ public final class Settings {
     NONE
   }
 
+  /** The values of {@code parley.tls}. */
+  public enum TlsChoice {
+    AUTO,
+    ON,
+    OFF;
+
+    /** Whether a job's network links are encrypted. */
+    public boolean encrypts(boolean acrossHosts) {
+      return this == ON || (this == AUTO && acrossHosts);
+    }
+  }
+
   /** This process's place in a launched job. */
   public record Placement(int rank, int size, Path jobDirectory) {}
 
@@ -66,6 +79,7 @@ public final class Settings {
   public final Duration hangReport;
   public final Duration joinTimeout;
   public final Duration closeTimeout;
+  public final Duration stopTimeout;
   public final Duration streamTimeout;
   public final long maxOffered;
   public final long tellBytesUnderWay;
@@ -77,7 +91,7 @@ public final class Settings {
   public final int termBytes;
   public final OneSided.Limits transfers;
   public final PortRange ports;
-  public final boolean tls;
+  public final TlsChoice tls;
   public final @Nullable Placement placement;
 
   /** Empty unless it was set, as is {@link #advertisedAddress}. */
@@ -114,6 +128,7 @@ public final class Settings {
     hangReport = reader.duration("hang-report");
     joinTimeout = reader.duration("join-timeout");
     closeTimeout = reader.duration("close-timeout");
+    stopTimeout = reader.duration("stop-timeout");
     termBytes =
         reader
             .read(
@@ -149,11 +164,15 @@ public final class Settings {
             : reader.size("max-offered", 0, Long.MAX_VALUE);
     tellBytesUnderWay = reader.size("tell.under-way", 1, Long.MAX_VALUE);
     maxTellBytes = reader.size("tell.max-message", 0, 2 * GIB);
-    tls = reader.flag("tls");
-    if (tls && link == LinkChoice.UDP) {
-      throw new IllegalArgumentException(
-          "parley.tls is on, and TLS runs over TCP; set parley.link to tcp or auto");
-    }
+    tls =
+        reader.read(
+            "tls",
+            "auto, on or off",
+            key ->
+                config.getString(key).equals("auto")
+                    ? TlsChoice.AUTO
+                    : config.getBoolean(key) ? TlsChoice.ON : TlsChoice.OFF,
+            _ -> true);
     placement = placement(reader);
     assigned =
         Stream.of("rank", "size", "coordinator")
@@ -166,12 +185,21 @@ public final class Settings {
    * @throws IllegalArgumentException naming an unknown key or a bad value
    */
   public static Settings load(Map<String, String> overrides) {
+    return load(overrides, ConfigFactory::defaultApplication);
+  }
+
+  /** As {@link #load(Map)}, for the application that this loader finds. */
+  public static Settings load(Map<String, String> overrides, ClassLoader application) {
+    return load(overrides, () -> ConfigFactory.defaultApplication(application));
+  }
+
+  private static Settings load(Map<String, String> overrides, Supplier<Config> application) {
     try {
       Config all =
           ConfigFactory.parseMap(overrides)
               .withFallback(
                   ConfigFactory.parseProperties((Properties) System.getProperties().clone()))
-              .withFallback(ConfigFactory.defaultApplication())
+              .withFallback(application.get())
               .withFallback(REFERENCE);
       // What the application leaves unresolved elsewhere is no concern of Parley's.
       return new Settings(

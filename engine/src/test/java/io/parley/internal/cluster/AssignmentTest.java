@@ -13,7 +13,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class AssignmentTest {
-  private static final String SECRET = "hunter2";
+  private static final String SECRET = "hunter2-hunter2-hunter2-";
   private static final String PLAIN =
       "PARLEY_RANK=2 PARLEY_SIZE=4 PARLEY_COORDINATOR=first:7355 PARLEY_SECRET=" + SECRET;
   private static final String SLURM =
@@ -22,7 +22,8 @@ class AssignmentTest {
 
   @Test
   void parleysVariablesGiveThePlaceAndWinOverASchedulers() {
-    var expected = new Assignment(2, 4, InetSocketAddress.createUnresolved("first", 7355), SECRET);
+    var expected =
+        new Assignment(2, 4, InetSocketAddress.createUnresolved("first", 7355), false, SECRET);
     assertThat(find(PLAIN)).contains(expected);
     assertThat(find(SLURM + " JOB_COMPLETION_INDEX=3 " + PLAIN)).contains(expected);
   }
@@ -71,6 +72,25 @@ class AssignmentTest {
   }
 
   @Test
+  void theFirstTaskOnTheFirstNodeCoordinatesWhateverItsRank() {
+    assertThat(find(SLURM + " SLURM_LOCALID=0 SLURMD_NODENAME=n1").orElseThrow().coordinates())
+        .isTrue();
+    assertThat(
+            find(SLURM + " SLURM_PROCID=0 SLURM_LOCALID=0 SLURMD_NODENAME=n2")
+                .orElseThrow()
+                .coordinates())
+        .isFalse();
+  }
+
+  @Test
+  void aShortSecretIsRefusedAndNotShown() {
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> find(PLAIN + " PARLEY_SECRET=" + SECRET.substring(1)))
+        .withMessageContainingAll("23 characters", "at least 24")
+        .withMessageNotContaining("hunter2");
+  }
+
+  @Test
   void aKubernetesIndexIsTheRank() {
     assertThat(find(PLAIN + " PARLEY_RANK= JOB_COMPLETION_INDEX=3").orElseThrow())
         .hasToString("rank 3 of 4");
@@ -83,7 +103,11 @@ class AssignmentTest {
         "PARLEY_SECRET=x",
         "PARLEY_SIZE=1",
         "SLURM_NTASKS=8",
-        "SLURM_PROCID=0 SLURM_NTASKS=1"
+        "SLURM_PROCID=0 SLURM_NTASKS=1",
+        "SLURM_JOB_ID=1 SLURM_PROCID=0",
+        "SLURM_JOB_ID=1 SLURM_PROCID=0 SLURM_NTASKS=8 PARLEY_COORDINATOR=first:1",
+        SLURM + " SLURM_STEP_ID=4294967290",
+        SLURM + " SLURM_PTY_PORT=1 SLURM_TASK_PID=1"
       })
   void aProcessIsByItself(String environment) {
     assertThat(find(environment)).isEmpty();
@@ -99,7 +123,7 @@ class AssignmentTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"JOB_COMPLETION_INDEX", "SLURM_PROCID", "PARLEY_RANK"})
+  @ValueSource(strings = {"JOB_COMPLETION_INDEX", "PARLEY_RANK"})
   void aRankAloneIsNeverAJobOfOne(String name) {
     assertThatIllegalArgumentException()
         .isThrownBy(() -> find(name + "=0"))

@@ -32,8 +32,7 @@ class DataPlaneTest {
             settings,
             Network.Options.of(settings, settings.termBytes, "127.0.0.1", "127.0.0.1", "", null),
             Endpoints.NO_RANK,
-            Services.NONE,
-            Pauses.UNKNOWN);
+            Services.NONE);
     try {
       int staying = meet(dataPlane, 1);
       for (int i = 2; i < NODES; i++) {

@@ -35,9 +35,14 @@ public interface Transport extends AutoCloseable {
     return false;
   }
 
-  /** Whether every endpoint gets the verdicts that this one gets, and only true ones. */
-  default boolean sharesVerdicts() {
+  /** Whether this one's verdict on the peer is true, and every endpoint gets it. */
+  default boolean sharesVerdictOn(int peer) {
     return true;
+  }
+
+  /** Whether the peer is a rank of the job that has not called {@code Parley.init()} yet. */
+  default boolean isAbsent(int peer) {
+    return false;
   }
 
   /** A peer that has no verdict so long after its link broke did not crash. */

@@ -171,7 +171,11 @@ public final class Evictions implements Contexts.Owner {
                 || suspicion.waitedNs > messenger.transport.longestDetectionNs()
             : !verdict.dead();
     if (outlivedLink) {
-      evict(root.rank(), rank, "is cut off from rank " + rank);
+      String why =
+          messenger.transport.hasOutlivedLink(root.peerOf(rank))
+              ? ": that rank " + lost.cause()
+              : "";
+      evict(root.rank(), rank, "is cut off from rank " + rank + why);
     } else if (verdict != null
         && (witness == NOBODY || suspicion.sinceTimeoutNs > WITNESS_GRACE_NS)) {
       evict(rank, root.rank(), lost.cause());

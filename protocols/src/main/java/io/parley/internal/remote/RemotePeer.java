@@ -5,6 +5,14 @@ package io.parley.internal.remote;
  * RemoteMemory#poll} or {@link #close}, and its local memory is not touched after that.
  */
 public interface RemotePeer extends AutoCloseable {
+  /**
+   * Whether the way is known to work. The first call sets about finding out, which may take it a
+   * moment.
+   */
+  default boolean isProven() {
+    return true;
+  }
+
   /** The most that one transfer should move. */
   long maxTransferBytes();
 

@@ -50,8 +50,13 @@ public final class Routes implements AutoCloseable {
     }
   }
 
-  /** Null if this back end does not reach the peer. */
+  /** Null unless this back end is known to reach the peer. */
   public @Nullable Route by(Backend backend) {
+    Route route = attach(backend);
+    return route != null && route.peer().isProven() ? route : null;
+  }
+
+  private @Nullable Route attach(Backend backend) {
     byte[] address = untried.remove(backend);
     RemoteMemory memory = address == null ? null : owner.memoryOf(backend);
     if (address != null && memory != null) {
@@ -66,7 +71,7 @@ public final class Routes implements AutoCloseable {
 
   /** False only if this back end is known not to reach the peer. */
   boolean mayReach(Backend backend) {
-    return !greeted || by(backend) != null;
+    return !greeted || attach(backend) != null;
   }
 
   @Override

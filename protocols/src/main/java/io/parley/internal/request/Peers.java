@@ -90,7 +90,9 @@ public final class Peers implements Transport.Listener {
   public boolean isKnownToAll(Departure departure) {
     Departure verdict = messenger.transport.departureOf(departure.peer());
     return !departure.dead()
-        || (verdict != null && verdict.dead() && messenger.transport.sharesVerdicts());
+        || (verdict != null
+            && verdict.dead()
+            && messenger.transport.sharesVerdictOn(departure.peer()));
   }
 
   /** The ways to a peer's memory. None is known before its greeting. */

@@ -71,7 +71,6 @@ class HelpTest {
           run -n 2 --keep Hello       | option: '--keep'       | --keep-going
           run -n 2 -cp lib Hello      | option: '-cp'          | --cp
           run --n 2 Hello             | option: '--n'          | -n
-          run -np 2 Hello             | option: '-np'          | -n
           """)
   void aSlipGetsASuggestion(String arguments, String unknown, String meant) throws IOException {
     Outcome outcome = execute("parley " + arguments);

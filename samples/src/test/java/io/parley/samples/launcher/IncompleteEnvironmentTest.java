@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.parley.samples.launcher.Launch.Outcome;
 import java.nio.file.Path;
+import java.util.Map;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -16,7 +17,7 @@ class IncompleteEnvironmentTest {
   void aRankAloneIsAnErrorThatNamesWhatIsMissing(String variable) throws Exception {
     var command = new ProcessBuilder(Launch.java("io.parley.samples.heat.Heat"));
     command.environment().keySet().removeIf(name -> name.matches("(PARLEY|SLURM|JOB)_.*"));
-    command.environment().put(variable, "0");
+    command.environment().putAll(Map.of(variable, "0", "SLURM_STEP_ID", "0"));
     try (var rank = new Launch(command.directory(directory.toFile()))) {
       Outcome outcome = rank.finish("");
       assertThat(outcome.status()).isEqualTo(1);

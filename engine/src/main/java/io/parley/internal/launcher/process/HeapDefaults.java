@@ -27,7 +27,7 @@ public final class HeapDefaults {
   private HeapDefaults() {}
 
   /** None if the user has set a heap. */
-  public static List<String> jvmFlags(int ranksOnHost, List<String> commandLine) {
+  public static List<String> jvmFlags(int ranksOnHost, boolean inOneJvm, List<String> commandLine) {
     var options = new ArrayList<>(commandLine);
     if (Jvm.OPTION_VARIABLES.stream().anyMatch(System.getenv()::containsKey)) {
       // This JVM has the ranks' environment, and has read the variables and the files they name.
@@ -37,7 +37,9 @@ public final class HeapDefaults {
       return List.of();
     }
     var flags = new ArrayList<String>();
-    if (ranksOnHost > QUARTERS) {
+    if (inOneJvm) {
+      flags.add("-XX:MaxRAMPercentage=" + 25 * Math.min(QUARTERS, ranksOnHost));
+    } else if (ranksOnHost > QUARTERS) {
       // Unlike -Xmx, this never raises the JVM's own choice, and gives way to a larger -Xms.
       flags.add(
           "-XX:ErgoHeapSizeLimit="

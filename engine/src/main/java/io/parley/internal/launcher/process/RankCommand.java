@@ -14,31 +14,23 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** The command line that starts each rank of a job. */
+/** The command line that starts each process of a job. */
 final class RankCommand {
   private final JobSpec spec;
-  private final String mainClass;
+  private final Executable executable;
   private final List<String> arguments;
-  private final List<String> meetingPlace;
-  private final Path launcherFiles;
+  private final Path jobDirectory;
   private final ClassPath classPath;
   private final List<String> cacheFlags;
   private final List<String> heapFlags;
 
-  /**
-   * Puts into the job directory what the ranks need to start.
-   *
-   * @param meetingPlace the JVM options by which they find each other
-   */
-  RankCommand(Launch launch, int ranksOnHost, List<String> meetingPlace, Path jobDirectory)
-      throws IOException {
-    Executable executable = launch.executable();
+  /** Puts into the job directory what the ranks need to start. */
+  RankCommand(Launch launch, int ranksOnHost, Path jobDirectory) throws IOException {
+    this.executable = launch.executable();
     this.spec = launch.spec();
-    this.mainClass = executable.mainClass();
     this.arguments = launch.arguments();
-    this.meetingPlace = meetingPlace;
-    this.launcherFiles = Files.createDirectory(jobDirectory.resolve("launcher"));
-    ClassPath program = executable.installIn(launcherFiles.resolve("classes"));
+    this.jobDirectory = jobDirectory;
+    ClassPath program = executable.installIn(jobDirectory.resolve("classes"));
     Optional<StartupCache> cache = StartupCache.named().filter(StartupCache::isReady);
     if (cache.isPresent()
         && !userSets(StartupCache.CONFLICTING_OPTIONS)
@@ -51,10 +43,11 @@ final class RankCommand {
       // The program's entries come first, so that its own libraries and logging back end win.
       this.classPath = program.followedBy(ClassPath.ofParley());
     }
-    this.heapFlags = HeapDefaults.jvmFlags(ranksOnHost, spec.jvmOptions());
+    this.heapFlags = HeapDefaults.jvmFlags(ranksOnHost, spec.threads(), spec.jvmOptions());
   }
 
-  List<String> forRank(int rank) {
+  /** For the process that runs these ranks. */
+  List<String> forRanks(List<Integer> ranks, boolean relayedInput) {
     // The user's flags come last, and so override these.
     var command = new ArrayList<>(Jvm.quietCommand());
     command.addAll(cacheFlags);
@@ -63,13 +56,28 @@ final class RankCommand {
       command.add("-XX:+UseTransparentHugePages"); // Large arrays then copy with few TLB misses.
     }
     command.addAll(spec.jvmOptions());
-    command.add("-Dparley.rank=" + rank);
+    spec.debugging()
+        .filter(debugging -> ranks.contains(debugging.rank()))
+        .ifPresent(
+            debugging ->
+                command.add(
+                    "-agentlib:jdwp=transport=dt_socket,server=y,suspend=y,address=127.0.0.1:"
+                        + debugging.port()));
+    command.add("-Dparley.rank=" + ranks.getFirst());
     command.add("-Dparley.size=" + spec.ranks());
-    command.addAll(meetingPlace);
+    command.add("-Dparley.job-directory=" + jobDirectory);
+    if (spec.threads()) {
+      command.add("-D" + RankMain.THREADS + "=" + spec.tagOutput());
+    }
+    if (!executable.sourceRoot().isEmpty()) {
+      command.add("-D" + RankMain.SOURCES + "=" + executable.sourceRoot());
+    }
+    if (relayedInput) {
+      command.add("-D" + RankMain.RELAYED_INPUT + "=true");
+    }
     command.addAll(List.of("-cp", classPath.toString(), RankMain.class.getName()));
     command.add(String.valueOf(ProcessHandle.current().pid()));
-    command.add(failureFile(rank).toString());
-    command.add(mainClass);
+    command.add(executable.mainClass());
     command.addAll(arguments);
     return command;
   }
@@ -88,9 +96,5 @@ final class RankCommand {
         Jvm.OPTION_VARIABLES.stream().map(System::getenv).filter(Objects::nonNull);
     return Stream.concat(spec.jvmOptions().stream(), environment)
         .anyMatch(Pattern.compile(optionPattern).asPredicate());
-  }
-
-  Path failureFile(int rank) {
-    return launcherFiles.resolve("failure-" + rank);
   }
 }

@@ -10,12 +10,20 @@ public record RankExit(int rank, int status, Optional<RankFailure> failure) {
   /** A process that a signal ends has the status 128 plus the signal's number. */
   private static final Map<Integer, String> SIGNALS_BY_STATUS =
       Map.of(
-          129, "SIGHUP",
-          130, "SIGINT",
-          134, "SIGABRT: the JVM crashed",
-          137, "SIGKILL: killed, perhaps for want of memory",
-          139, "SIGSEGV",
-          143, "SIGTERM");
+          129,
+          "SIGHUP",
+          130,
+          "SIGINT",
+          134,
+          "SIGABRT: the JVM crashed",
+          137,
+          "SIGKILL: killed, perhaps for want of memory",
+          138,
+          "SIGUSR1, which it does not handle",
+          139,
+          "SIGSEGV",
+          143,
+          "SIGTERM");
 
   public boolean failed() {
     return status != 0;

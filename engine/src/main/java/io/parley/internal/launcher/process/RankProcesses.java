@@ -1,34 +1,43 @@
 package io.parley.internal.launcher.process;
 
+import io.parley.internal.launcher.output.LinePump;
+import io.parley.internal.launcher.output.Output;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 
 /** The processes of a job, with their input and output. */
 final class RankProcesses {
-  /** How long a rank has for its shutdown hooks before it is killed. */
+  /** How long the ranks of a failed job have for their shutdown hooks. */
   private static final Duration STOP_GRACE = Duration.ofSeconds(2);
 
-  private final Ranks.Output out;
-  private final Ranks.Output err;
+  private final Output out;
+  private final Output err;
   private final List<Process> processes = new CopyOnWriteArrayList<>();
+
+  /** What signalled ranks had started, and may have left behind. */
+  private final Set<ProcessHandle> orphans = ConcurrentHashMap.newKeySet();
+
   private final List<LinePump> pumps = new CopyOnWriteArrayList<>();
 
-  RankProcesses(Ranks.Output out, Ranks.Output err) {
+  RankProcesses(Output out, Output err) {
     this.out = out;
     this.err = err;
   }
 
-  /** By the order in which they were started. */
-  void kill(int index) {
-    processes.get(index).toHandle().destroyForcibly();
-  }
-
-  Process first() {
-    return processes.getFirst();
+  /** Not to their children, which they may need while they shut down. */
+  void signal(String name) {
+    List<ProcessHandle> running =
+        processes.stream().filter(Process::isAlive).map(Process::toHandle).toList();
+    if (name.equals("TERM")) {
+      running.stream().flatMap(ProcessHandle::descendants).forEach(orphans::add);
+    }
+    Signals.send(name, running);
   }
 
   Process start(int rank, ProcessBuilder builder) throws IOException {
@@ -42,7 +51,7 @@ final class RankProcesses {
   /** Ends the ranks that still run, and whatever they started: first by asking, then by force. */
   void stop() {
     // Handles, because Process.destroy would close the pipes and lose a rank's last words.
-    var running = new ArrayList<ProcessHandle>();
+    var running = new ArrayList<>(orphans);
     for (Process process : processes) {
       if (process.isAlive()) {
         running.add(process.toHandle());

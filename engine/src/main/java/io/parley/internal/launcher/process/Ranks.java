@@ -4,11 +4,6 @@ import java.io.IOException;
 
 /** A job's ranks, wherever they run. */
 public interface Ranks extends AutoCloseable {
-  /** Takes a stream of ranks' output. */
-  @FunctionalInterface
-  interface Output {
-    void write(int rank, byte[] bytes, int length);
-  }
 
   /** Is told from any thread. */
   interface Listener {
@@ -19,6 +14,9 @@ public interface Ranks extends AutoCloseable {
   }
 
   void start(Listener listener) throws IOException;
+
+  /** Sends TERM or USR1 to the ranks that still run. Any thread may call it. */
+  void signal(String name);
 
   /** Ends those that still run, passes on their last output, and removes their files. */
   @Override

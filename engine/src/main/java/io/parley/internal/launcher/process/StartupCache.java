@@ -3,7 +3,6 @@ package io.parley.internal.launcher.process;
 import io.parley.internal.launcher.program.ClassPath;
 import java.io.IOException;
 import java.lang.ProcessBuilder.Redirect;
-import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.channels.FileChannel;
 import java.nio.channels.FileLock;
@@ -52,21 +51,17 @@ public record StartupCache(Path file) {
 
   /** The cached jars must lead the class path, so the program must not bring its own of any. */
   static boolean suits(ClassPath program) throws IOException {
-    var places = new ArrayList<URL>();
-    for (Path entry : program.entries()) {
-      places.add(entry.toUri().toURL());
-    }
-    try (var loader = new URLClassLoader(places.toArray(URL[]::new), null)) {
+    try (URLClassLoader loader = program.openLoader(null)) {
       return MARKERS.stream().allMatch(marker -> loader.findResource(marker) == null);
     }
   }
 
-  boolean isReady() {
+  public boolean isReady() {
     return file.toFile().length() > 0;
   }
 
   /** A JVM that cannot use the file, as under another collector, silently does without. */
-  List<String> jvmFlags() {
+  public List<String> jvmFlags() {
     return List.of(
         "-XX:AOTCache=" + file,
         "-Xlog:aot*=off,cds*=off",

@@ -4,12 +4,15 @@ import static java.util.stream.Collectors.joining;
 
 import java.io.File;
 import java.io.IOException;
+import java.net.URL;
+import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A class path of absolute entries. Its string form is what {@code java -cp} takes. */
 public record ClassPath(List<Path> entries) {
@@ -41,6 +44,14 @@ public record ClassPath(List<Path> entries) {
   public ClassPath followedBy(ClassPath rest) {
     return new ClassPath(
         Stream.concat(entries.stream(), rest.entries.stream()).distinct().toList());
+  }
+
+  public URLClassLoader openLoader(@Nullable ClassLoader parent) throws IOException {
+    var places = new ArrayList<URL>();
+    for (Path entry : entries) {
+      places.add(entry.toUri().toURL());
+    }
+    return new URLClassLoader(places.toArray(URL[]::new), parent);
   }
 
   public ClassPath jars() {

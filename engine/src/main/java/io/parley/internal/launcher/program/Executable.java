@@ -15,11 +15,12 @@ import javax.lang.model.SourceVersion;
  * What every rank runs.
  *
  * @param compiledClasses class files by binary name, if the program came as source
+ * @param sourceRoot where its further classes and its resources lie, if it came as source; or empty
  */
 public record Executable(
-    String mainClass, ClassPath classPath, Map<String, byte[]> compiledClasses) {
+    String mainClass, ClassPath classPath, Map<String, byte[]> compiledClasses, String sourceRoot) {
   public Executable(String mainClass, ClassPath classPath) {
-    this(mainClass, classPath, Map.of());
+    this(mainClass, classPath, Map.of(), "");
   }
 
   /** Takes a source file, a jar or a class name, as {@code java} does. */

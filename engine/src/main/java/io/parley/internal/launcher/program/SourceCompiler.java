@@ -4,6 +4,7 @@ import com.sun.source.tree.ClassTree;
 import com.sun.source.tree.CompilationUnitTree;
 import com.sun.source.tree.MethodTree;
 import com.sun.source.util.JavacTask;
+import io.parley.internal.collective.Kind;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -29,10 +30,10 @@ import javax.tools.ToolProvider;
  * Compiles a source file, and the files beside it that it uses, as {@code java Program.java} does.
  * It works in memory, so that a launcher killed meanwhile leaves nothing behind.
  */
-final class SourceCompiler {
+public final class SourceCompiler {
   private SourceCompiler() {}
 
-  static Executable compile(Path file, ClassPath libraries, List<String> jvmOptions)
+  public static Executable compile(Path file, ClassPath libraries, List<String> jvmOptions)
       throws LaunchException, IOException {
     JavaCompiler compiler = ToolProvider.getSystemJavaCompiler();
     if (compiler == null) {
@@ -46,14 +47,16 @@ final class SourceCompiler {
       CompilationUnitTree unit = parser.parse().iterator().next();
       String prefix = unit.getPackageName() == null ? "" : unit.getPackageName() + ".";
 
-      files.setLocationFromPaths(StandardLocation.SOURCE_PATH, List.of(sourceRoot(file, prefix)));
+      Path root = sourceRoot(file, prefix);
+      files.setLocationFromPaths(StandardLocation.SOURCE_PATH, List.of(root));
       files.setLocationFromPaths(
           StandardLocation.CLASS_PATH, libraries.followedBy(ClassPath.ofParley()).entries());
       var output = new ClassCollector(files);
       if (!compiler.getTask(null, output, null, options, null, sources).call()) {
         throw new LaunchException(file + " does not compile");
       }
-      return new Executable(prefix + mainClassOf(unit, file), libraries, output.classes);
+      return new Executable(
+          prefix + mainClassOf(unit, file), libraries, output.classes, root.toString());
     } catch (IllegalArgumentException badOption) {
       throw new LaunchException("cannot compile " + file + ": " + badOption.getMessage());
     }

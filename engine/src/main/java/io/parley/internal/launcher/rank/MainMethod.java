@@ -15,7 +15,7 @@ record MainMethod(Class<?> type, Method method) {
   static MainMethod of(String className) throws LaunchException {
     Class<?> type;
     try {
-      type = Class.forName(className, false, MainMethod.class.getClassLoader());
+      type = Class.forName(className, false, Thread.currentThread().getContextClassLoader());
     } catch (ClassNotFoundException _) {
       throw new LaunchException(
           "there is no class "

@@ -22,7 +22,7 @@ final class OrphanWatch {
     var watch = new OrphanWatch(launcherPid, jobDirectory);
     Threads.daemon("parley-orphan-watch", watch::poll);
     // The rank may end of its own accord between two looks.
-    Runtime.getRuntime().addShutdownHook(new Thread(watch::haltIfOrphaned));
+    Runtime.getRuntime().addShutdownHook(new Thread(watch::haltIfOrphaned, "parley-orphan-check"));
   }
 
   private void poll() {

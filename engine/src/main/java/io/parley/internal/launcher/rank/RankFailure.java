@@ -72,6 +72,10 @@ public record RankFailure(Kind kind, String description) {
   private static void dropLauncherFrames(Throwable thrown) {
     StackTraceElement[] frames = thrown.getStackTrace();
     int kept = frames.length;
+    if (Arrays.stream(frames)
+        .noneMatch(frame -> frame.getClassName().equals(MainMethod.class.getName()))) {
+      return;
+    }
     while (kept > 0 && isLauncherFrame(frames[kept - 1].getClassName())) {
       kept--;
     }
@@ -79,8 +83,8 @@ public record RankFailure(Kind kind, String description) {
   }
 
   private static boolean isLauncherFrame(String className) {
-    return className.equals(RankMain.class.getName())
-        || className.equals(MainMethod.class.getName())
+    return className.startsWith(RankMain.class.getPackageName() + ".")
+        || className.equals(Thread.class.getName())
         || className.startsWith("java.lang.reflect.")
         || className.startsWith("jdk.internal.reflect.");
   }

@@ -32,6 +32,11 @@ class HostfileTest {
         "a:2\rb\r",
         "# the rack\n\n  a\tslots = 2  # fast\n \nb#slow\n",
         "a Slots=2 max_slots=8\nb max-slots=4\n",
+        "a cpu=2\nb count=1 slots_max=4\nc\n^c\n",
+        "a:2 binding=user:0,1\nb:1 binding=core\n",
+        "a np=2 gpus=1\nb:ppn=1\n",
+        "a/0\na/1\nb/0\n",
+        "a/0*2\nb:ncpus=4:mpiprocs=1\n",
         "a\u00a0slots=02\nb\n\u001a"
       })
   void everyFormMeansTheSame(String text) throws Exception {
@@ -84,6 +89,18 @@ class HostfileTest {
     assertThatThrownBy(() -> read("# hosts\na\n" + line))
         .isInstanceOf(LaunchException.class)
         .hasMessageContaining("hosts, line 3: '" + word + "' " + problem);
+  }
+
+  @Test
+  void aLineMayNameAUserAPortAndAnInterface() throws Exception {
+    Hostfile hosts =
+        read("a username=me port=2222 slots=2\nb:1:b-ib\nc user=you ifhn=10.0.0.3\n2001:db8::1\n");
+    assertThat(hosts.place(hosts.slots()))
+        .containsExactly(
+            new Share("me@a", "2222", "", List.of(0, 1)),
+            new Share("b", "", "b-ib", List.of(2)),
+            new Share("you@c", "", "10.0.0.3", List.of(3)),
+            new Share("2001:db8::1", List.of(4)));
   }
 
   @Test

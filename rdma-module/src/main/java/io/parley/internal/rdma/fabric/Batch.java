@@ -109,13 +109,17 @@ final class Batch implements TransmitQueue.Sender {
     stage = Stage.OVER;
   }
 
-  /** Once it is over. {@code overriding} fails even transfers whose bytes had moved. */
-  void complete(@Nullable String overriding) {
+  /**
+   * Once it is over. {@code overriding} fails even transfers whose bytes had moved. Returns its
+   * problem, if any.
+   */
+  @Nullable String complete(@Nullable String overriding) {
     String outcome = overriding != null ? overriding : problem != null ? problem : checkKeyAgain();
     resources.scratchPool.giveBack(scratch);
     for (Move move : moves) {
       move.complete(outcome);
     }
+    return outcome;
   }
 
   @Override

@@ -14,6 +14,9 @@ import org.jspecify.annotations.Nullable;
 final class Directory {
   static final int SLOTS = 1 << 12;
 
+  /** Its slot is never given out, so a batch with this key only proves the way to a peer. */
+  static final long PROOF_KEY = 0;
+
   static final long RECORD_BYTES = 64;
   static final long KEY = 0;
   static final long LENGTH = 8;

@@ -48,7 +48,7 @@ final class Exports {
 
   /** Reused oldest first, so that a peer with a stale key finds its gate unused. */
   private final Queue<Integer> freeSlots =
-      new ArrayDeque<>(IntStream.range(0, Directory.SLOTS).boxed().toList());
+      new ArrayDeque<>(IntStream.range(1, Directory.SLOTS).boxed().toList());
 
   /** Detached aliases where an operation may yet arrive, so that their addresses are not reused. */
   private final Queue<AliasMapping> abandoned = new ArrayDeque<>();
@@ -193,7 +193,7 @@ final class Exports {
   Registration add(MemorySegment memory, SharedRegion home, boolean writable)
       throws FabricException, IOException, RemoteMemoryException {
     if (freeSlots.isEmpty()) {
-      throw new RemoteMemoryException(Directory.SLOTS + " segments are registered already");
+      throw new RemoteMemoryException((Directory.SLOTS - 1) + " segments are registered already");
     } else if (!home.hold()) {
       throw new RemoteMemoryException(Layout.CLOSED_ARENA);
     }

@@ -33,9 +33,15 @@ final class FabricPeer implements RemotePeer {
   /** For each gate, the latest key with which a batch lost track of an operation. */
   private final Map<Integer, Long> doubtfulKeys = new HashMap<>();
 
+  private final RouteProof proof;
   private boolean closed;
 
-  FabricPeer(Batch.Resources resources, FabricAddress address, Consumer<FabricPeer> onClose) {
+  FabricPeer(
+      Batch.Resources resources,
+      FabricAddress address,
+      RouteProof proof,
+      Consumer<FabricPeer> onClose) {
+    this.proof = proof;
     this.resources = resources;
     this.address = address;
     this.onClose = onClose;
@@ -44,6 +50,19 @@ final class FabricPeer implements RemotePeer {
   @Override
   public long maxTransferBytes() {
     return Math.min(MAX_TRANSFER_BYTES, resources.maxMessageBytes());
+  }
+
+  @Override
+  public boolean isProven() {
+    if (proof.begin()) {
+      waitingByKey.computeIfAbsent(Directory.PROOF_KEY, _ -> new ArrayList<>());
+      proof.await(this::advance);
+    }
+    return proof.isGiven();
+  }
+
+  boolean isBeingProven() {
+    return proof.isUnderWay();
   }
 
   @Override
@@ -122,7 +141,11 @@ final class FabricPeer implements RemotePeer {
   /** Apart from the rest, since a completion may start a transfer or close this peer. */
   private void completeBatches() {
     while (!over.isEmpty()) {
-      over.remove().complete(closed ? GONE : null);
+      Batch batch = over.remove();
+      String problem = batch.complete(closed ? GONE : null);
+      if (batch.key == Directory.PROOF_KEY && !closed) {
+        proof.end(problem);
+      }
     }
   }
 }

@@ -12,7 +12,11 @@ record Info(Library library, Provider provider, long address) {
   static final long FI_DELIVERY_COMPLETE = 1L << 28;
   static final int FI_AV_TABLE = 2;
 
-  private static final long API_VERSION = 1 << 16 | 17;
+  private static final int LEAST_API_VERSION = 1 << 16 | 17;
+
+  /** Below it, efa only emulates RDMA on some devices, and aborts on others. */
+  private static final int BEST_API_VERSION = 1 << 16 | 18;
+
   private static final long FI_RMA = 1 << 2;
   private static final long FI_CONTEXT2 = 1L << 52;
   private static final long FI_SOURCE = 1L << 57;
@@ -46,19 +50,34 @@ record Info(Library library, Provider provider, long address) {
   private static final MemorySegment MEMORY = Native.MEMORY;
 
   /** A software provider is asked for the loopback interface, so it listens nowhere else. */
-  static Info query(Library library, Provider provider, int mrMode) throws FabricException {
+  static Info query(Library library, Provider provider, String address, int mrMode)
+      throws FabricException {
+    if (provider == Provider.VERBS && !address.isEmpty()) {
+      try {
+        return queryAt(library, provider, address, mrMode);
+      } catch (FabricException _) {
+        // The job runs on Ethernet beside the fabric, so the first device is the best guess.
+      }
+    }
+    return queryAt(library, provider, provider.hardware ? "" : "127.0.0.1", mrMode);
+  }
+
+  private static Info queryAt(Library library, Provider provider, String source, int mrMode)
+      throws FabricException {
+    int version =
+        Math.clamp((int) Native.call(library.version(), 0), LEAST_API_VERSION, BEST_API_VERSION);
     // The library allocates the hints, since only it knows how large its structs are.
     long hints = duplicate(library, 0);
     long nameAt = field(hints, FABRIC_ATTR, FABRIC_PROV_NAME);
     try (Arena arena = Arena.ofConfined()) {
       describeNeeds(hints, provider, mrMode);
       MEMORY.set(ADDRESS, nameAt, arena.allocateFrom(provider.label));
-      long node = provider.hardware ? 0 : arena.allocateFrom("127.0.0.1").address();
-      long flags = provider.hardware ? 0 : FI_SOURCE;
+      long node = source.isEmpty() ? 0 : arena.allocateFrom(source).address();
+      long flags = source.isEmpty() ? 0 : FI_SOURCE;
       MemorySegment answers = arena.allocate(JAVA_LONG);
       FabricException.check(
           "fi_getinfo",
-          Native.call(library.getinfo(), API_VERSION, node, 0, flags, hints, answers.address()));
+          Native.call(library.getinfo(), version, node, 0, flags, hints, answers.address()));
       return new Info(library, provider, copyBest(library, answers.get(JAVA_LONG, 0)));
     } finally {
       MEMORY.set(JAVA_LONG, nameAt, 0);

@@ -16,6 +16,7 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
  * Gets and puts through libfabric, which is loaded when the first end is opened. Providers keep raw
@@ -37,6 +38,8 @@ public final class LibfabricMemory implements RemoteMemory {
   /** What was opened so far, the newest first. */
   private final ArrayDeque<Runnable> closers = new ArrayDeque<>();
 
+  private final AtomicBoolean awaitsProofs = new AtomicBoolean(true);
+  private List<String> passedOver = List.of();
   private boolean closed;
 
   /** Takes over the domain, even if it fails. */
@@ -72,23 +75,30 @@ public final class LibfabricMemory implements RemoteMemory {
   }
 
   /**
-   * Opens the named provider or, for "", the best one present, hardware first.
+   * Opens the named provider or, for "", the best one present, hardware first. Verbs takes the
+   * device that has the address, if one does.
    *
    * @throws RemoteMemoryException saying why it cannot, and what to do about it
    */
-  public static LibfabricMemory open(String provider, Duration peerTimeout)
+  public static LibfabricMemory open(String provider, String address, Duration peerTimeout)
       throws RemoteMemoryException {
-    return openFirst(Provider.named(provider), Traits.HONOURED, peerTimeout);
+    return openFirst(Provider.named(provider), address, Traits.HONOURED, peerTimeout);
   }
 
   /** Opens efa or verbs, or throws as {@link #open}. */
-  public static LibfabricMemory openHardware(Duration peerTimeout) throws RemoteMemoryException {
-    return openFirst(Provider.hardware(), Traits.HONOURED, peerTimeout);
+  public static LibfabricMemory openHardware(String address, Duration peerTimeout)
+      throws RemoteMemoryException {
+    return openFirst(Provider.hardware(), address, Traits.HONOURED, peerTimeout);
   }
 
   /** The library's name for the provider in use, as in "verbs;ofi_rxm". */
   public String provider() {
     return domain.traits().provider();
+  }
+
+  /** Why the better providers did not open. */
+  public List<String> passedOver() {
+    return passedOver;
   }
 
   @Override
@@ -104,7 +114,14 @@ public final class LibfabricMemory implements RemoteMemory {
   @Override
   public RemotePeer attach(byte[] peerAddress) throws RemoteMemoryException {
     checkOpen();
-    var peer = new FabricPeer(resources, address.decodePeer(peerAddress), peers::remove);
+    var proof =
+        new RouteProof(
+            () -> {
+              exports.poll();
+              transmitQueue.poll();
+            },
+            awaitsProofs);
+    var peer = new FabricPeer(resources, address.decodePeer(peerAddress), proof, peers::remove);
     peers.add(peer);
     return peer;
   }
@@ -146,7 +163,8 @@ public final class LibfabricMemory implements RemoteMemory {
   @Override
   public void poll() {
     if (!closed) {
-      tidy();
+      exports.poll();
+      local.evictClosed();
       transmitQueue.poll();
       for (int i = 0; i < peers.size(); i++) {
         peers.get(i).advance();
@@ -157,7 +175,9 @@ public final class LibfabricMemory implements RemoteMemory {
   /** It serves peers too, so that one that comes after the last key has ended gets its refusal. */
   @Override
   public void tidy() {
-    if (!closed) {
+    if (peers.stream().anyMatch(FabricPeer::isBeingProven)) {
+      poll();
+    } else if (!closed) {
       exports.poll();
       local.evictClosed();
     }
@@ -172,14 +192,18 @@ public final class LibfabricMemory implements RemoteMemory {
     }
   }
 
-  static LibfabricMemory openFirst(List<Provider> providers, int mrMode, Duration peerTimeout)
+  static LibfabricMemory openFirst(
+      List<Provider> providers, String address, int mrMode, Duration peerTimeout)
       throws RemoteMemoryException {
     Library library = Library.load();
     var reasons = new ArrayList<String>();
     for (Provider provider : providers) {
       try {
-        var domain = new NativeDomain(Info.query(library, provider, mrMode));
-        return new LibfabricMemory(domain, Timeouts.of(peerTimeout), MemlockWarning.OF_PROCESS);
+        var domain = new NativeDomain(Info.query(library, provider, address, mrMode));
+        var opened =
+            new LibfabricMemory(domain, Timeouts.of(peerTimeout), MemlockWarning.OF_PROCESS);
+        opened.passedOver = reasons;
+        return opened;
       } catch (FabricException failure) {
         reasons.add(provider + " " + explain(provider, failure));
       }

@@ -10,7 +10,7 @@ import java.util.Map;
 import java.util.NoSuchElementException;
 
 /** The addresses of the few functions that libfabric exports. Once loaded, it stays. */
-record Library(long getinfo, long dupinfo, long freeinfo, long fabric) {
+record Library(long getinfo, long dupinfo, long freeinfo, long fabric, long version) {
   static final String FILE_PROPERTY = "parley-libfabric-library";
 
   private static final String CACHE_SIZE = "FI_MR_CACHE_MAX_COUNT";
@@ -26,6 +26,9 @@ record Library(long getinfo, long dupinfo, long freeinfo, long fabric) {
           "FI_MR_CACHE_MONITOR",
           "disabled",
           CACHE_SIZE,
+          "0",
+          // Otherwise efa opens the shm provider, which takes the JVM's signals and checks no key.
+          "FI_EFA_ENABLE_SHM_TRANSFER",
           "0");
 
   private static final Map<String, Library> LOADED = new HashMap<>();
@@ -70,7 +73,8 @@ record Library(long getinfo, long dupinfo, long freeinfo, long fabric) {
           symbols.findOrThrow("fi_getinfo").address(),
           symbols.findOrThrow("fi_dupinfo").address(),
           symbols.findOrThrow("fi_freeinfo").address(),
-          symbols.findOrThrow("fi_fabric").address());
+          symbols.findOrThrow("fi_fabric").address(),
+          symbols.findOrThrow("fi_version").address());
     } catch (IllegalArgumentException | NoSuchElementException _) {
       throw new RemoteMemoryException(
           "cannot load " + file + " as libfabric: install libfabric1 (1.17 or later)");

@@ -28,6 +28,10 @@ final class MemlockWarning {
         .formatted(limit());
   }
 
+  static boolean isLimited() {
+    return !limit().equals("unlimited");
+  }
+
   void give(long bytes) {
     if (!given.getAndSet(true)) {
       log.accept(

@@ -69,7 +69,7 @@ final class Child implements AutoCloseable {
   /** The arguments are a part, a provider, and what the part needs. */
   public static void main(String[] args) throws Exception {
     Thread.ofPlatform().daemon().start(Child::endWithInput);
-    LibfabricMemory end = LibfabricMemory.open(args[1], Duration.ofSeconds(30));
+    LibfabricMemory end = LibfabricMemory.open(args[1], "", Duration.ofSeconds(30));
     switch (args[0]) {
       case "own" -> {
         System.out.println(RegisteredBuffer.of(end, BYTES, 1, Access.WRITE).registration().key());

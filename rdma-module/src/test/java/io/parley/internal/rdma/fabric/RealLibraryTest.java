@@ -60,7 +60,7 @@ class RealLibraryTest {
     assumeTrue(Libc.isAvailable(), "libfabric needs Linux");
     System.setProperty(Library.FILE_PROPERTY, "libmissing.so");
     try {
-      assertThatThrownBy(() -> LibfabricMemory.open("", Duration.ofSeconds(30)))
+      assertThatThrownBy(() -> LibfabricMemory.open("", "", Duration.ofSeconds(30)))
           .hasMessageContainingAll("libmissing.so", "install libfabric1");
     } finally {
       System.clearProperty(Library.FILE_PROPERTY);
@@ -69,9 +69,9 @@ class RealLibraryTest {
 
   @Test
   void otherProvidersAreRefusedByName() {
-    assertThatThrownBy(() -> LibfabricMemory.open("shm", Duration.ofSeconds(30)))
+    assertThatThrownBy(() -> LibfabricMemory.open("shm", "", Duration.ofSeconds(30)))
         .hasMessageContainingAll("\"shm\"", "checks no key", "verbs");
-    assertThatThrownBy(() -> LibfabricMemory.open("pigeon", Duration.ofSeconds(30)))
+    assertThatThrownBy(() -> LibfabricMemory.open("pigeon", "", Duration.ofSeconds(30)))
         .hasMessageContainingAll("\"pigeon\"", "verbs");
   }
 
@@ -79,7 +79,7 @@ class RealLibraryTest {
   void withoutADeviceNoSoftwareProviderStandsInForHardware() throws Exception {
     assumeTrue(!LibfabricMemory.hasHardware(), "this host has an RDMA device");
     open("").close();
-    assertThatThrownBy(() -> LibfabricMemory.openHardware(Duration.ofSeconds(30)))
+    assertThatThrownBy(() -> LibfabricMemory.openHardware("", Duration.ofSeconds(30)))
         .hasMessageContainingAll("efa found no device", "verbs found no device");
   }
 
@@ -127,7 +127,7 @@ class RealLibraryTest {
     open(provider).close();
     var domain =
         new NativeDomain(
-            Info.query(Library.load(), Provider.named(provider).getFirst(), Traits.HONOURED));
+            Info.query(Library.load(), Provider.named(provider).getFirst(), "", Traits.HONOURED));
     // Time passes quickly once the owner is dead.
     var hurry = new AtomicBoolean();
     var timeouts =
@@ -212,7 +212,7 @@ class RealLibraryTest {
     open(provider).close();
     var domain =
         new NativeDomain(
-            Info.query(Library.load(), Provider.named(provider).getFirst(), Traits.HONOURED));
+            Info.query(Library.load(), Provider.named(provider).getFirst(), "", Traits.HONOURED));
     var skippedNs = new AtomicLong();
     var timeouts =
         new Timeouts(() -> System.nanoTime() + skippedNs.get(), Duration.ofSeconds(30).toNanos());
@@ -250,7 +250,7 @@ class RealLibraryTest {
 
   private static LibfabricMemory open(String provider) throws RemoteMemoryException {
     try {
-      return LibfabricMemory.open(provider, Duration.ofSeconds(30));
+      return LibfabricMemory.open(provider, "", Duration.ofSeconds(30));
     } catch (RemoteMemoryException missing) {
       assumeTrue(REQUIRED, missing::getMessage);
       throw missing;

@@ -12,6 +12,6 @@ public final class BasicMode {
    */
   public static LibfabricMemory open(String provider, Duration peerTimeout)
       throws RemoteMemoryException {
-    return LibfabricMemory.openFirst(Provider.named(provider), Traits.FI_MR_BASIC, peerTimeout);
+    return LibfabricMemory.openFirst(Provider.named(provider), "", Traits.FI_MR_BASIC, peerTimeout);
   }
 }

@@ -1,4 +1,4 @@
-package io.parley.internal.launcher.process;
+package io.parley.internal.launcher.output;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -54,7 +54,7 @@ class LinePumpTest {
 
   @Test
   void aLineOverTheLimitArrivesWithOneTag() throws Exception {
-    String line = "x".repeat(LinePump.MAX_LINE_BYTES + 5) + "\n";
+    String line = "x".repeat(Lines.MAX_BYTES + 5) + "\n";
     pump(pieces(line), console(true), 7);
     assertThat(screen.toString(ISO_8859_1).equals("[7] " + line)).isTrue();
   }
@@ -67,6 +67,20 @@ class LinePumpTest {
     pump(source, new Console(closed, false, failures::add), 0);
     assertThat(failures).hasSize(1);
     assertThat(source.read()).isEqualTo(-1);
+  }
+
+  @Test
+  void aRedrawnLineShowsAtOnceAndACutLineGetsNoSecondEnd() {
+    Console console = console(false);
+    var bar = new Lines(console, 0);
+    var other = new Lines(console, 1);
+    bar.write("\r10%".getBytes(ISO_8859_1), 0, 4);
+    other.write("half".getBytes(ISO_8859_1), 0, 4);
+    assertThat(screen.toString(ISO_8859_1)).isEqualTo("\r10%");
+    other.write('\n');
+    bar.write('\n');
+    bar.write('x');
+    assertThat(screen.toString(ISO_8859_1)).isEqualTo("\r10%\nhalf\n");
   }
 
   private Console console(boolean tagged) {

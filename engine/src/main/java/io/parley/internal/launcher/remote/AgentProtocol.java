@@ -1,12 +1,13 @@
-package io.parley.internal.launcher.ssh;
+package io.parley.internal.launcher.remote;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.parley.internal.launcher.output.Lines;
 import io.parley.internal.launcher.process.JobSpec;
 import io.parley.internal.launcher.process.Launch;
-import io.parley.internal.launcher.process.LinePump;
 import io.parley.internal.launcher.program.ClassPath;
 import io.parley.internal.launcher.program.Executable;
+import io.parley.internal.launcher.program.LaunchException;
 import io.parley.internal.util.Encoding;
 import io.parley.internal.util.Threads;
 import java.io.BufferedOutputStream;
@@ -32,17 +33,26 @@ final class AgentProtocol {
   /** The agent's first line, after whatever a login script prints. The wire version follows. */
   static final String GREETING = "parley-agent ";
 
-  /** To the agent: start the ranks, with this coordinator. */
+  /** To the agent: start the ranks. The first host has said this of its address. */
   static final byte START = 0;
 
   /** To the agent: bytes for rank 0's standard input; none at its end. */
   static final byte INPUT = 1;
 
-  /** Either way: the sender is still there. */
-  static final byte HEARTBEAT = 2;
+  /**
+   * Either way: the sender is still there. One follows every message, since srun passes output on
+   * by the line.
+   */
+  static final byte HEARTBEAT = '\n';
 
-  /** From rank 0's agent: the host:port at which that rank will listen. */
-  static final byte COORDINATOR = 3;
+  /** To the agent: the name of a signal for its ranks. */
+  static final byte SIGNAL = 2;
+
+  /**
+   * From the first host's agent: its host's id, a space, and the address at which it can be
+   * reached.
+   */
+  static final byte ADDRESS = 3;
 
   /** From the agent: a rank, and bytes of its standard output. */
   static final byte OUTPUT = 4;
@@ -52,14 +62,14 @@ final class AgentProtocol {
   /** From the agent: a rank, its exit status, and what it threw, if anything. */
   static final byte EXITED = 6;
 
-  /** From the agent: a piece of input has been passed on. */
-  static final byte INPUT_TAKEN = 7;
+  /** From rank 0's agent: it has room for a piece of input. */
+  static final byte INPUT_WANTED = 7;
 
   /**
-   * Either way: a rank, and the uid of its node if it is now paused, or else 0. The launcher passes
-   * what one agent says on to all.
+   * Either way: a key, and bytes that replace the last under it. The launcher passes what one agent
+   * says on to all others.
    */
-  static final byte PAUSE = 8;
+  static final byte NEWS = 8;
 
   static final Duration HEARTBEAT_INTERVAL = Duration.ofSeconds(1);
 
@@ -73,6 +83,7 @@ final class AgentProtocol {
   synchronized boolean send(Encoding message) {
     try {
       message.write(out);
+      out.write(HEARTBEAT);
       out.flush();
       return true;
     } catch (IOException _) {
@@ -88,20 +99,19 @@ final class AgentProtocol {
         });
   }
 
-  boolean sendPause(int rank, long node) {
-    return send(
-        PAUSE,
-        stream -> {
-          stream.writeInt(rank);
-          stream.writeLong(node);
-        });
+  static Encoding news(int key, byte[] bytes) {
+    return out -> {
+      out.writeByte(NEWS);
+      out.writeInt(key);
+      writeBytes(out, bytes, bytes.length);
+    };
   }
 
   void startHeartbeat() {
     Threads.daemon(
         "parley-heartbeat",
         () -> {
-          while (send(HEARTBEAT, _ -> {})) {
+          while (send(_ -> {})) {
             LockSupport.parkNanos(HEARTBEAT_INTERVAL.toNanos());
           }
         });
@@ -114,7 +124,7 @@ final class AgentProtocol {
 
   static byte[] readBytes(DataInput in) throws IOException {
     int length = in.readInt();
-    if (length < 0 || length > LinePump.MAX_LINE_BYTES) {
+    if (length < 0 || length > Lines.MAX_BYTES) {
       throw new IOException("something else has written to the remote shell's stream");
     }
     var bytes = new byte[length];
@@ -146,17 +156,30 @@ final class AgentProtocol {
     return texts;
   }
 
-  static Launch readLaunch(DataInput in) throws IOException {
+  static Launch readLaunch(DataInput in) throws IOException, LaunchException {
     var spec =
-        new JobSpec(in.readInt(), readTexts(in), false, false, Optional.empty(), Optional.empty());
+        new JobSpec(
+            in.readInt(),
+            readTexts(in),
+            in.readBoolean(),
+            in.readBoolean(),
+            false,
+            in.readBoolean()
+                ? Optional.of(new JobSpec.Debugging(in.readInt(), in.readInt()))
+                : Optional.empty(),
+            Optional.empty(),
+            Optional.empty());
     String mainClass = readText(in);
     var classPath = new ClassPath(readTexts(in).stream().map(Path::of).toList());
     var classes = new HashMap<String, byte[]>();
     for (String name : readTexts(in)) {
       classes.put(name, readBytes(in));
     }
-    return new Launch(
-        spec, new Executable(mainClass, classPath, classes), readTexts(in), Path.of(readText(in)));
+    return Launch.of(
+        spec,
+        new Executable(mainClass, classPath, classes, readText(in)),
+        readTexts(in),
+        Path.of(readText(in)));
   }
 
   static void writeLaunch(DataOutput out, Launch launch) throws IOException {
@@ -164,6 +187,13 @@ final class AgentProtocol {
     Executable executable = launch.executable();
     out.writeInt(spec.ranks());
     writeTexts(out, spec.jvmOptions());
+    out.writeBoolean(spec.threads());
+    out.writeBoolean(spec.tagOutput());
+    out.writeBoolean(spec.debugging().isPresent());
+    if (spec.debugging().isPresent()) {
+      out.writeInt(spec.debugging().get().rank());
+      out.writeInt(spec.debugging().get().port());
+    }
     writeText(out, executable.mainClass());
     writeTexts(out, executable.classPath().entries().stream().map(Path::toString).toList());
     var classes = new TreeMap<>(executable.compiledClasses());
@@ -171,6 +201,7 @@ final class AgentProtocol {
     for (byte[] compiled : classes.values()) {
       writeBytes(out, compiled, compiled.length);
     }
+    writeText(out, executable.sourceRoot());
     writeTexts(out, launch.arguments());
     writeText(out, launch.directory().toString());
   }

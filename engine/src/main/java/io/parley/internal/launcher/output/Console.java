@@ -1,14 +1,15 @@
-package io.parley.internal.launcher.process;
+package io.parley.internal.launcher.output;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.util.BitSet;
 import java.util.function.Consumer;
 
 /** One of the launcher's output streams, shared by all ranks so that no two share a line. */
-public final class Console implements Ranks.Output {
+public final class Console implements Output {
   private static final int NOBODY = -1;
 
   /** Common to all consoles, since standard output and error often are the same pipe. */
@@ -19,6 +20,9 @@ public final class Console implements Ranks.Output {
   private final Consumer<IOException> onBroken;
   private int rankInMidLine = NOBODY;
   private boolean broken;
+
+  /** The ranks whose lines another rank's output has ended, so that they need no second end. */
+  private final BitSet cutOff = new BitSet();
 
   /** After the first failure to write, which goes to {@code onBroken}, output is dropped. */
   public Console(OutputStream out, boolean tagged, Consumer<IOException> onBroken) {
@@ -35,7 +39,8 @@ public final class Console implements Ranks.Output {
         return;
       }
       try {
-        int start = 0;
+        int start = length > 0 && cutOff.get(rank) && bytes[0] == '\n' ? 1 : 0;
+        cutOff.set(rank, length == 0 && cutOff.get(rank));
         while (start < length) {
           int end = start + 1;
           while (end < length && bytes[end - 1] != '\n') {
@@ -68,6 +73,7 @@ public final class Console implements Ranks.Output {
       return;
     }
     if (rankInMidLine != NOBODY) {
+      cutOff.set(rankInMidLine);
       out.write('\n');
     }
     if (tagged) {

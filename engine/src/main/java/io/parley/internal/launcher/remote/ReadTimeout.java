@@ -1,4 +1,4 @@
-package io.parley.internal.launcher.ssh;
+package io.parley.internal.launcher.remote;
 
 import io.parley.internal.util.Threads;
 import java.io.IOException;

@@ -1,17 +1,14 @@
-package io.parley.internal.launcher.ssh;
+package io.parley.internal.launcher.remote;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.parley.internal.launcher.process.Hostfile;
-import io.parley.internal.launcher.process.Jvm;
-import io.parley.internal.launcher.process.PauseWatch;
 import io.parley.internal.launcher.process.RankExit;
 import io.parley.internal.launcher.process.Ranks;
-import io.parley.internal.launcher.process.StartupCache;
-import io.parley.internal.launcher.program.ClassPath;
 import io.parley.internal.launcher.rank.RankFailure;
 import io.parley.internal.settings.Settings;
+import io.parley.internal.util.Encoding;
 import io.parley.internal.util.Threads;
 import io.parley.internal.wire.Header;
 import java.io.BufferedInputStream;
@@ -21,35 +18,29 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.Collectors;
 import org.agrona.CloseHelper;
 
-/** The launcher's end of one host's agent. Parley and the JDK must be at the same paths there. */
+/** The launcher's end of one host's agent. */
 final class RemoteHost {
   static final Duration STOP_GRACE = Duration.ofSeconds(6);
-
   private static final int KEPT_ERROR_BYTES = 2000;
+  private static final int INPUT_PIECE_BYTES = 64 * 1024;
 
-  final AgentProtocol wire;
-  final Semaphore inputTaken = new Semaphore(0);
+  private final AgentProtocol wire;
   private final Hostfile.Share share;
+  private final RemoteRanks job;
   private final Ranks.Listener listener;
-  private final Ranks.Output out;
-  private final Ranks.Output err;
-  private final CompletableFuture<String> coordinator;
-  private final PauseWatch.Listener onPause;
 
-  /** The latest word on each rank's pause, until it has been sent to this host. */
-  private final Map<Integer, Long> untoldPauses = new ConcurrentHashMap<>();
+  /** The latest message under each key, until it has been sent. */
+  private final Map<Object, Encoding> untold = new ConcurrentHashMap<>();
 
-  private final Semaphore pauseNoted = new Semaphore(0);
+  private final Semaphore noted = new Semaphore(0);
   private final Process shell;
   private final Thread reader;
 
@@ -60,22 +51,16 @@ final class RemoteHost {
   private int exits;
   private volatile boolean stopping;
 
-  RemoteHost(
-      Hostfile.Share share,
-      Settings settings,
-      Ranks.Listener listener,
-      Ranks.Output out,
-      Ranks.Output err,
-      CompletableFuture<String> coordinator,
-      PauseWatch.Listener onPause)
-      throws IOException {
+  RemoteHost(Hostfile.Share share, RemoteRanks job, Ranks.Listener listener) throws IOException {
+    Settings settings = job.launch.settings();
     this.share = share;
+    this.job = job;
     this.listener = listener;
-    this.out = out;
-    this.err = err;
-    this.coordinator = coordinator;
-    this.onPause = onPause;
-    this.shell = new ProcessBuilder(command(share.host(), settings.remoteShell)).start();
+    this.shell =
+        (job.hosts.bySlurm()
+                ? AgentCommand.bySlurm(share.host())
+                : AgentCommand.byRemoteShell(share, settings.remoteShell))
+            .start();
     this.wire = new AgentProtocol(shell.getOutputStream());
     this.shellErrors =
         CompletableFuture.supplyAsync(
@@ -92,14 +77,26 @@ final class RemoteHost {
   }
 
   /** Never blocks, so that a lost host holds up no other. */
-  void notePause(int rank, long node) {
-    untoldPauses.put(rank, node);
-    pauseNoted.release();
+  void tell(Object key, Encoding message) {
+    untold.put(key, message);
+    noted.release();
   }
 
-  /** To be called once the agent has been told to start its ranks. */
-  void startTellingPauses() {
-    Threads.daemon("parley-pauses", this::tellPauses);
+  /** Gives the agent its order, starts its ranks, and from then on passes on what it is told. */
+  void start(Encoding order) {
+    Threads.daemon(
+        "parley-orders",
+        () -> {
+          wire.send(order);
+          wire.startHeartbeat();
+          String address = job.firstAddress.join();
+          wire.send(AgentProtocol.START, out -> AgentProtocol.writeText(out, address));
+          while (!stopping) {
+            noted.acquireUninterruptibly();
+            List.copyOf(untold.keySet())
+                .forEach(key -> wire.send(requireNonNull(untold.remove(key))));
+          }
+        });
   }
 
   void askToStop() {
@@ -121,31 +118,17 @@ final class RemoteHost {
     }
   }
 
-  private static List<String> command(String host, String remoteShell) {
-    var agent = new ArrayList<>(Jvm.quietCommand());
-    agent.add("-XX:TieredStopAtLevel=1");
-    // It is there only if the hosts share a home directory.
-    StartupCache.named().ifPresent(cache -> agent.add(cache.naming()));
-    agent.addAll(List.of("-cp", ClassPath.ofParley().toString(), HostAgent.class.getName()));
-    if (host.equals("localhost")) {
-      return agent;
+  /** A piece at a time, so that input which rank 0 does not read cannot hold up the heartbeat. */
+  private void passInput() {
+    var piece = new byte[INPUT_PIECE_BYTES];
+    int read;
+    try {
+      read = Math.max(0, System.in.read(piece));
+    } catch (IOException _) {
+      read = 0;
     }
-    // Without a UTF-8 locale, the agent could not pass other than ASCII in the ranks' arguments.
-    // LC_CTYPE would not do: it is ignored if ssh brings along a LANG that the host lacks.
-    String line =
-        agent.stream()
-            .map(word -> "'" + word.replace("'", "'\\''") + "'")
-            .collect(Collectors.joining(" ", "exec env LC_ALL=C.UTF-8 ", ""));
-    return List.of("sh", "-c", "exec " + remoteShell + " \"$@\"", "parley", host, line);
-  }
-
-  private void tellPauses() {
-    while (!stopping) {
-      pauseNoted.acquireUninterruptibly();
-      for (int rank : List.copyOf(untoldPauses.keySet())) {
-        wire.sendPause(rank, requireNonNull(untoldPauses.remove(rank)));
-      }
-    }
+    int length = read;
+    wire.send(AgentProtocol.INPUT, out -> AgentProtocol.writeBytes(out, piece, length));
   }
 
   private void read() {
@@ -162,7 +145,8 @@ final class RemoteHost {
     if (exits < share.ranks().size()) {
       String said = shellErrors.completeOnTimeout("", 2, TimeUnit.SECONDS).join();
       lose(
-          "was lost, or could not be started by parley.remote-shell"
+          "was lost, or could not be started by "
+              + (job.hosts.bySlurm() ? "srun" : "parley.remote-shell")
               + (said.isEmpty() ? "" : ":\n" + said));
     }
   }
@@ -184,13 +168,13 @@ final class RemoteHost {
   private void take(int kind, DataInput in) throws IOException {
     switch (kind) {
       case AgentProtocol.HEARTBEAT -> {}
-      case AgentProtocol.PAUSE -> onPause.paused(in.readInt(), in.readLong());
-      case AgentProtocol.INPUT_TAKEN -> inputTaken.release();
-      case AgentProtocol.COORDINATOR -> coordinator.complete(AgentProtocol.readText(in));
+      case AgentProtocol.NEWS -> job.spread(this, in.readInt(), AgentProtocol.readBytes(in));
+      case AgentProtocol.INPUT_WANTED -> Threads.daemon("parley-input", this::passInput);
+      case AgentProtocol.ADDRESS -> job.firstAddress.complete(AgentProtocol.readText(in));
       case AgentProtocol.OUTPUT, AgentProtocol.ERROR_OUTPUT -> {
         int rank = in.readInt();
         byte[] bytes = AgentProtocol.readBytes(in);
-        (kind == AgentProtocol.OUTPUT ? out : err).write(rank, bytes, bytes.length);
+        (kind == AgentProtocol.OUTPUT ? job.out : job.err).write(rank, bytes, bytes.length);
       }
       case AgentProtocol.EXITED -> {
         exits++;
