@@ -54,7 +54,9 @@ final class AcrossHosts {
     }
     say(world, pass(world, RING_BYTES, true, true));
     if (world.rank() == 0) {
-      IO.println("secret " + System.getenv("PARLEY_SECRET"));
+      // It ends the file in which the agent tells its ranks of the job.
+      byte[] site = Files.readAllBytes(Path.of(System.getProperty("parley.job-directory"), "site"));
+      IO.println("secret " + new String(site, site.length - 32, 32, UTF_8));
     }
     Thread.sleep(Long.MAX_VALUE);
   }

@@ -196,6 +196,8 @@ final class Hosts implements AutoCloseable {
               192.0.2.2 bravo
               192.0.2.3 charlie
               192.0.2.4 delta
+              192.0.2.1\tnode1
+              192.0.2.2\tnode2
               """
                   .replace(address + " ", "127.0.1.1 "));
       keeper =

@@ -49,7 +49,7 @@ class HostsTest {
   }
 
   @Test
-  void heatOverTlsGivesTheSameResultAsOnOneHost() throws Exception {
+  void heatAcrossHostsGivesTheSameResultAsOnOneHost() throws Exception {
     Outcome alone =
         Launch.runParley(directory, "sample", "heat", "-n", "1", "--grid", "24", "--out", "1.png");
     // Only the address that alpha's ranks are told to bind lets Parley's ports through.
@@ -58,7 +58,7 @@ class HostsTest {
         hosts.launch(
             List.of("sample", "heat"),
             "alpha-second\nbravo\ncharlie\n",
-            words("-n 3 --tls -Dparley.port-range=7400-7409 --grid 24 --out 3.png"))) {
+            words("-n 3 -Dparley.port-range=7400-7409 --grid 24 --out 3.png"))) {
       Outcome spread = job.finish("");
       assertThat(spread.err()).isEmpty();
       assertThat(spread.status()).isZero();
@@ -118,7 +118,7 @@ class HostsTest {
         hosts.launch(
             List.of("run"),
             "bravo\ncharlie\n",
-            words("-n 2 --link udp -J-Xmx1300m " + PROGRAM + " gibibyte"))) {
+            words("-n 2 --link udp -Dparley.tls=off -J-Xmx1300m " + PROGRAM + " gibibyte"))) {
       job.awaitLines(2);
       partitionBriefly("udp", () -> job.awaitLines(2));
       assertThat(job.awaitLines(4))
@@ -174,6 +174,30 @@ class HostsTest {
           assertThat(failures.getLast()).contains(" lost ");
         }
       }
+    }
+  }
+
+  @Test
+  void aPartitionThatTheLauncherCannotSeeIsFoundByTheHostsNodes() throws Exception {
+    try (Launch job =
+        hosts.launch(
+            List.of("run"),
+            "bravo slots=2\ncharlie\n",
+            words(
+                "--threads --link udp -Dparley.peer-timeout=8s -Dparley.join-timeout=20s "
+                    + PROGRAM
+                    + " partitions"))) {
+      job.awaitLines(3);
+      Files.createFile(directory.resolve("tcp-cut"));
+      assertThat(job.awaitLines(6).getLast()).endsWith("got 1048576 intact, sum 3");
+      hosts.bravo.drop("ip saddr " + hosts.charlie.address);
+      hosts.charlie.drop("ip saddr " + hosts.bravo.address);
+      Files.createFile(directory.resolve("tcp-next"));
+      Outcome outcome = job.finish("");
+      assertThat(outcome.out().lines().skip(6))
+          .as(outcome.err())
+          .hasSize(9)
+          .allMatch(line -> line.contains(" lost "));
     }
   }
 

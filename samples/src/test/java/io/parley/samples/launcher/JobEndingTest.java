@@ -51,7 +51,10 @@ class JobEndingTest {
       launch.handle().destroy();
       Outcome outcome = launch.finish("");
       assertThat(outcome.status()).isEqualTo(143);
-      assertThat(outcome.err()).isEqualTo("parley: interrupted; stopped all ranks\n");
+      assertThat(outcome.err())
+          .isEqualTo(
+              "parley: interrupted; killed ranks [1], which had not stopped after 3000 ms"
+                  + " (parley.stop-timeout)\n");
       assertThat(jobDirectory).doesNotExist();
       awaitAllGone(launch);
     }
@@ -85,6 +88,13 @@ class JobEndingTest {
   }
 
   private Launch start(int ranks, String how) throws Exception {
-    return Launch.parley(directory, "run", "-n", "" + ranks, Misbehaving.class.getName(), how);
+    return Launch.parley(
+        directory,
+        "run",
+        "-n",
+        "" + ranks,
+        "-Dparley.stop-timeout=3s",
+        Misbehaving.class.getName(),
+        how);
   }
 }

@@ -79,7 +79,7 @@ class PausedRankTest {
   /** The jobs run side by side, since each mostly waits for the clock. */
   @Test
   void aRankThatUsesTheProcessorIsNeverSilentAndOneThatIsStoppedIs() throws Exception {
-    // Pekko takes 5 s to find a node unreachable, and only then does the timeout begin.
+    // Pekko would take 5 s to find a node unreachable, and only then would the timeout begin.
     try (Launch acrossHosts = start(10, "Parallel", twoHosts());
         Launch oneHost = start(5, "Serial", List.of())) {
       for (Launch job : List.of(oneHost, acrossHosts)) {

@@ -301,6 +301,21 @@ class StrictProviderTest {
   }
 
   @Test
+  void aRouteIsNotTrustedUntilThePeerHasAnswered() throws Exception {
+    RemotePeer peer = initiator.attach(owner.address());
+    boolean proven = peer.isProven();
+    for (int i = 0; i < 1000 && !proven; i++) {
+      owner.poll();
+      initiator.tidy();
+      proven = peer.isProven();
+    }
+    assertThat(proven).isTrue();
+    byte[] address = owner.address();
+    owner.close();
+    assertThat(initiator.attach(address).isProven()).isFalse();
+  }
+
+  @Test
   void aRemoteRegistrationIsNeverCached() throws Exception {
     long pinned = far.pinnedBytes();
     RegisteredBuffer theirs = buffer(owner, 100, Access.READ);
