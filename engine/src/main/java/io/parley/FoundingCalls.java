@@ -27,7 +27,7 @@ final class FoundingCalls {
   }
 
   Founding<Communicator> splitByHost() {
-    return founding(Kind.SPLIT_BY_HOST, collectives.ownHost() >>> 1, 0);
+    return founding(Kind.SPLIT_BY_HOST, collectives.ownHost() & Long.MAX_VALUE, 0);
   }
 
   Founding<Communicator> duplicate() {

@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
 public final class FailedExit {
   private static volatile boolean begun;
   private static volatile boolean mainThrew;
+  private static volatile boolean terminated;
 
   /** Held here, since a logger that nobody holds is collected with its settings. */
   private static @Nullable Logger exitLog;
@@ -19,12 +20,17 @@ public final class FailedExit {
     return begun;
   }
 
-  /** For a shutdown hook, as it starts. */
-  static boolean isHowItExits() {
-    if (mainThrew) {
+  /**
+   * For the last shutdown hook. The program's own run in good order, even after SIGTERM, unless it
+   * is failing.
+   */
+  static void awaitHooksUnlessFailing(ShutdownHooks hooks) {
+    if (!begun && !mainThrew) {
+      hooks.awaitOthers();
+    }
+    if (mainThrew || terminated) {
       begin();
     }
-    return begun;
   }
 
   public static void begin() {
@@ -60,7 +66,10 @@ public final class FailedExit {
   }
 
   private static void note(LogRecord entry) {
-    if (String.valueOf(entry.getMessage()).matches(".*exit.* status: -?[1-9]\\d*")) {
+    String message = String.valueOf(entry.getMessage());
+    if (message.matches(".*exit.* status: 143")) {
+      terminated = true;
+    } else if (message.matches(".*exit.* status: -?[1-9]\\d*")) {
       begin();
     }
   }

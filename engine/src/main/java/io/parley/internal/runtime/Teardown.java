@@ -103,9 +103,7 @@ public final class Teardown {
     ShutdownHooks hooks = ShutdownHooks.find();
     Runnable last =
         () -> {
-          if (!FailedExit.isHowItExits()) {
-            hooks.awaitOthers();
-          }
+          FailedExit.awaitHooksUnlessFailing(hooks);
           closeAndWait();
         };
     Runtime.getRuntime().addShutdownHook(Thread.ofPlatform().name("parley-close").unstarted(last));

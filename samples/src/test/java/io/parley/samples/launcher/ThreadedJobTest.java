@@ -2,6 +2,7 @@ package io.parley.samples.launcher;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.parley.samples.launcher.Launch.Outcome;
 import java.nio.file.Path;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;

@@ -25,6 +25,8 @@ final class ThreadRank {
   private static final StackWalker WALKER =
       StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE);
 
+  private static final int SIGTERM_STATUS = 143;
+
   final int number;
   final RankStreams streams;
   final RankHooks hooks = new RankHooks();
@@ -84,7 +86,7 @@ final class ThreadRank {
 
   /** As {@link System#exit}, it never returns. */
   void exit(int status) {
-    if (shutDown(status != 0)) {
+    if (shutDown(status)) {
       end(status);
     }
     parkForEver();
@@ -106,7 +108,7 @@ final class ThreadRank {
   /** The whole JVM is shutting down, as on SIGTERM. */
   void stop() {
     INHERITED.set(this);
-    if (!shutDown(false)) {
+    if (!shutDown(SIGTERM_STATUS)) {
       boolean _ = ended.join();
     }
     streams.close();
@@ -126,7 +128,7 @@ final class ThreadRank {
       status = 1;
       job.files.add(number, thrown);
     } finally {
-      if (shutDown(status != 0)) {
+      if (shutDown(status)) {
         end(status);
       }
     }
@@ -136,16 +138,16 @@ final class ThreadRank {
    * Returns false if another thread was first. A rank that is failing does not keep its peers
    * waiting for its hooks.
    */
-  private boolean shutDown(boolean failing) {
+  private boolean shutDown(int status) {
     if (!hooks.start()) {
       return false;
     }
-    if (!failing) {
+    if (status == 0 || status == SIGTERM_STATUS) {
       hooks.await();
     }
     Teardown joined = teardown;
     if (joined != null) {
-      if (failing) {
+      if (status != 0) {
         joined.noteFailing();
       }
       joined.closeAndWait();
