@@ -22,7 +22,8 @@ public final class UdpStream extends UdpLink {
       new Reader() {
         @Override
         public void onFrame(MemorySegment memory, long offset, int bytes) {
-          MemorySegment.copy(memory, JAVA_BYTE, offset, into.array(), into.position(), bytes);
+          MemorySegment.copy(
+              memory, JAVA_BYTE, offset, into.array(), into.arrayOffset() + into.position(), bytes);
           into.position(into.position() + bytes);
         }
 

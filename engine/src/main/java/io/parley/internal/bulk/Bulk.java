@@ -18,7 +18,7 @@ import org.apache.pekko.util.ByteString;
 
 /** What a node does for its application's actors. Thread-safe. */
 public final class Bulk implements Services {
-  /** The first byte of a call. */
+  /** The first word of a call. */
   enum Verb {
     DELIVER,
     PULL,
@@ -28,7 +28,7 @@ public final class Bulk implements Services {
       return ByteString.fromArrayUnsafe(
           Encoding.toBytes(
               out -> {
-                out.writeByte(ordinal());
+                out.writeUTF(name());
                 rest.write(out);
               }));
     }
@@ -60,7 +60,7 @@ public final class Bulk implements Services {
   public ByteString answer(NodeId caller, ByteString request) {
     var in = new DataInputStream(request.asInputStream());
     try {
-      return switch (Verb.values()[in.readByte()]) {
+      return switch (Verb.valueOf(in.readUTF())) {
         case DELIVER -> deliveries.deliver(in);
         case PULL -> streams.pull(caller, in);
         case DROP -> streams.drop(in);

@@ -75,7 +75,9 @@ public final class Download {
     } catch (IOException | UncheckedIOException failure) {
       throw new Refusal(
           target + " cannot be written",
-          failure instanceof UncheckedIOException wrapper ? wrapper.getCause() : failure);
+          failure instanceof UncheckedIOException wrapper
+              ? requireNonNull(wrapper.getCause())
+              : failure);
     } finally {
       boolean _ = draft.toFile().delete();
     }

@@ -6,7 +6,6 @@ import io.parley.internal.cluster.Refusal;
 import io.parley.internal.layout.Cursor;
 import io.parley.internal.layout.Layout;
 import java.util.IdentityHashMap;
-import java.util.Map;
 
 /**
  * Bounds how much of the heap open offers keep from the collector. An array counts whole, and once
@@ -14,7 +13,7 @@ import java.util.Map;
  */
 final class HeldHeap {
   private final long limit;
-  private final Map<Object, Integer> holders = new IdentityHashMap<>();
+  private final IdentityHashMap<Object, Integer> holders = new IdentityHashMap<>();
   private long bytes;
 
   HeldHeap(long limit) {

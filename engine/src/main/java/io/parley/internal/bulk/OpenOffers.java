@@ -82,6 +82,8 @@ public final class OpenOffers {
   }
 
   /**
+   * Lends memory.
+   *
    * @param limit null for none
    * @throws Refusal beyond {@code parley.max-offered}
    */

@@ -17,6 +17,7 @@ import io.parley.internal.util.Threads;
 import java.time.Duration;
 import java.util.Base64;
 import java.util.Collections;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -24,7 +25,6 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BiFunction;
@@ -77,7 +77,8 @@ public final class ClusterNode {
   private volatile @Nullable CompletableFuture<DataPlane> dataPlane;
 
   /** What the control actor is to complete, and cannot once its system has ended. */
-  private final Set<CompletableFuture<?>> awaited = ConcurrentHashMap.newKeySet();
+  private final Set<CompletableFuture<?>> awaited =
+      Collections.newSetFromMap(new IdentityHashMap<>());
 
   private boolean stopped;
   private String lastProblem = "";
@@ -252,12 +253,14 @@ public final class ClusterNode {
   /** Blocks until the data plane has ended in this way. */
   Done stop(Consumer<Teardown> how) {
     CompletableFuture<DataPlane> last;
+    List<CompletableFuture<?>> unfinished;
     synchronized (this) {
       stopped = true;
       last = dataPlane;
+      unfinished = List.copyOf(awaited);
     }
     control.tell(new ControlActor.Close());
-    awaited.forEach(outcome -> outcome.completeExceptionally(new Refusal(STOPPING)));
+    unfinished.forEach(outcome -> outcome.completeExceptionally(new Refusal(STOPPING)));
     if (last != null && last.handle((_, failure) -> failure == null).join()) {
       bean.unregister();
       how.accept(last.join().endpoint.teardown());
@@ -302,9 +305,14 @@ public final class ClusterNode {
                   + "; set pekko.actor.provider = cluster in both"));
     } else {
       awaited.add(outcome);
-      CompletableFuture<?> _ = outcome.whenComplete((_, _) -> awaited.remove(outcome));
+      CompletableFuture<?> _ = outcome.whenComplete((_, _) -> forget(outcome));
       control.tell(request);
     }
+  }
+
+  @SuppressWarnings("CollectionUndefinedEquality") // The set goes by identity.
+  private synchronized void forget(CompletableFuture<?> outcome) {
+    awaited.remove(outcome);
   }
 
   private void startDataPlane(CompletableFuture<DataPlane> attempt) {

@@ -39,7 +39,7 @@ public record Slurm(Map<String, String> environment) {
 
   /** The first task on the step's first node, which need not be task 0. */
   boolean coordinates() {
-    return get("LOCALID").isEmpty() || ownNode().isEmpty()
+    return (get("LOCALID").isEmpty() || ownNode().isEmpty())
         ? get("PROCID").equals("0")
         : get("LOCALID").equals("0") && ownNode().equals(firstNode());
   }

@@ -26,6 +26,7 @@ public final class SlotPool {
   /** Every rank reads every slot, which stops paying beyond this. */
   private static final int MAX_RANKS = 64;
 
+  @SuppressWarnings("ArrayRecordComponent") // It is never compared.
   private record Readers(Group group, long[] tickets) {}
 
   private final Transport transport;

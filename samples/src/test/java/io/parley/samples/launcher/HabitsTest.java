@@ -83,12 +83,12 @@ public class Main {
     Files.writeString(directory.resolve("list"), "left\n");
     var command = new ArrayList<>(List.of("sh", "-c", "{ \"$@\" && cat; } <list", "sh"));
     command.addAll(Launch.java(Launch.LAUNCHER));
-    command.addAll(
-        List.of("sample", "heat", "-n=4", "--grid=8", "-Dparley.port-range=29700-29709"));
+    command.addAll(List.of("run", "-n=4", "-Dparley.port-range=29700-29709"));
     command.addAll(placed("agents"));
+    command.add(SlurmTest.Where.class.getName());
     try (var job = new Launch(new ProcessBuilder(command).directory(directory.toFile()))) {
       Outcome outcome = job.finish("");
-      assertThat(outcome.out()).as(outcome.err()).contains("PASSED").endsWith("left\n");
+      assertThat(outcome.out()).as(outcome.err()).contains("3 of 4").endsWith("left\n");
     }
   }
 

@@ -7,7 +7,6 @@ import io.parley.internal.runtime.Teardown;
 import io.parley.internal.settings.Settings;
 import io.parley.internal.util.Threads;
 import java.util.Arrays;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -120,9 +119,8 @@ final class ThreadRank {
     try {
       MainMethod.of(mainClass).invoke(arguments);
       Thread.currentThread().setName("parley-exit-" + number); // It can send no more.
-      for (List<Thread> busy;
-          !(busy = others().filter(thread -> !thread.isDaemon()).toList()).isEmpty(); ) {
-        busy.forEach(Threads::joinUninterruptibly);
+      while (others().anyMatch(thread -> !thread.isDaemon())) {
+        others().filter(thread -> !thread.isDaemon()).forEach(Threads::joinUninterruptibly);
       }
     } catch (Throwable thrown) {
       status = 1;

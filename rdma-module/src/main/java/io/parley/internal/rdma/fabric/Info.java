@@ -64,8 +64,10 @@ record Info(Library library, Provider provider, long address) {
 
   private static Info queryAt(Library library, Provider provider, String source, int mrMode)
       throws FabricException {
+    // The function returns 32 bits, and the rest of the register may hold anything.
     int version =
-        Math.clamp((int) Native.call(library.version(), 0), LEAST_API_VERSION, BEST_API_VERSION);
+        Math.clamp(
+            Native.call(library.version(), 0) & 0xffffffffL, LEAST_API_VERSION, BEST_API_VERSION);
     // The library allocates the hints, since only it knows how large its structs are.
     long hints = duplicate(library, 0);
     long nameAt = field(hints, FABRIC_ATTR, FABRIC_PROV_NAME);
