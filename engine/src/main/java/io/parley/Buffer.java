@@ -13,6 +13,7 @@ import io.parley.internal.layout.Layout;
 import io.parley.internal.util.ByteStrings;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
+import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.CharBuffer;
@@ -21,7 +22,9 @@ import java.nio.FloatBuffer;
 import java.nio.IntBuffer;
 import java.nio.LongBuffer;
 import java.nio.ShortBuffer;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.pekko.util.ByteString;
@@ -274,6 +277,48 @@ public final class Buffer {
     return over(layout.indexed(inBytes(starts), inBytes(lengths)));
   }
 
+  /**
+   * A box within this view, which is taken as a row-major array of any number of dimensions.
+   *
+   * @param shape the whole array's extent in each dimension; the last varies fastest
+   * @param start the box's first index in each
+   * @param size the box's extent in each
+   */
+  public Buffer subarray(long[] shape, long[] start, long[] size) {
+    checkBox(
+        requireNonNull(shape, "shape"),
+        requireNonNull(start, "start"),
+        requireNonNull(size, "size"));
+    if (Arrays.stream(size).anyMatch(extent -> extent == 0)) {
+      return slice(0, 0);
+    }
+    // Each pass narrows one dimension, from the outermost in.
+    Buffer box = this;
+    long outer = 1;
+    long inner = Arrays.stream(shape).reduce(1, (a, b) -> a * b);
+    for (int dimension = 0; dimension < shape.length; dimension++) {
+      long stride = inner;
+      inner /= shape[dimension];
+      box = box.strided(start[dimension] * inner, outer, size[dimension] * inner, stride);
+      outer *= size[dimension];
+    }
+    return box;
+  }
+
+  /**
+   * Consecutive slices of so many elements, from the start, for the collectives that take lists.
+   */
+  public List<Buffer> blocks(long... counts) {
+    var blocks = new ArrayList<Buffer>(requireNonNull(counts, "counts").length);
+    long first = 0;
+    for (long count : counts) {
+      checkRange("block", first, count);
+      blocks.add(slice(first, count));
+      first += count;
+    }
+    return Collections.unmodifiableList(blocks);
+  }
+
   /** How many elements the view has. */
   public long count() {
     return type.count(layout.bytes());
@@ -324,6 +369,28 @@ public final class Buffer {
       throw new IllegalArgumentException(
           "the %s starts at element %s and spans %s, which is outside a buffer of %s"
               .formatted(what, first, span, this));
+    }
+  }
+
+  private void checkBox(long[] shape, long[] start, long[] size) {
+    if (shape.length == 0 || start.length != shape.length || size.length != shape.length) {
+      throw new IllegalArgumentException(
+          "subarray takes a shape, start and size of one length, at least 1, not of %s, %s and %s"
+              .formatted(shape.length, start.length, size.length));
+    }
+    BigInteger elements = BigInteger.ONE;
+    for (int i = 0; i < shape.length; i++) {
+      if ((shape[i] | start[i] | size[i]) < 0 || start[i] > shape[i] - size[i]) {
+        throw new IllegalArgumentException(
+            "in dimension %s, the subarray starts at %s and spans %s, which is outside the shape %s"
+                .formatted(i, start[i], size[i], Arrays.toString(shape)));
+      }
+      elements = elements.multiply(BigInteger.valueOf(shape[i]));
+    }
+    if (elements.compareTo(BigInteger.valueOf(count())) > 0) {
+      throw new IllegalArgumentException(
+          "the shape %s has %s elements, more than a buffer of %s"
+              .formatted(Arrays.toString(shape), elements, this));
     }
   }
 

@@ -1,5 +1,6 @@
 package io.parley;
 
+import io.parley.internal.collective.Subsets;
 import io.parley.internal.agreement.Agreements;
 import io.parley.internal.collective.Collectives;
 import io.parley.internal.group.Failure;
@@ -14,7 +15,8 @@ record Closing(
     Scope scope,
     Membership membership,
     Agreements agreements,
-    Collectives collectives) {
+    Collectives collectives,
+    Subsets subsets) {
   private static final Logger LOG = LoggerFactory.getLogger(Communicator.class);
 
   /** What the rank leaves, which depends on where the communicator came from. */
@@ -37,6 +39,7 @@ record Closing(
   private void leave() {
     membership.close();
     agreements.close();
+    subsets.close();
     if (scope == Scope.GROUP) {
       membership.stopReceiving();
       collectives.close(membership::announceLeaving);

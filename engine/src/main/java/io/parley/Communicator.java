@@ -1,5 +1,8 @@
 package io.parley;
 
+import io.parley.internal.collective.SubsetFounding;
+import io.parley.internal.membership.Aborts;
+import io.parley.internal.collective.Subsets;
 import static java.util.Objects.requireNonNull;
 
 import io.parley.internal.agreement.Agreement;
@@ -79,11 +82,19 @@ public final class Communicator implements AutoCloseable {
     this.messages = new MessageCalls(endpoint, group);
     var collectives = endpoint.openCollectives(group);
     this.calls = new CollectiveCalls(collectives, group);
-    this.membership = new Membership(endpoint.messenger(), group, collectives::failAll);
+    var subsets = new Subsets(collectives);
+    this.membership =
+        new Membership(
+            endpoint.messenger(),
+            group,
+            why -> {
+              collectives.failAll(why);
+              subsets.onClose(why);
+            });
     var agreements = new Agreements(endpoint.messenger(), group);
-    this.foundings = new FoundingCalls(endpoint, collectives);
+    this.foundings = new FoundingCalls(endpoint, group, collectives, subsets);
     this.recovery = new RecoveryCalls(agreements, group, foundings);
-    this.closing = new Closing(endpoint, scope, membership, agreements, collectives);
+    this.closing = new Closing(endpoint, scope, membership, agreements, collectives, subsets);
   }
 
   /** This rank, from 0. */
@@ -485,6 +496,19 @@ public final class Communicator implements AutoCloseable {
   }
 
   /**
+   * Gives the listed ranks a communicator of their own, in that order. Only they take part: each
+   * must pass the same list, and blocks until all have. Calls for different sets of ranks are
+   * independent of each other, and of this communicator's collectives.
+   *
+   * @return null, at once, at a rank that is not listed
+   */
+  public @Nullable Communicator subset(int... ranks) {
+    checkOpen();
+    SubsetFounding<Communicator> founding = foundings.subset(ranks);
+    return founding == null ? null : run(founding).result();
+  }
+
+  /**
    * A collective that opens this rank's memory to the others. It may be empty, and differ in size
    * from rank to rank. Memory from {@link #newArena} is fastest. Keep it alive until the window is
    * closed.
@@ -546,6 +570,22 @@ public final class Communicator implements AutoCloseable {
   /** Starts a {@link #shrink}. */
   public CompletionStage<Communicator> ishrink() {
     return stage(recovery.shrink(), Agreement::founded);
+  }
+
+  /**
+   * Gives up the whole job or joined group, whichever of its communicators this is.
+   *
+   * <p>In a job that the launcher started it never returns. The launcher stops every rank, even
+   * under {@code --keep-going}, and exits with the status.
+   *
+   * <p>Elsewhere it exits no JVM, and returns without blocking. Every rank's pending and later
+   * calls fail with a {@link ParleyException} that names this rank and the status, and so does
+   * {@link Parley#run}. There is no recovery.
+   */
+  public void abort(int status) {
+    endpoint.teardown().endLaunchedJob(status);
+    checkOpen();
+    endpoint.run(() -> Aborts.begin(endpoint.messenger(), group, status));
   }
 
   /**

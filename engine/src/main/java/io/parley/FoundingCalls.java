@@ -1,5 +1,11 @@
 package io.parley;
 
+import io.parley.internal.collective.SubsetFounding;
+import java.util.List;
+import java.util.LinkedHashSet;
+import org.jspecify.annotations.Nullable;
+import io.parley.internal.collective.Subsets;
+import static java.util.Objects.requireNonNull;
 import io.parley.internal.collective.Collectives;
 import io.parley.internal.collective.Founding;
 import io.parley.internal.collective.Kind;
@@ -12,8 +18,12 @@ import io.parley.internal.runtime.Endpoint;
 final class FoundingCalls {
   private final Endpoint endpoint;
   private final Collectives collectives;
+  private final Subsets subsets;
+  private final Group group;
 
-  FoundingCalls(Endpoint endpoint, Collectives collectives) {
+  FoundingCalls(Endpoint endpoint, Group group, Collectives collectives, Subsets subsets) {
+    this.group = group;
+    this.subsets = subsets;
     this.endpoint = endpoint;
     this.collectives = collectives;
   }
@@ -32,6 +42,23 @@ final class FoundingCalls {
 
   Founding<Communicator> duplicate() {
     return founding(Kind.DUPLICATE, 0, 0);
+  }
+
+  /** Null if this rank is not listed. */
+  @Nullable
+  SubsetFounding<Communicator> subset(int[] ranks) {
+    var members = new LinkedHashSet<Integer>();
+    for (int rank : requireNonNull(ranks, "ranks")) {
+      if (rank < 0 || rank >= group.size()) {
+        throw new IllegalArgumentException(
+            "subset lists rank %s, but ranks are from 0 to %s".formatted(rank, group.size() - 1));
+      } else if (!members.add(rank)) {
+        throw new IllegalArgumentException("subset lists rank " + rank + " twice");
+      }
+    }
+    return members.contains(group.rank())
+        ? subsets.founding(List.copyOf(members), this::communicatorOf)
+        : null;
   }
 
   Founding<Window> expose(Buffer memory) {

@@ -1,5 +1,7 @@
 package io.parley;
 
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
 import static java.util.Objects.requireNonNull;
 
 import io.parley.internal.bulk.Bulk;
@@ -8,6 +10,7 @@ import io.parley.internal.bulk.OpenOffers;
 import io.parley.internal.cluster.Capability;
 import io.parley.internal.cluster.ClusterNode;
 import io.parley.internal.cluster.Refusal;
+import io.parley.internal.group.Failure;
 import io.parley.internal.job.LocalJob;
 import io.parley.internal.job.ProcessRank;
 import io.parley.internal.layout.ElementType;
@@ -307,10 +310,23 @@ public final class Parley implements Extension {
   public static void run(int ranks, Program program) {
     requireNonNull(program, "program");
     UnsafeCheck.check();
+    var aborted = new AtomicReference<@Nullable Failure>();
     try {
-      LocalJob.run(ranks, rank -> program.run(worldOf(rank)), Outcomes::explains);
+      LocalJob.run(
+          ranks,
+          rank -> {
+            program.run(worldOf(rank));
+            Optional<Failure> cause =
+                rank.endpoint().locked(() -> Optional.ofNullable(rank.world().abortCause()));
+            cause.ifPresent(aborted::set);
+          },
+          Outcomes::explains);
     } catch (JobFailure failure) {
       throw Outcomes.exception(failure);
+    }
+    Failure abort = aborted.get();
+    if (abort != null) {
+      throw Outcomes.exception("the job", abort);
     }
   }
 

@@ -1,5 +1,9 @@
 package io.parley;
 
+import io.parley.internal.runtime.Endings;
+import java.util.Iterator;
+import java.util.OptionalInt;
+import java.util.NoSuchElementException;
 import static java.util.Objects.requireNonNull;
 
 import io.parley.internal.request.Operation;
@@ -88,15 +92,73 @@ public final class Request {
         }
         index++;
       }
-      awaitSettled(endpoint, requests.stream().map(request -> request.operation).toList());
+      List<Operation> operations = requests.stream().map(request -> request.operation).toList();
+      awaitNews(endpoint, new AnyOf(operations));
+      if (operations.stream().noneMatch(Operation::hasEnded)) {
+        operations.forEach(operation -> Outcomes.check(endpoint, operation));
+      }
     }
   }
 
-  /** Returns when one may have ended, and throws if one has only met an obstacle. */
-  private static void awaitSettled(Endpoint endpoint, List<Operation> operations) {
-    AnyOf any = endpoint.start(new AnyOf(operations));
+  /**
+   * The index of each of a rank's requests, once, in the order in which they end, well or badly.
+   * Those that have ended already come first, in the list's order. The iterator's {@code next}
+   * blocks and throws as {@link #awaitAny} does, and may be called again after that.
+   *
+   * @throws IllegalArgumentException if they are not all of one rank
+   */
+  public static Iterable<Integer> asTheyEnd(List<Request> requests) {
+    if (requests.isEmpty()) {
+      return List.of();
+    }
+    Endpoint endpoint = requests.getFirst().endpoint;
+    if (requests.stream().anyMatch(request -> request.endpoint != endpoint)) {
+      throw new IllegalArgumentException("asTheyEnd takes the requests of one rank");
+    }
+    List<Operation> operations = requests.stream().map(request -> request.operation).toList();
+    return () ->
+        new Iterator<>() {
+          private final Endings endings = endpoint.locked(() -> new Endings(operations));
+          private int left = operations.size();
+
+          @Override
+          public boolean hasNext() {
+            return left > 0;
+          }
+
+          @Override
+          public Integer next() {
+            if (left == 0) {
+              throw new NoSuchElementException("all the requests have ended");
+            }
+            int index = awaitNext(endpoint, endings);
+            left--;
+            return index;
+          }
+        };
+  }
+
+  private static int awaitNext(Endpoint endpoint, Endings endings) {
+    endpoint.driver().endBurst();
+    OptionalInt index;
+    while ((index = endpoint.locked(endings::poll)).isEmpty()) {
+      awaitNews(endpoint, endings.next());
+      endpoint
+          .locked(endings::obstacle)
+          .ifPresent(
+              obstructed -> {
+                if (!obstructed.hasEnded()) {
+                  Outcomes.check(endpoint, obstructed);
+                }
+              });
+    }
+    return index.getAsInt();
+  }
+
+  /** Waits for an operation that only watches others, and leaves those pending whatever happens. */
+  private static void awaitNews(Endpoint endpoint, Operation any) {
     try {
-      if (!any.hasEnded()) {
+      if (!endpoint.start(any).hasEnded()) {
         endpoint.driver().await(any, Driver.FOREVER);
       }
     } catch (WaitObserver.Deadlock deadlock) {
@@ -106,9 +168,6 @@ public final class Request {
       throw new CancelledException("the wait for " + any.describe() + " was interrupted");
     } finally {
       endpoint.cancel(any);
-    }
-    if (operations.stream().noneMatch(Operation::hasEnded)) {
-      operations.forEach(operation -> Outcomes.check(endpoint, operation));
     }
   }
 

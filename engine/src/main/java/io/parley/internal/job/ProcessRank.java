@@ -1,5 +1,6 @@
 package io.parley.internal.job;
 
+import java.util.function.IntConsumer;
 import static java.util.Objects.requireNonNull;
 
 import io.parley.internal.cluster.Assignment;
@@ -29,7 +30,14 @@ public final class ProcessRank {
 
   private static volatile @Nullable Supplier<Rank> joinAsThread;
 
+  private static volatile IntConsumer jobEnder = _ -> {};
+
   private ProcessRank() {}
+
+  /** In a process that is one rank under a launcher, this is how it has that end the job. */
+  public static void endJobBy(IntConsumer ender) {
+    jobEnder = ender;
+  }
 
   /** In a JVM whose ranks are threads, this is how the calling one joins. */
   public static void hostThreads(Supplier<Rank> join) {
@@ -72,6 +80,7 @@ public final class ProcessRank {
         new HostedRanks(placement.jobDirectory(), false)
             .join(placement.rank(), settings, ThreadScanner.ofProcess());
     rank.endpoint().teardown().closeAtExit();
+    rank.endpoint().teardown().endJobBy(jobEnder);
     return rank;
   }
 

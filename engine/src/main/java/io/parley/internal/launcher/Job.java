@@ -86,7 +86,7 @@ public final class Job implements Ranks.Listener {
   @Override
   public void exited(RankExit exit) {
     running.remove(exit.rank());
-    events.add(new Exited(exit));
+    events.add(exit.aborted() ? new Abort(exit.describe(), exit.status()) : new Exited(exit));
   }
 
   @Override

@@ -1,5 +1,6 @@
 package io.parley.internal.runtime;
 
+import java.util.function.IntConsumer;
 import io.parley.internal.group.Failure;
 import io.parley.internal.link.Transport;
 import io.parley.internal.remote.OneSided;
@@ -30,6 +31,7 @@ public final class Teardown {
   private final CompletableFuture<Boolean> closed = new CompletableFuture<>();
   private final AtomicBoolean disposed = new AtomicBoolean();
   private volatile Runnable afterClosing = () -> {};
+  private volatile IntConsumer jobEnder = _ -> {};
   private volatile CallStack opening = CallStack.NONE;
   private volatile boolean unwound;
   private volatile boolean failing;
@@ -48,6 +50,16 @@ public final class Teardown {
   /** Sets what the closing thread does last. */
   public void afterClosing(Runnable task) {
     afterClosing = task;
+  }
+
+  /** For a rank under a launcher: sets how it has that end the job with a status. */
+  public void endJobBy(IntConsumer ender) {
+    jobEnder = ender;
+  }
+
+  /** Returns only if no launcher started this rank. */
+  public void endLaunchedJob(int status) {
+    jobEnder.accept(status);
   }
 
   /** Notes where the program joins its job, to tell later whether an exception closes it. */

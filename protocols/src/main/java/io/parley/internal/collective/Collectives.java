@@ -100,8 +100,8 @@ public final class Collectives implements Contexts.Owner {
   /** Fails those that are running, and all later ones, at this rank alone. */
   public void failAll(Failure why) {
     breakFrom(0, why);
-    // Whatever broke them before, revoking is what later calls should name.
-    broken = why.kind() == Failure.Kind.REVOKED ? why : broken;
+    // Whatever broke them before, revoking or aborting is what later calls should name.
+    broken = why.equals(group.revocation()) ? why : broken;
   }
 
   @Override
@@ -130,6 +130,11 @@ public final class Collectives implements Contexts.Owner {
     if (departure.dead() && group.rankOf(departure.peer()) >= 0) {
       messenger.peers.verdictsOn(group).forEach(this::failIfDead);
     }
+  }
+
+  @Override
+  public void onAbort(Failure why) {
+    failAll(why);
   }
 
   @Override

@@ -51,6 +51,9 @@ public final class Group {
 
     @Nullable Failure revoked;
 
+    /** Of a root group. */
+    @Nullable Failure aborted;
+
     Events(Map<Integer, Departure> evicted) {
       this.evicted = evicted;
     }
@@ -145,6 +148,15 @@ public final class Group {
     return context + 5;
   }
 
+  /** Only a root group uses it. */
+  public long abortContext() {
+    return context + 9;
+  }
+
+  public long subsetContext() {
+    return context + 6;
+  }
+
   public long collectiveContext() {
     return context + 1;
   }
@@ -223,6 +235,15 @@ public final class Group {
 
   public void revoke(Failure why) {
     events.revoked = why;
+  }
+
+  /** Why a rank has given up the root group and all that are made from it, if one has. */
+  public @Nullable Failure abortCause() {
+    return root.events.aborted;
+  }
+
+  public void abort(Failure why) {
+    root.events.aborted = why;
   }
 
   public void noteGone(Departure member) {

@@ -66,7 +66,10 @@ public final class Evictions implements Contexts.Owner {
   /** By who told of them. If that rank dies, it may not have told everyone. */
   private final Map<Integer, List<Eviction>> heard = new HashMap<>();
 
+  private final Aborts aborts;
+
   private Evictions(Messenger messenger, Group root) {
+    this.aborts = new Aborts(messenger, root, groups);
     this.messenger = messenger;
     this.root = root;
   }
@@ -77,16 +80,19 @@ public final class Evictions implements Contexts.Owner {
     if (messenger.contexts.ownerOf(context) == null) {
       var opened = new Evictions(messenger, group.root());
       messenger.contexts.open(context, opened);
+      messenger.contexts.open(group.root().abortContext(), opened.aborts);
       messenger.peers.departuresFrom(group.root()).forEach(opened::onDeparture);
     }
     var evictions = (Evictions) requireNonNull(messenger.contexts.ownerOf(context));
     evictions.groups.add(group);
+    evictions.aborts.failIfAborted(group);
     return evictions;
   }
 
   public void stopCovering(Group group) {
     if (groups.remove(group) && groups.isEmpty()) {
       messenger.contexts.close(root.evictionContext());
+      messenger.contexts.close(root.abortContext());
     }
   }
 

@@ -81,14 +81,12 @@ public final class Membership implements Contexts.Owner {
     group.revoke(revoked);
     tellOthers(ByteBuffer.allocate(1 + Integer.BYTES).put(REVOKED).putInt(byRank));
     onRevoked.accept(revoked);
-    messenger.defer(
-        () -> {
-          messenger.matcher.cancelAll(group, _ -> true);
-          for (Group.Purpose purpose : Group.Purpose.values()) {
-            messenger.observer.abandoned(group.contextOf(purpose));
-            messenger.contexts.dropQueued(group.contextOf(purpose), _ -> true);
-          }
-        });
+    messenger.defer(this::dropTraffic);
+  }
+
+  @Override
+  public void onAbort(Failure why) {
+    dropTraffic();
   }
 
   @Override
@@ -114,6 +112,14 @@ public final class Membership implements Contexts.Owner {
   public void onForgetting(Departure departure) {
     if (group.rankOf(departure.peer()) >= 0) {
       group.noteGone(departure);
+    }
+  }
+
+  private void dropTraffic() {
+    messenger.matcher.cancelAll(group, _ -> true);
+    for (Group.Purpose purpose : Group.Purpose.values()) {
+      messenger.observer.abandoned(group.contextOf(purpose));
+      messenger.contexts.dropQueued(group.contextOf(purpose), _ -> true);
     }
   }
 

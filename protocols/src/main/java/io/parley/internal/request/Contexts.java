@@ -60,6 +60,11 @@ public final class Contexts {
 
     /** The endpoint is closing or has failed, or this rank has been evicted. */
     default void onClose(Failure why) {}
+
+    /** A rank has aborted. */
+    default void onAbort(Failure why) {
+      onClose(why);
+    }
   }
 
   /** What a notice that is kept costs beyond its bytes. */
@@ -241,11 +246,16 @@ public final class Contexts {
 
   /** Tells the owners of a group's contexts that a member has closed it. */
   public void leave(Group group, Departure leaver) {
+    tellOwners(group, owner -> owner.onDeparture(leaver));
+  }
+
+  /** An owner of several of the group's contexts hears it for each. */
+  public void tellOwners(Group group, Consumer<Owner> news) {
     LongStream.of(group.contexts())
         .mapToObj(this::ownerOf)
         .flatMap(Stream::ofNullable)
         .toList()
-        .forEach(owner -> owner.onDeparture(leaver));
+        .forEach(news);
   }
 
   void service(long nowNs) {

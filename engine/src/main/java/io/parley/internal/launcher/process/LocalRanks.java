@@ -152,7 +152,7 @@ public final class LocalRanks implements Ranks {
     if (closed) {
       return false;
     }
-    reportThreads(listener);
+    reportFromFiles(listener);
     boolean awaited = IntStream.range(0, site.size()).anyMatch(rank -> !board.isAbsent(rank));
     running.forEach(
         (rank, process) -> {
@@ -181,14 +181,20 @@ public final class LocalRanks implements Ranks {
         .hasRunOut();
   }
 
-  private void reportThreads(Listener listener) {
-    if (launch.spec().threads()) {
-      files.exits().forEach(exit -> report(listener, exit.rank(), exit.status(), Optional.empty()));
+  /** Aborts come first, since the exits that follow one are its effects. */
+  private void reportFromFiles(Listener listener) {
+    List<RankFiles.Exit> threads = launch.spec().threads() ? files.exits() : List.of();
+    for (RankFiles.Exit abort : files.aborts()) {
+      if (running.remove(abort.rank()) != null) {
+        listener.exited(RankExit.byAbort(abort.rank(), abort.status()));
+        board.reportExit(abort.rank(), abort.status());
+      }
     }
+    threads.forEach(exit -> report(listener, exit.rank(), exit.status(), Optional.empty()));
   }
 
   private synchronized void exited(Listener listener, List<Integer> ranks, int status) {
-    reportThreads(listener);
+    reportFromFiles(listener);
     List<Integer> left = ranks.stream().filter(running::containsKey).toList();
     boolean cutShort = status == 0 && left.size() > 1;
     for (int rank : left) {

@@ -25,6 +25,18 @@ public record RankExit(int rank, int status, Optional<RankFailure> failure) {
           143,
           "SIGTERM");
 
+  static RankExit byAbort(int rank, int status) {
+    return new RankExit(
+        rank,
+        status,
+        Optional.of(
+            new RankFailure(Kind.ABORTED, "rank " + rank + " called abort with status " + status)));
+  }
+
+  public boolean aborted() {
+    return failure.filter(thrown -> thrown.kind() == Kind.ABORTED).isPresent();
+  }
+
   public boolean failed() {
     return status != 0;
   }
@@ -40,7 +52,7 @@ public record RankExit(int rank, int status, Optional<RankFailure> failure) {
   public String describe() {
     if (failure.isPresent()) {
       RankFailure thrown = failure.get();
-      return thrown.kind() == Kind.NOT_STARTED
+      return neverStarted() || aborted()
           ? thrown.description()
           : "rank " + rank + " failed: " + thrown.description();
     }

@@ -25,7 +25,9 @@ public record RankFailure(Kind kind, String description) {
     /** The program threw. */
     THREW,
     /** The program threw because another rank had gone, so the cause probably lies there. */
-    LOST_PEER
+    LOST_PEER,
+    /** The program threw nothing, but called abort. */
+    ABORTED
   }
 
   public static RankFailure of(Throwable thrown) {

@@ -12,7 +12,7 @@ import java.util.List;
 public record RankFiles(Path jobDirectory) {
   private static final int EXIT_BYTES = 2 * Integer.BYTES;
 
-  /** How a rank that is a thread has ended, while its JVM lives on. */
+  /** How a rank has ended, where the exit of its JVM would not tell. */
   public record Exit(int rank, int status) {}
 
   public Path failureOf(int rank) {
@@ -26,9 +26,18 @@ public record RankFiles(Path jobDirectory) {
 
   /** In the order in which they came. */
   public List<Exit> exits() {
+    return read(exitFile());
+  }
+
+  /** The ranks that have called abort, in the order in which they came. */
+  public List<Exit> aborts() {
+    return read(abortFile());
+  }
+
+  private static List<Exit> read(Path file) {
     var exits = new ArrayList<Exit>();
     try {
-      for (ByteBuffer in = ByteBuffer.wrap(Files.readAllBytes(exitFile()));
+      for (ByteBuffer in = ByteBuffer.wrap(Files.readAllBytes(file));
           in.remaining() >= EXIT_BYTES; ) {
         exits.add(new Exit(in.getInt(), in.getInt()));
       }
@@ -39,7 +48,23 @@ public record RankFiles(Path jobDirectory) {
   }
 
   void add(Exit exit) throws IOException {
-    try (var out = new FileOutputStream(exitFile().toFile(), true)) {
+    append(exitFile(), exit);
+  }
+
+  /** Returns the exit status, which has only 8 bits, and is 0 only if that was asked for. */
+  int addAbort(int rank, int asked) {
+    int status = asked != 0 && (asked & 0xff) == 0 ? 1 : asked & 0xff;
+    try {
+      append(abortFile(), new Exit(rank, status));
+    } catch (IOException failure) {
+      System.err.println(
+          "parley: cannot tell the launcher that rank " + rank + " has called abort: " + failure);
+    }
+    return status;
+  }
+
+  private static void append(Path file, Exit exit) throws IOException {
+    try (var out = new FileOutputStream(file.toFile(), true)) {
       out.write(ByteBuffer.allocate(EXIT_BYTES).putInt(exit.rank).putInt(exit.status).array());
     }
   }
@@ -56,5 +81,9 @@ public record RankFiles(Path jobDirectory) {
 
   private Path exitFile() {
     return jobDirectory.resolve("exits");
+  }
+
+  private Path abortFile() {
+    return jobDirectory.resolve("aborts");
   }
 }

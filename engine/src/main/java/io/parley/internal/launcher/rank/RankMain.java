@@ -1,5 +1,6 @@
 package io.parley.internal.launcher.rank;
 
+import io.parley.internal.job.ProcessRank;
 import static java.util.Objects.requireNonNull;
 
 import io.parley.internal.runtime.FailedExit;
@@ -52,6 +53,7 @@ public final class RankMain {
           .run(args[1], arguments);
       return;
     }
+    ProcessRank.endJobBy(status -> abort(files, rank, status));
     try {
       if (!sources.isEmpty()) {
         Thread.currentThread()
@@ -66,5 +68,12 @@ public final class RankMain {
         System.exit(1); // The program's other threads must not keep a failed rank alive.
       }
     }
+  }
+
+  /** Runs no shutdown hook, since one could wait for the other ranks. */
+  private static void abort(RankFiles files, int rank, int status) {
+    System.out.flush();
+    System.err.flush();
+    Runtime.getRuntime().halt(files.addAbort(rank, status));
   }
 }

@@ -80,6 +80,7 @@ final class ThreadRank {
     }
     Rank rank = job.hosted.join(number, settings, ThreadScanner.ofGroup(group));
     teardown = rank.endpoint().teardown();
+    rank.endpoint().teardown().endJobBy(this::abort);
     return rank;
   }
 
@@ -130,6 +131,13 @@ final class ThreadRank {
         end(status);
       }
     }
+  }
+
+  private void abort(int status) {
+    streams.out.flush();
+    streams.err.flush();
+    streams.close();
+    halt(job.files.addAbort(number, status));
   }
 
   /**
