@@ -1,14 +1,14 @@
 package io.parley.internal.collective;
 
-import java.util.List;
-import java.util.HashMap;
-import java.util.LinkedHashSet;
-import java.util.Map;
-import io.parley.internal.request.Contexts;
-import java.util.Set;
-import java.util.function.Function;
 import io.parley.internal.group.Failure;
 import io.parley.internal.group.Group;
+import io.parley.internal.request.Contexts;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
 
 /**
  * Makes groups out of some ranks of a group, without the others. Calls are numbered for each set of
@@ -37,14 +37,21 @@ public final class Subsets implements Contexts.Owner {
     parent.messenger.contexts.close(parent.group.subsetContext());
   }
 
-  /** Fails those that are running. */
+  @Override
+  public boolean keeps(int peer, int tag, int call, long callBytes) {
+    return parent.group.revocation() == null;
+  }
+
+  /** Fails those that are running. No later one can succeed either. */
   @Override
   public void onClose(Failure why) {
-    List<SubsetFounding<?>> failing = List.copyOf(running);
-    parent.messenger.observer.abandoned(parent.group.subsetContext());
-    if (!failing.isEmpty()) {
-      parent.messenger.defer(() -> failing.forEach(founding -> founding.fail(why)));
-    }
+    long context = parent.group.subsetContext();
+    parent.messenger.observer.abandoned(context);
+    parent.messenger.defer(
+        () -> {
+          List.copyOf(running).forEach(founding -> founding.fail(why));
+          parent.messenger.contexts.dropQueued(context, _ -> true);
+        });
   }
 
   /** Returns the call's id, which is the same at all its members. */
