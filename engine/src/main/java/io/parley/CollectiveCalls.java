@@ -39,7 +39,10 @@ final class CollectiveCalls {
 
   Operation broadcastBytes(byte[] data, int root, Consumer<byte[]> result) {
     return movements.broadcastBytes(
-        requireNonNull(data, "data"), MessageCalls.checkRank(group, "root", root), result);
+        Kind.BROADCAST_BYTES,
+        requireNonNull(data, "data"),
+        MessageCalls.checkRank(group, "root", root),
+        result);
   }
 
   Operation reduce(Buffer data, Buffer into, Op op, int root) {

@@ -1,14 +1,14 @@
 package io.parley;
 
-import io.parley.internal.collective.SubsetFounding;
-import io.parley.internal.membership.Aborts;
-import io.parley.internal.collective.Subsets;
 import static java.util.Objects.requireNonNull;
 
 import io.parley.internal.agreement.Agreement;
 import io.parley.internal.agreement.Agreements;
 import io.parley.internal.collective.Founding;
+import io.parley.internal.collective.SubsetFounding;
+import io.parley.internal.collective.Subsets;
 import io.parley.internal.group.Group;
+import io.parley.internal.membership.Aborts;
 import io.parley.internal.membership.Membership;
 import io.parley.internal.rdma.SharedArena;
 import io.parley.internal.request.Operation;
@@ -46,6 +46,11 @@ import org.jspecify.annotations.Nullable;
  * collective fails on one rank, it and all later ones on this communicator fail on every rank that
  * has not finished them.
  *
+ * <p>Objects go through Pekko's serialization, and every result is a copy, even of a rank's own
+ * object. In a job, Java serialization is on and {@code application.conf} may bind other
+ * serializers; in a group from {@link Parley#join}, the actor system's rules hold. In a collective,
+ * an object that cannot be serialized or read fails only the ranks that give or get it.
+ *
  * <p>An operation fails with {@link PeerFailedException} if a rank that it needs is gone, with
  * {@link RevokedException} after {@link #revoke}, and with {@link DeadlockException} if its wait
  * can never end. A bad argument is an {@link IllegalArgumentException}, and a call after {@link
@@ -69,6 +74,7 @@ public final class Communicator implements AutoCloseable {
   private final Membership membership;
   private final MessageCalls messages;
   private final CollectiveCalls calls;
+  private final ObjectCalls objects;
   private final FoundingCalls foundings;
   private final RecoveryCalls recovery;
   private final Closing closing;
@@ -76,7 +82,7 @@ public final class Communicator implements AutoCloseable {
   private final AtomicBoolean closed = new AtomicBoolean();
 
   /** Under the endpoint's lock. */
-  Communicator(Endpoint endpoint, Group group, Closing.Scope scope) {
+  Communicator(Endpoint endpoint, Group group, Closing.Scope scope, ObjectCodec codec) {
     this.endpoint = endpoint;
     this.group = group;
     this.messages = new MessageCalls(endpoint, group);
@@ -92,7 +98,8 @@ public final class Communicator implements AutoCloseable {
               subsets.onClose(why);
             });
     var agreements = new Agreements(endpoint.messenger(), group);
-    this.foundings = new FoundingCalls(endpoint, group, collectives, subsets);
+    this.objects = new ObjectCalls(group, codec, collectives, this::run);
+    this.foundings = new FoundingCalls(endpoint, group, collectives, subsets, codec);
     this.recovery = new RecoveryCalls(agreements, group, foundings);
     this.closing = new Closing(endpoint, scope, membership, agreements, collectives, subsets);
   }
@@ -252,6 +259,42 @@ public final class Communicator implements AutoCloseable {
     return persistent(() -> messages.receive(into, from, tag));
   }
 
+  /**
+   * Serializes an object, and sends that as {@link #send} would, in order with other messages.
+   *
+   * @throws ParleyException if it cannot be serialized; nothing is sent
+   */
+  public void sendObject(Object value, int to, int tag) {
+    checkOpen();
+    send(objects.outgoing(value, to, tag), to, tag);
+  }
+
+  /**
+   * Starts a {@link #sendObject}. The object is serialized by the call, and may change after it.
+   */
+  public Request isendObject(Object value, int to, int tag) {
+    checkOpen();
+    return isend(objects.outgoing(value, to, tag), to, tag);
+  }
+
+  /**
+   * Blocks until an object has come, of any size. The message is consumed even if this throws for
+   * its contents.
+   *
+   * @throws TypeMismatchException if it is not of this type, or the message holds no object
+   * @throws ParleyException if it cannot be read
+   */
+  public <T> Received<T> receiveObject(Class<T> type, int from, int tag) {
+    ObjectCalls.checkType(type);
+    return objects.incoming(run(messages.receiveWhole(from, tag)), type);
+  }
+
+  /** Starts a {@link #receiveObject}. Cancelling the stage does not withdraw the call. */
+  public <T> CompletionStage<Received<T>> ireceiveObject(Class<T> type, int from, int tag) {
+    ObjectCalls.checkType(type);
+    return stage(messages.receiveWhole(from, tag), receive -> objects.incoming(receive, type));
+  }
+
   /** Blocks until every rank has called it. */
   public void barrier() {
     run(calls.barrier());
@@ -365,6 +408,31 @@ public final class Communicator implements AutoCloseable {
   /** With a buffer of the right count for each rank, on both sides. */
   public void allToAll(List<Buffer> data, List<Buffer> into) {
     run(calls.allToAll(data, into));
+  }
+
+  /** Gives every rank a copy of the root's object. Others' are not used, and may be null. */
+  public <T> T broadcastObject(@Nullable T value, Class<T> type, int root) {
+    return objects.broadcast(value, type, root);
+  }
+
+  /** Gives the root a copy of each rank's object, in rank order, and the others an empty list. */
+  public <T> List<T> gatherObjects(T value, Class<T> type, int root) {
+    return objects.gather(value, type, root);
+  }
+
+  /** Gives every rank a copy of each rank's object, in rank order. */
+  public <T> List<T> allGatherObjects(T value, Class<T> type) {
+    return objects.allGather(value, type);
+  }
+
+  /** Gives rank r a copy of the root's object r. Others than the root may pass an empty list. */
+  public <T> T scatterObjects(List<T> values, Class<T> type, int root) {
+    return objects.scatter(values, type, root);
+  }
+
+  /** A copy of object j of rank r's list becomes object r of rank j's result. */
+  public <T> List<T> allToAllObjects(List<T> values, Class<T> type) {
+    return objects.allToAll(values, type);
   }
 
   /** Starts a {@link #barrier}. */

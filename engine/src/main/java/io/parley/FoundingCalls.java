@@ -1,16 +1,17 @@
 package io.parley;
 
-import io.parley.internal.collective.SubsetFounding;
-import java.util.List;
-import java.util.LinkedHashSet;
-import org.jspecify.annotations.Nullable;
-import io.parley.internal.collective.Subsets;
 import static java.util.Objects.requireNonNull;
+
 import io.parley.internal.collective.Collectives;
 import io.parley.internal.collective.Founding;
 import io.parley.internal.collective.Kind;
+import io.parley.internal.collective.SubsetFounding;
+import io.parley.internal.collective.Subsets;
 import io.parley.internal.group.Group;
 import io.parley.internal.runtime.Endpoint;
+import java.util.LinkedHashSet;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Checks the arguments of calls that make a communicator or window, and builds their operations.
@@ -20,8 +21,11 @@ final class FoundingCalls {
   private final Collectives collectives;
   private final Subsets subsets;
   private final Group group;
+  private final ObjectCodec codec;
 
-  FoundingCalls(Endpoint endpoint, Group group, Collectives collectives, Subsets subsets) {
+  FoundingCalls(
+      Endpoint endpoint, Group group, Collectives collectives, Subsets subsets, ObjectCodec codec) {
+    this.codec = codec;
     this.group = group;
     this.subsets = subsets;
     this.endpoint = endpoint;
@@ -45,8 +49,7 @@ final class FoundingCalls {
   }
 
   /** Null if this rank is not listed. */
-  @Nullable
-  SubsetFounding<Communicator> subset(int[] ranks) {
+  @Nullable SubsetFounding<Communicator> subset(int[] ranks) {
     var members = new LinkedHashSet<Integer>();
     for (int rank : requireNonNull(ranks, "ranks")) {
       if (rank < 0 || rank >= group.size()) {
@@ -67,7 +70,7 @@ final class FoundingCalls {
 
   /** Under the endpoint's lock. */
   Communicator communicatorOf(Group members) {
-    return new Communicator(endpoint, members, Closing.Scope.COMMUNICATOR);
+    return new Communicator(endpoint, members, Closing.Scope.COMMUNICATOR, codec);
   }
 
   private Founding<Communicator> founding(Kind kind, long color, int key) {

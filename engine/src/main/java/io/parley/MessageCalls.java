@@ -8,6 +8,7 @@ import io.parley.internal.request.Operation;
 import io.parley.internal.request.Probe;
 import io.parley.internal.request.Receive;
 import io.parley.internal.request.Send;
+import io.parley.internal.request.WholeReceive;
 import io.parley.internal.runtime.Driver;
 import io.parley.internal.runtime.Endpoint;
 import org.jspecify.annotations.Nullable;
@@ -133,6 +134,13 @@ final class MessageCalls {
     return from == Communicator.NO_PEER
         ? new NoOperation()
         : new Probe(messenger, group, sourcePattern(from), wanted, claiming);
+  }
+
+  Operation receiveWhole(int from, int tag) {
+    int wanted = tagPattern(tag);
+    return from == Communicator.NO_PEER
+        ? new NoOperation()
+        : new WholeReceive(messenger, group, sourcePattern(from), wanted);
   }
 
   private Status recycle(Receive receive) {

@@ -1,7 +1,5 @@
 package io.parley;
 
-import java.util.Optional;
-import java.util.concurrent.atomic.AtomicReference;
 import static java.util.Objects.requireNonNull;
 
 import io.parley.internal.bulk.Bulk;
@@ -11,6 +9,7 @@ import io.parley.internal.cluster.Capability;
 import io.parley.internal.cluster.ClusterNode;
 import io.parley.internal.cluster.Refusal;
 import io.parley.internal.group.Failure;
+import io.parley.internal.job.JobSerializers;
 import io.parley.internal.job.LocalJob;
 import io.parley.internal.job.ProcessRank;
 import io.parley.internal.layout.ElementType;
@@ -23,8 +22,10 @@ import io.parley.internal.runtime.UnsafeCheck;
 import java.lang.foreign.Arena;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.pekko.Done;
@@ -51,6 +52,7 @@ public final class Parley implements Extension {
 
   final ClusterNode node;
   final Bulk bulk;
+  private final ObjectCodec codec;
 
   /** The key of this extension. */
   private static final class Id extends ExtensionId<Parley> {
@@ -65,6 +67,7 @@ public final class Parley implements Extension {
   private Parley(ActorSystem<?> system) {
     this.node = ClusterNode.embeddedIn(system);
     this.bulk = new Bulk(system, node);
+    this.codec = new ObjectCodec(_ -> system.classicSystem());
     node.serve(bulk);
   }
 
@@ -223,7 +226,7 @@ public final class Parley implements Extension {
             group,
             size,
             rank,
-            (endpoint, members) -> new Communicator(endpoint, members, Closing.Scope.GROUP)),
+            (endpoint, members) -> new Communicator(endpoint, members, Closing.Scope.GROUP, codec)),
         new CompletableFuture<>());
   }
 
@@ -332,9 +335,10 @@ public final class Parley implements Extension {
 
   private static Communicator worldOf(Rank rank) {
     Endpoint endpoint = rank.endpoint();
+    var jobCodec = new ObjectCodec(new JobSerializers()::systemFor);
     return endpoint.locked(
         () -> {
-          var world = new Communicator(endpoint, rank.world(), Closing.Scope.JOB);
+          var world = new Communicator(endpoint, rank.world(), Closing.Scope.JOB, jobCodec);
           endpoint.messenger().contexts.stopExpecting();
           return world;
         });

@@ -45,6 +45,7 @@ class NullArgumentTest {
           Map.entry(double.class, 0.0),
           Map.entry(long[].class, new long[1]),
           Map.entry(String.class, "name"),
+          Map.entry(Object.class, new long[1]),
           Map.entry(Class.class, long[].class),
           Map.entry(MemorySegment.class, MemorySegment.ofArray(new long[1])),
           Map.entry(ValueLayout.class, JAVA_LONG),

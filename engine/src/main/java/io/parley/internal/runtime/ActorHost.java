@@ -100,6 +100,12 @@ public final class ActorHost {
         .withFallback(ConfigFactory.defaultReference(ActorHost.class.getClassLoader()));
   }
 
+  /** What makes any configuration that of a local, silent system, in which no actor has a timer. */
+  public static Config idleOverrides() {
+    // Each tick allocates, and on a full heap would end the system.
+    return ConfigFactory.parseString(Standalone.CONFIG + "pekko.scheduler.tick-duration = 10000d");
+  }
+
   public ActorTree admit() {
     CallerDrivenDispatcher dispatcher = idle.poll();
     if (dispatcher == null) {
@@ -142,10 +148,7 @@ public final class ActorHost {
 
     private static ActorHost start() {
       ClassLoader loader = ActorHost.class.getClassLoader();
-      // No actor here has a timer. Each tick allocates, and on a full heap would end the system.
-      Config tickless =
-          ConfigFactory.parseString("pekko.scheduler.tick-duration = 10000d")
-              .withFallback(quietConfig());
+      Config tickless = idleOverrides().withFallback(ConfigFactory.defaultReference(loader));
       return new ActorHost(ActorSystem.create("parley", tickless, loader), THROUGHPUT);
     }
   }

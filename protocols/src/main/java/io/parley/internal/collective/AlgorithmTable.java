@@ -40,11 +40,12 @@ record AlgorithmTable(Tuning.Collectives tuning, int ranks, boolean crowded) {
 
   private boolean isLongBySize(Kind kind, long bytes) {
     return switch (kind) {
-      case BROADCAST, BROADCAST_BYTES -> ranks >= MANY && bytes >= 16 * KIB * ranks;
+      case BROADCAST, BROADCAST_BYTES, BROADCAST_OBJECT ->
+          ranks >= MANY && bytes >= 16 * KIB * ranks;
       case REDUCE, ALL_REDUCE -> bytes > 32 * KIB;
       case SCAN, EXCLUSIVE_SCAN -> ranks > 2 && bytes > 1024 * KIB;
       case GATHER, SCATTER -> ranks < MANY || bytes * ranks > 64 * KIB;
-      case ALL_GATHER, ALL_GATHER_LIST -> bytes >= 80 * KIB;
+      case ALL_GATHER, ALL_GATHER_LIST, ALL_GATHER_OBJECTS -> bytes >= 80 * KIB;
       case ALL_TO_ALL -> ranks < MANY || bytes > 256;
       case REDUCE_SCATTER, REDUCE_SCATTER_LIST -> bytes > 8 * KIB;
       case BARRIER,
@@ -56,7 +57,10 @@ record AlgorithmTable(Tuning.Collectives tuning, int ranks, boolean crowded) {
           DUPLICATE,
           EXPOSE,
           FENCE,
-          CLOSE_WINDOW ->
+          CLOSE_WINDOW,
+          GATHER_OBJECTS,
+          SCATTER_OBJECTS,
+          ALL_TO_ALL_OBJECTS ->
           false;
     };
   }

@@ -27,7 +27,12 @@ public enum Kind {
   DUPLICATE(20, "duplicate", Size.NONE),
   EXPOSE(21, "expose", Size.NONE),
   FENCE(22, "fence", Size.NONE),
-  CLOSE_WINDOW(23, "close of a window", Size.NONE);
+  CLOSE_WINDOW(23, "close of a window", Size.NONE),
+  BROADCAST_OBJECT(24, "broadcastObject", Size.NONE),
+  GATHER_OBJECTS(25, "gatherObjects", Size.NONE),
+  SCATTER_OBJECTS(26, "scatterObjects", Size.NONE),
+  ALL_GATHER_OBJECTS(27, "allGatherObjects", Size.NONE),
+  ALL_TO_ALL_OBJECTS(28, "allToAllObjects", Size.NONE);
 
   /** What a signature's size stands for. */
   enum Size {
@@ -56,7 +61,17 @@ public enum Kind {
 
   boolean hasRoot() {
     return switch (this) {
-      case BROADCAST, BROADCAST_BYTES, REDUCE, GATHER, GATHER_LIST, SCATTER, SCATTER_LIST -> true;
+      case BROADCAST,
+          BROADCAST_BYTES,
+          REDUCE,
+          GATHER,
+          GATHER_LIST,
+          SCATTER,
+          SCATTER_LIST,
+          BROADCAST_OBJECT,
+          GATHER_OBJECTS,
+          SCATTER_OBJECTS ->
+          true;
       default -> false;
     };
   }

@@ -60,7 +60,7 @@ public final class Movements {
   /**
    * Broadcasts the size first. Ranks other than the root pass their new array to {@code result}.
    */
-  public Collective broadcastBytes(byte[] data, int root, Consumer<byte[]> result) {
+  public Collective broadcastBytes(Kind kind, byte[] data, int root, Consumer<byte[]> result) {
     int[] size = {data.length};
     Consumer<Schedule> planner =
         schedule -> {
@@ -73,8 +73,8 @@ public final class Movements {
                     schedule, Layout.of(bytes), root, table.isLong(Kind.BROADCAST, bytes.length));
               });
         };
-    boolean isLong = table.isLong(Kind.BROADCAST_BYTES, 0);
-    return plans.irregular(Kind.BROADCAST_BYTES, root, ElementType.BYTE, 0, null, isLong, planner);
+    boolean isLong = table.isLong(kind, 0);
+    return plans.irregular(kind, root, ElementType.BYTE, 0, null, isLong, planner);
   }
 
   public Collective gather(Layout block, Layout all, ElementType type, int root) {
@@ -165,8 +165,7 @@ public final class Movements {
     }
   }
 
-  private static void planAllGather(
-      Schedule schedule, Layout data, List<Layout> blocks, boolean ring) {
+  static void planAllGather(Schedule schedule, Layout data, List<Layout> blocks, boolean ring) {
     schedule.copy(data, blocks.get(schedule.rank));
     if (ring) {
       RingAllGather.plan(schedule, blocks, RingAllGather.NOBODY);
@@ -175,7 +174,7 @@ public final class Movements {
     }
   }
 
-  private static void planDirectAllToAll(
+  static void planDirectAllToAll(
       AlgorithmTable table, Schedule schedule, List<Layout> data, List<Layout> into) {
     if (table.exchangesAtOnce(data, into) && !Blocks.anyCoincide(data, into)) {
       ScatteredAllToAll.plan(schedule, data, into);

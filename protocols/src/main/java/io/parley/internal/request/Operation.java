@@ -90,7 +90,7 @@ public abstract class Operation {
   }
 
   /** Null lifts the obstacle. */
-  final void obstruct(@Nullable Failure why) {
+  void obstruct(@Nullable Failure why) {
     boolean raised = obstacle == null && why != null;
     obstacle = why;
     if (raised) {

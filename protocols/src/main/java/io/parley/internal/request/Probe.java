@@ -2,6 +2,7 @@ package io.parley.internal.request;
 
 import static java.util.Objects.requireNonNull;
 
+import io.parley.internal.group.Failure;
 import io.parley.internal.group.Group;
 import io.parley.internal.layout.ElementType;
 import io.parley.internal.layout.Layout;
@@ -12,6 +13,9 @@ import org.jspecify.annotations.Nullable;
 public final class Probe extends Expectation {
   private final boolean claiming;
   private @Nullable Arrival found;
+
+  /** What waits for it, and so shares its obstacles, which may be lifted again. */
+  @Nullable Operation owner;
 
   public Probe(Messenger messenger, Group group, int rank, int tag, boolean claiming) {
     super(messenger, group, rank, tag);
@@ -43,6 +47,14 @@ public final class Probe extends Expectation {
   @Override
   boolean consumes() {
     return claiming;
+  }
+
+  @Override
+  void obstruct(@Nullable Failure why) {
+    super.obstruct(why);
+    if (owner != null) {
+      owner.obstruct(why);
+    }
   }
 
   @Override
