@@ -54,7 +54,7 @@ final class Inputs {
   }
 
   static Rows matrix(Lines lines) throws IOException {
-    var file = new MatrixMarket(lines);
+    var file = new MatrixMarket(lines, /* mayBeVector= */ false);
     long neededBytes = Entries.BYTES_EACH * file.entries;
     if (file.rows != file.columns) {
       throw lines.problem("the matrix is " + file.shape() + ", not square");
@@ -85,7 +85,7 @@ final class Inputs {
 
   /** A column or a row of so many numbers. */
   static double[] vector(Lines lines, int size) throws IOException {
-    var file = new MatrixMarket(lines);
+    var file = new MatrixMarket(lines, /* mayBeVector= */ true);
     if (Math.min(file.rows, file.columns) != 1 || Math.max(file.rows, file.columns) != size) {
       throw lines.problem(
           "the right-hand side is " + file.shape() + ", but the matrix needs " + size + " x 1");

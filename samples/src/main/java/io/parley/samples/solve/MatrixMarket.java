@@ -33,12 +33,18 @@ final class MatrixMarket {
 
   private final boolean pattern;
 
-  MatrixMarket(Lines lines) throws IOException {
+  /** Whether sizes and indices name no column, as only a vector's banner allows. */
+  private final boolean oneIndex;
+
+  MatrixMarket(Lines lines, boolean mayBeVector) throws IOException {
     this.lines = lines;
     this.numbers = new Numbers(lines);
     List<String> banner =
         lines.next(false).stream().map(word -> word.toLowerCase(Locale.ROOT)).toList();
-    if (banner.size() < 5 || !banner.getFirst().matches("%+matrixmarket")) {
+    boolean vector = mayBeVector && banner.size() >= 4 && banner.get(1).equals("vector");
+    // Some libraries write no symmetry for a vector.
+    String symmetry = banner.size() > 4 ? banner.get(4) : "general";
+    if (banner.size() < (vector ? 4 : 5) || !banner.getFirst().matches("%+matrixmarket")) {
       throw lines.problem(
           (banner.isEmpty() ? "the file is empty" : "this is no Matrix Market banner")
               + "; the first line must be like "
@@ -49,14 +55,15 @@ final class MatrixMarket {
     }
     if (banner.get(3).equals("complex")) {
       throw lines.problem("the matrix is complex, and only real ones can be solved");
-    } else if (banner.get(4).equals("skew-symmetric")) {
+    } else if (symmetry.equals("skew-symmetric")) {
       throw lines.problem(
           "the matrix is skew-symmetric, so not symmetric, which conjugate gradient needs");
     }
-    String _ = oneOf(banner.get(1), "matrix");
+    String _ =
+        mayBeVector ? oneOf(banner.get(1), "matrix", "vector") : oneOf(banner.get(1), "matrix");
     dense = oneOf(banner.get(2), "coordinate", "array").equals("array");
     pattern = oneOf(banner.get(3), "real", "double", "integer", "pattern").equals("pattern");
-    symmetric = !oneOf(banner.get(4), "general", "symmetric", "hermitian").equals("general");
+    symmetric = !oneOf(symmetry, "general", "symmetric", "hermitian").equals("general");
     if (dense && pattern) {
       throw lines.problem("an array has values, so it cannot be a pattern; use real or integer");
     }
@@ -65,19 +72,24 @@ final class MatrixMarket {
     if (size.isEmpty()) {
       throw lines.problem("the file is truncated: it ends before its size line");
     }
+    int matrixWords = dense ? 2 : 3;
+    oneIndex = vector && size.size() != matrixWords;
     expect(
         size,
-        dense ? 2 : 3,
-        dense ? "a size line: rows and columns" : "a size line: rows, columns and entries");
+        oneIndex ? matrixWords - 1 : matrixWords,
+        "a size line: "
+            + (oneIndex
+                ? dense ? "a length" : "a length and entries"
+                : dense ? "rows and columns" : "rows, columns and entries"));
     rows = numbers.whole(size.get(0), "size line's row count", 1, LIMIT);
-    columns = numbers.whole(size.get(1), "size line's column count", 1, LIMIT);
+    columns = oneIndex ? 1 : numbers.whole(size.get(1), "size line's column count", 1, LIMIT);
     if (symmetric && rows != columns) {
       throw lines.problem(
           "the matrix is " + shape() + ", not square, yet the banner calls it symmetric");
     }
     entries =
         !dense
-            ? numbers.whole(size.get(2), "size line's entry count", 0, LIMIT)
+            ? numbers.whole(size.getLast(), "size line's entry count", 0, LIMIT)
             : symmetric ? rows * (rows + 1L) / 2 : (long) rows * columns;
     if (entries > LIMIT) {
       throw lines.problem("the size line promises " + entries + " entries; the limit is " + LIMIT);
@@ -122,11 +134,15 @@ final class MatrixMarket {
         }
       } else {
         expect(
-            words, pattern ? 2 : 3, pattern ? "a row and a column" : "a row, a column and a value");
+            words,
+            (oneIndex ? 1 : 2) + (pattern ? 0 : 1),
+            oneIndex
+                ? pattern ? "an index" : "an index and a value"
+                : pattern ? "a row and a column" : "a row, a column and a value");
         read.add(
             numbers.whole(words.get(0), "row index", 1, rows) - 1,
-            numbers.whole(words.get(1), "column index", 1, columns) - 1,
-            pattern ? 1 : numbers.real(words.get(2)),
+            oneIndex ? 0 : numbers.whole(words.get(1), "column index", 1, columns) - 1,
+            pattern ? 1 : numbers.real(words.getLast()),
             lines.number());
       }
     }

@@ -90,6 +90,22 @@ class AcceptedFormsTest {
     assertThat(vector).containsExactly(7, 0, -2);
   }
 
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "array real general / 3 / 7 / 0 / -2",
+        "array real / 3 / 7 / 0 / -2",
+        "array integer general / 3 1 / 7 / 0 / -2",
+        "coordinate real general / 3 2 / 3 -2 / 1 7",
+        "coordinate real / 3 3 / 3 -2 / 1 3 / 1 4",
+        "coordinate real general / 3 1 2 / 3 1 -2 / 1 1 7"
+      })
+  void aRightHandSideMayHaveTheBannerOfAVector(String shorthand) throws IOException {
+    double[] vector =
+        read(file(shorthand).replace(" matrix ", " vector "), lines -> Inputs.vector(lines, 3));
+    assertThat(vector).containsExactly(7, 0, -2);
+  }
+
   @Test
   void aWrittenVectorIsReadBackToTheLastBit() throws IOException {
     double[] vector = {Math.PI, -1e-300, Double.MAX_VALUE, Double.MIN_VALUE, 0};

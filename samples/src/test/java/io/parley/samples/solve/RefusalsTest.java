@@ -84,6 +84,21 @@ class RefusalsTest {
   }
 
   @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          array real general / 3 / 1 / 2 / 3      | 2 | is 3 x 1, but the matrix needs 2 x 1
+          array real general / 2 1 2              | 2 | a size line: a length
+          coordinate real general / 2 1 / 3 1.5   | 3 | index
+          coordinate real general / 2 1 / 1 1 1.5 | 3 | an index and a value
+          """)
+  void soIsAVector(String shorthand, int line, String cause) {
+    String text = file(shorthand).replace(" matrix ", " vector ");
+    assertRefused(() -> read(text, lines -> Inputs.vector(lines, 2)), line, cause);
+  }
+
+  @ParameterizedTest
   @ValueSource(strings = {"\n", "\r\n", "\r"})
   void linesAreCountedAsAnEditorDoes(String lineEnd) {
     String text = file("coordinate real general\n% note\n\n1 1 1\n\n1 1 x").replace("\n", lineEnd);
