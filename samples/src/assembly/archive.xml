@@ -26,7 +26,27 @@
         <include>README.md</include>
         <include>CHANGELOG.md</include>
         <include>docs/**</include>
+        <!-- What the manual links to. .ci/adoption checks that nothing is missing. -->
+        <include>CONTRIBUTING.md</include>
+        <include>*/README.md</include>
+        <include>engine/src/main/resources/reference.conf</include>
+        <include>samples/application/pom.xml</include>
+        <include>samples/application/src/**</include>
+        <include>samples/peers/**</include>
+        <include>samples/src/main/java/**</include>
       </includes>
+      <fileMode>0644</fileMode>
+      <directoryMode>0755</directoryMode>
+    </fileSet>
+    <fileSet>
+      <directory>${project.basedir}/../engine/target/reports/apidocs</directory>
+      <outputDirectory>javadoc/engine</outputDirectory>
+      <fileMode>0644</fileMode>
+      <directoryMode>0755</directoryMode>
+    </fileSet>
+    <fileSet>
+      <directory>${project.basedir}/../testkit/target/reports/apidocs</directory>
+      <outputDirectory>javadoc/testkit</outputDirectory>
       <fileMode>0644</fileMode>
       <directoryMode>0755</directoryMode>
     </fileSet>
