@@ -1,8 +1,8 @@
 package io.parley;
 
-import io.parley.internal.collective.Subsets;
 import io.parley.internal.agreement.Agreements;
 import io.parley.internal.collective.Collectives;
+import io.parley.internal.collective.Subsets;
 import io.parley.internal.group.Failure;
 import io.parley.internal.membership.Membership;
 import io.parley.internal.runtime.Endpoint;

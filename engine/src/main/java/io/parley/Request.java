@@ -1,21 +1,21 @@
 package io.parley;
 
-import io.parley.internal.runtime.Endings;
-import java.util.Iterator;
-import java.util.OptionalInt;
-import java.util.NoSuchElementException;
 import static java.util.Objects.requireNonNull;
 
 import io.parley.internal.request.Operation;
 import io.parley.internal.runtime.AnyOf;
 import io.parley.internal.runtime.Driver;
+import io.parley.internal.runtime.Endings;
 import io.parley.internal.runtime.Endpoint;
 import io.parley.internal.runtime.WaitObserver;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.Iterator;
 import java.util.List;
+import java.util.NoSuchElementException;
+import java.util.OptionalInt;
 import java.util.concurrent.CompletionStage;
 
 /**

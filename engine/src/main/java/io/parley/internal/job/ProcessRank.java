@@ -1,6 +1,5 @@
 package io.parley.internal.job;
 
-import java.util.function.IntConsumer;
 import static java.util.Objects.requireNonNull;
 
 import io.parley.internal.cluster.Assignment;
@@ -18,6 +17,7 @@ import io.parley.internal.runtime.RemoteMemories;
 import io.parley.internal.settings.Settings;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.IntConsumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 

@@ -1,12 +1,12 @@
 package io.parley.internal.runtime;
 
+import io.parley.internal.request.Operation;
+import io.parley.internal.request.PeerOperation;
 import java.util.ArrayDeque;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
-import io.parley.internal.request.PeerOperation;
-import java.util.OptionalInt;
 import java.util.Optional;
-import io.parley.internal.request.Operation;
+import java.util.OptionalInt;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The indices of some operations, in the order in which they end. Each costs constant time, however

@@ -1,6 +1,5 @@
 package io.parley.internal.runtime;
 
-import java.util.function.IntConsumer;
 import io.parley.internal.group.Failure;
 import io.parley.internal.link.Transport;
 import io.parley.internal.remote.OneSided;
@@ -11,6 +10,7 @@ import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
+import java.util.function.IntConsumer;
 import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;

@@ -1,27 +1,28 @@
 package io.parley.internal.collective;
 
-import java.nio.ByteBuffer;
-import java.util.List;
-import java.util.ArrayList;
-import io.parley.internal.layout.ElementType;
-import java.util.Arrays;
-import io.parley.internal.layout.Layout;
-import io.parley.internal.wire.MalformedFrameException;
-import org.jspecify.annotations.Nullable;
-import io.parley.internal.request.PeerOperation;
-import java.util.Collections;
-import io.parley.internal.request.Send;
-import io.parley.internal.request.Receive;
-import java.util.function.Function;
-import java.util.function.Consumer;
-import io.parley.internal.request.Messenger;
-import java.nio.BufferUnderflowException;
 import static java.util.Objects.requireNonNull;
+
 import io.parley.internal.group.Failure;
 import io.parley.internal.group.Group;
+import io.parley.internal.layout.ElementType;
+import io.parley.internal.layout.Layout;
 import io.parley.internal.link.Link;
+import io.parley.internal.request.Messenger;
 import io.parley.internal.request.Operation;
+import io.parley.internal.request.PeerOperation;
+import io.parley.internal.request.Receive;
+import io.parley.internal.request.Send;
+import io.parley.internal.wire.MalformedFrameException;
 import java.lang.foreign.MemorySegment;
+import java.nio.BufferUnderflowException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One call of {@link Subsets}. Each member reports to the lowest, which answers once all have. So

@@ -1,13 +1,13 @@
 package io.parley.internal.membership;
 
-import java.nio.ByteBuffer;
-import java.util.List;
-import io.parley.internal.request.Contexts;
-import io.parley.internal.wire.MalformedFrameException;
-import java.util.Set;
-import io.parley.internal.request.Messenger;
 import io.parley.internal.group.Failure;
 import io.parley.internal.group.Group;
+import io.parley.internal.request.Contexts;
+import io.parley.internal.request.Messenger;
+import io.parley.internal.wire.MalformedFrameException;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Set;
 
 /**
  * Spreads one rank's abort, which fails a root group and all that are made from it, at every rank.

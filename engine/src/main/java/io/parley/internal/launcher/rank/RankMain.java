@@ -1,8 +1,8 @@
 package io.parley.internal.launcher.rank;
 
-import io.parley.internal.job.ProcessRank;
 import static java.util.Objects.requireNonNull;
 
+import io.parley.internal.job.ProcessRank;
 import io.parley.internal.runtime.FailedExit;
 import java.io.IOException;
 import java.io.InputStream;
