@@ -140,8 +140,11 @@ public final class Request {
 
   private static int awaitNext(Endpoint endpoint, Endings endings) {
     endpoint.driver().endBurst();
-    OptionalInt index;
-    while ((index = endpoint.locked(endings::poll)).isEmpty()) {
+    while (true) {
+      OptionalInt index = endpoint.locked(endings::poll);
+      if (index.isPresent()) {
+        return index.getAsInt();
+      }
       awaitNews(endpoint, endings.next());
       endpoint
           .locked(endings::obstacle)
@@ -152,7 +155,6 @@ public final class Request {
                 }
               });
     }
-    return index.getAsInt();
   }
 
   /** Waits for an operation that only watches others, and leaves those pending whatever happens. */
