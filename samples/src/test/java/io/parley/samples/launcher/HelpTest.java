@@ -70,7 +70,7 @@ class HelpTest {
           run -n 2 --tag-outptu Hello | option: '--tag-outptu' | --tag-output
           run -n 2 --keep Hello       | option: '--keep'       | --keep-going
           run -n 2 -cp lib Hello      | option: '-cp'          | --cp
-          run --n 2 Hello             | option: '--n'          | -n
+          run --n 2 Hello             | option: '--n'          | -n' or '-np
           """)
   void aSlipGetsASuggestion(String arguments, String unknown, String meant) throws IOException {
     Outcome outcome = execute("parley " + arguments);
