@@ -24,6 +24,7 @@
     <module>rdma-module</module>
     <module>engine</module>
     <module>testkit</module>
+    <module>mpj</module>
     <module>samples</module>
   </modules>
 
@@ -230,10 +231,11 @@
           <artifactId>maven-javadoc-plugin</artifactId>
           <version>3.12.0</version>
           <configuration>
-            <!-- The public packages. A module with neither gets no Javadoc jar. -->
+            <!-- The public packages. A module with none gets no Javadoc jar. -->
             <sourceFileIncludes>
               <include>io/parley/*.java</include>
               <include>io/parley/testkit/*.java</include>
+              <include>mpi/*.java</include>
             </sourceFileIncludes>
             <!-- On the class path, despite the Automatic-Module-Name. -->
             <legacyMode>true</legacyMode>

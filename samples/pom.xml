@@ -24,6 +24,13 @@
       <artifactId>parley-engine</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <!-- No sample uses it. It is here to be on the class path of "run" and "classpath". -->
+    <dependency>
+      <groupId>io.parley</groupId>
+      <artifactId>parley-mpj</artifactId>
+      <version>${project.version}</version>
+      <scope>runtime</scope>
+    </dependency>
     <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>

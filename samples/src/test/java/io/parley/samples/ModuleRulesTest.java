@@ -34,7 +34,7 @@ class ModuleRulesTest {
   private static final JavaClasses PARLEY =
       new ClassFileImporter()
           .withImportOption(new ImportOption.DoNotIncludeTests())
-          .importPackages("io.parley");
+          .importPackages("io.parley", "mpi");
 
   /** Each module's packages from the bottom up. A package uses only those before it. */
   private static final Map<String, List<String>> LAYERS =
@@ -89,6 +89,8 @@ class ModuleRulesTest {
               .toList(),
           "testkit",
           List.of("io.parley.testkit.internal", "io.parley.testkit"),
+          "mpj",
+          List.of("mpi"),
           "samples",
           List.of("io.parley.samples.."));
 
@@ -160,9 +162,9 @@ class ModuleRulesTest {
     assertNeverUses("protocols", in("aeron-transport", "rdma-module", "engine", "samples"));
     assertNeverUses("aeron-transport", in("rdma-module", "engine", "samples"));
     assertNeverUses("rdma-module", in("aeron-transport", "engine", "samples"));
-    assertNeverUses("engine", in("samples"));
+    assertNeverUses("engine", in("mpj", "samples"));
     for (String module :
-        List.of("protocols", "aeron-transport", "rdma-module", "engine", "samples")) {
+        List.of("protocols", "aeron-transport", "rdma-module", "engine", "mpj", "samples")) {
       assertNeverUses(module, in("testkit"));
     }
   }
@@ -241,6 +243,11 @@ class ModuleRulesTest {
     assertNeverUses("samples", resideInAnyPackage("io.parley.internal.."));
   }
 
+  @Test
+  void theMpjLayerUsesOnlyThePublicInterface() {
+    assertNeverUses("mpj", resideInAnyPackage("io.parley.internal.."));
+  }
+
   /** Both are a loop in Java, from which the optimising compiler of JDK 25 can drop stores. */
   @Test
   void nothingUsesTheSegmentCopyWithoutValueLayouts() {
@@ -307,7 +314,8 @@ class ModuleRulesTest {
     return describe(
         "are in " + String.join(" or ", modules),
         type ->
-            type.getName().startsWith("io.parley.") && Set.of(modules).contains(moduleOf(type)));
+            (type.getName().startsWith("io.parley.") || type.getName().startsWith("mpi."))
+                && Set.of(modules).contains(moduleOf(type)));
   }
 
   private static String moduleOf(JavaClass type) {

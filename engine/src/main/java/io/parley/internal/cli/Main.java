@@ -39,7 +39,8 @@ public final class Main {
   public static CommandLine commandLine() throws IOException {
     var parley =
         new CommandLine(new Main())
-            .addSubcommand(new CommandLine(new RunCommand()).setStopAtPositional(true));
+            .addSubcommand(new CommandLine(new RunCommand()).setStopAtPositional(true))
+            .addSubcommand(new CommandLine(new MpjrunCommand()).setStopAtPositional(true));
     SampleCatalog.addTo(parley);
     return parley
         .addSubcommand(new StatusCommand())

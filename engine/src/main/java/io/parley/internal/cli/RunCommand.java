@@ -63,7 +63,12 @@ final class RunCommand implements Callable<Integer> {
 
   static int launch(JobSpec spec, Executable executable, List<String> arguments)
       throws LaunchException, IOException, InterruptedException {
-    Launch launch = Launch.of(spec, executable, arguments, Path.of("").toAbsolutePath());
+    return launch(spec, executable, arguments, Path.of("").toAbsolutePath());
+  }
+
+  static int launch(JobSpec spec, Executable executable, List<String> arguments, Path directory)
+      throws LaunchException, IOException, InterruptedException {
+    Launch launch = Launch.of(spec, executable, arguments, directory);
     Optional<StartupCache> cache = StartupCache.named();
     if (cache.isPresent()) {
       cache.get().prepare(TrainingRun.class);

@@ -55,6 +55,7 @@ public record CallSite(String method, String place) {
   static boolean isParleys(String className) {
     String packageName = className.substring(0, Math.max(0, className.lastIndexOf('.')));
     return packageName.equals("io.parley")
+        || packageName.equals("mpi")
         || packageName.startsWith("io.parley.internal.")
         || packageName.equals("io.parley.testkit.internal");
   }

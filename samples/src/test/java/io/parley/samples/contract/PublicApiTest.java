@@ -72,9 +72,11 @@ class PublicApiTest {
   }
 
   private static List<String> types() throws Exception {
-    return Stream.concat(
-            ApiListing.ofPackage(Parley.class).stream(),
-            ApiListing.ofPackage(Simulation.class).stream())
+    return Stream.of(
+            ApiListing.ofPackage(Parley.class),
+            ApiListing.ofPackage(Simulation.class),
+            ApiListing.ofPackage(mpi.MPI.class))
+        .flatMap(List::stream)
         .toList();
   }
 
