@@ -6,7 +6,6 @@ import io.parley.Buffer;
 import io.parley.Communicator;
 import io.parley.ParleyException;
 import io.parley.internal.request.Send;
-import java.util.Arrays;
 import java.util.function.Supplier;
 import mpi.Messages.Mode;
 import org.jspecify.annotations.Nullable;
@@ -281,8 +280,7 @@ public abstract class Comm implements Cloneable {
   }
 
   /**
-   * Joins two groups that share no rank. It is a collective of both, and their leaders talk through
-   * this communicator.
+   * Joins two groups that share no rank. It is a collective of both.
    *
    * @param local_leader a rank of {@code local_comm}
    * @param remote_leader a rank of this communicator
@@ -290,28 +288,14 @@ public abstract class Comm implements Cloneable {
   public Intercomm Create_intercomm(Comm local_comm, int local_leader, int remote_leader, int tag) {
     return call(
         () -> {
-          Group local = local_comm.Group();
-          int[][] remote = {{}};
-          if (local_comm.Rank() == local_leader) {
-            int[][] own = {local.worldRanks()};
-            Sendrecv(
-                own,
-                0,
-                1,
-                MPI.OBJECT,
-                remote_leader,
-                tag,
-                remote,
-                0,
-                1,
-                MPI.OBJECT,
-                remote_leader,
-                tag);
-          }
-          int[] size = {remote[0].length};
-          local_comm.communicator().broadcast(Buffer.of(size), local_leader);
-          int[] members = Arrays.copyOf(remote[0], size[0]);
-          local_comm.communicator().broadcast(Buffer.of(members), local_leader);
+          int[] members =
+              session()
+                  .introductions()
+                  .exchange(
+                      local_comm,
+                      local_leader,
+                      () -> messages().peers().worldRank(remote_leader),
+                      MPIException.checkCount("tag", tag));
           return Intercomm.between(local_comm, session().group(members));
         });
   }

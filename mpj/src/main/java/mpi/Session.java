@@ -9,11 +9,13 @@ import io.parley.Communicator;
  *
  * @param all every rank of the job, on a communicator that the program never sees
  */
-record Session(Communicator all, ObjectMessages objects, BufferedSends buffered) {
+record Session(
+    Communicator all, ObjectMessages objects, BufferedSends buffered, Introductions introductions) {
   /** A collective. */
   static Session of(Communicator world) {
     Communicator all = world.duplicate();
-    return new Session(all, new ObjectMessages(all), new BufferedSends());
+    return new Session(
+        all, new ObjectMessages(all), new BufferedSends(), new Introductions(world.duplicate()));
   }
 
   Group group(int... worldRanks) {

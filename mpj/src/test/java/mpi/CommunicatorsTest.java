@@ -99,6 +99,22 @@ class CommunicatorsTest {
   }
 
   @Test
+  void oneGroupMayNameAnyMemberOfTheOtherAndLeavesNothingBehind() {
+    Ranks.run(
+        4,
+        (world, rank) -> {
+          boolean odd = rank % 2 == 1;
+          Intercomm first =
+              world.Create_intercomm(world.Split(rank % 2, 0), odd ? 1 : 0, odd ? 0 : 1, 9);
+          assertThat(first.Remote_group().worldRanks()).isEqualTo(odd ? ints(0, 2) : ints(1, 3));
+          Intracomm alone = world.Split(rank, 0);
+          assertThat(world.Create_intercomm(alone, 0, rank ^ 1, 9).Remote_group().worldRanks())
+              .containsExactly(rank ^ 1);
+          assertRefused(() -> world.Create_intercomm(alone, 0, rank, 9), "must share no rank");
+        });
+  }
+
+  @Test
   void aGridKnowsItsNeighboursAndItsRows() {
     Ranks.run(
         7,
