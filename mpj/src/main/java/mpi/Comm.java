@@ -167,13 +167,13 @@ public abstract class Comm implements Cloneable {
     return new Request(start(Mode.SYNCHRONOUS, buf, offset, count, datatype, dest, tag));
   }
 
-  /** Starts a {@link Region.of(buf, offset, count, datatype)send}. */
+  /** Starts a {@link #Rsend}. */
   public Request Irsend(
       @Nullable Object buf, int offset, int count, Datatype datatype, int dest, int tag) {
     return new Request(start(Mode.STANDARD, buf, offset, count, datatype, dest, tag));
   }
 
-  /** Starts a {@link Region.of(buf, offset, count, datatype)ecv}. */
+  /** Starts a {@link #Recv}. */
   public Request Irecv(
       @Nullable Object buf, int offset, int count, Datatype datatype, int source, int tag) {
     return new Request(startReceive(buf, offset, count, datatype, source, tag));
@@ -197,13 +197,13 @@ public abstract class Comm implements Cloneable {
     return new Prequest(() -> start(Mode.SYNCHRONOUS, buf, offset, count, datatype, dest, tag));
   }
 
-  /** A {@link Region.of(buf, offset, count, datatype)send} to be started many times. */
+  /** A {@link #Rsend} to be started many times. */
   public Prequest Rsend_init(
       @Nullable Object buf, int offset, int count, Datatype datatype, int dest, int tag) {
     return new Prequest(() -> start(Mode.STANDARD, buf, offset, count, datatype, dest, tag));
   }
 
-  /** A {@link Region.of(buf, offset, count, datatype)ecv} to be started many times. */
+  /** A {@link #Recv} to be started many times. */
   public Prequest Recv_init(
       @Nullable Object buf, int offset, int count, Datatype datatype, int source, int tag) {
     return new Prequest(() -> startReceive(buf, offset, count, datatype, source, tag));

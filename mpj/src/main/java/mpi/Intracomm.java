@@ -126,10 +126,7 @@ public class Intracomm extends Comm {
                     root));
   }
 
-  /**
-   * A {@link @Nullable Object sendbuf, int sendoffset, int sendcount, Datatype sendtypecatter} with
-   * a count and a place for each rank.
-   */
+  /** A {@link #Scatter} with a count and a place for each rank. */
   public void Scatterv(
       @Nullable Object sendbuf,
       int sendoffset,
@@ -170,10 +167,7 @@ public class Intracomm extends Comm {
                     Blocks.equal(Size(), recvbuf, recvoffset, recvcount, recvtype)));
   }
 
-  /**
-   * An {@link @Nullable Object buf, int offset, int count, Datatype datatypellgather} with a count
-   * and a place for each rank.
-   */
+  /** An {@link #Allgather} with a count and a place for each rank. */
   public void Allgatherv(
       @Nullable Object sendbuf,
       int sendoffset,
@@ -210,10 +204,7 @@ public class Intracomm extends Comm {
                     Blocks.equal(Size(), recvbuf, recvoffset, recvcount, recvtype)));
   }
 
-  /**
-   * An {@link @Nullable Object buf, int offset, int count, Datatype datatypelltoall} with a count
-   * and a place for each rank, on both sides.
-   */
+  /** An {@link #Alltoall} with a count and a place for each rank, on both sides. */
   public void Alltoallv(
       @Nullable Object sendbuf,
       int sendoffset,
@@ -253,7 +244,7 @@ public class Intracomm extends Comm {
                     root));
   }
 
-  /** A {@link Region.of(buf, offset, count, datatype)educe} that gives every rank the result. */
+  /** A {@link #Reduce} that gives every rank the result. */
   public void Allreduce(
       @Nullable Object sendbuf,
       int sendoffset,
@@ -271,10 +262,7 @@ public class Intracomm extends Comm {
                     op));
   }
 
-  /**
-   * A {@link Region.of(buf, offset, count, datatype)educe} that gives each rank the next so many
-   * items of the result.
-   */
+  /** A {@link #Reduce} that gives each rank the next so many items of the result. */
   public void Reduce_scatter(
       @Nullable Object sendbuf,
       int sendoffset,

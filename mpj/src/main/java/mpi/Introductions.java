@@ -3,6 +3,7 @@ package mpi;
 import io.parley.Buffer;
 import io.parley.Communicator;
 import java.util.Arrays;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.IntSupplier;
@@ -81,10 +82,10 @@ final class Introductions {
 
   private Card take(int tag, Predicate<Card> wanted) {
     while (true) {
-      for (Card card : early) {
-        if (card.tag == tag && wanted.test(card) && early.remove(card)) {
-          return card;
-        }
+      Optional<Card> found =
+          early.stream().filter(card -> card.tag == tag && wanted.test(card)).findFirst();
+      if (found.isPresent() && early.remove(found.get())) {
+        return found.get();
       }
       io.parley.Message message = all.awaitMessage(Communicator.ANY_SOURCE, tag);
       var words = new int[(int) message.status().count()];
