@@ -107,21 +107,18 @@ public class Request {
     return Waitall(requests);
   }
 
-  /** Blocks until one has completed, and gives all that have; null if none is active. */
-  public static Status @Nullable [] Waitsome(@Nullable Request[] requests) {
+  /** Blocks until one has completed, and gives all that have; none if none is active. */
+  public static Status[] Waitsome(@Nullable Request[] requests) {
     awaitAny(requests);
     return Testsome(requests);
   }
 
-  /** As {@link #Waitsome}, but empty if all that are active are still under way. */
-  public static Status @Nullable [] Testsome(@Nullable Request[] requests) {
-    int[] active = activeIn(requests);
-    return active.length == 0
-        ? null
-        : Arrays.stream(active)
-            .filter(index -> !isPending(requests[index]))
-            .mapToObj(index -> complete(requests, index))
-            .toArray(Status[]::new);
+  /** As {@link #Waitsome}, but gives none if all that are active are still under way. */
+  public static Status[] Testsome(@Nullable Request[] requests) {
+    return Arrays.stream(activeIn(requests))
+        .filter(index -> !isPending(requests[index]))
+        .mapToObj(index -> complete(requests, index))
+        .toArray(Status[]::new);
   }
 
   private boolean isPending() {

@@ -178,7 +178,7 @@ class MessagesTest {
           assertThat(last.index).isEqualTo(1);
           assertThat(into).containsExactly(0, 10, 20, 30);
           assertThat(Request.Waitany(requests).index).isEqualTo(MPI.UNDEFINED);
-          assertThat(Request.Waitsome(requests)).isNull();
+          assertThat(Request.Waitsome(requests)).isEmpty();
           assertThat(Request.Testall(requests)).hasSize(5);
         });
   }
