@@ -135,9 +135,8 @@ public final class LocalRanks implements Ranks {
           .environment()
           .merge(CacheBypass.VARIABLE, CacheBypass.TUNABLES, (theirs, ours) -> ours + ":" + theirs);
     }
-    if (underAgent) {
-      builder.directory(Files.isDirectory(launch.directory()) ? launch.directory().toFile() : null);
-    } else if (hasInput) {
+    builder.directory(Files.isDirectory(launch.directory()) ? launch.directory().toFile() : null);
+    if (hasInput && !underAgent) {
       builder.redirectInput(ProcessBuilder.Redirect.INHERIT);
     }
     Process process = processes.start(ranks.getFirst(), builder);
