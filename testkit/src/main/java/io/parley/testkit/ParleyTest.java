@@ -1,5 +1,6 @@
 package io.parley.testkit;
 
+import io.parley.testkit.internal.Setup;
 import java.lang.annotation.Documented;
 import java.lang.annotation.ElementType;
 import java.lang.annotation.Retention;
@@ -36,4 +37,16 @@ public @interface ParleyTest {
 
   /** If false, every simulated send waits for its receive. */
   boolean buffering() default true;
+
+  /** If false, as {@link Simulation#withoutStalls}. */
+  boolean stalls() default true;
+
+  /** As {@link Simulation#killAny}. */
+  int killAny() default 0;
+
+  /** If true, as {@link Simulation#allowUnreceived}. */
+  boolean allowUnreceived() default false;
+
+  /** As {@link Simulation#maxSteps}. */
+  long maxSteps() default Setup.DEFAULT_MAX_STEPS;
 }

@@ -1,6 +1,7 @@
 package io.parley.testkit;
 
 import io.parley.Communicator;
+import io.parley.testkit.internal.Setup;
 import java.lang.reflect.Method;
 import java.util.Arrays;
 import java.util.Collections;
@@ -34,9 +35,20 @@ final class ParleyTestExtension implements TestTemplateInvocationContextProvider
         "ranks must list counts of 1 or more, not " + Arrays.toString(test.ranks()));
     require(test.seeds() >= 0, method, "seeds must be 0 or more, not " + test.seeds());
     require(
-        test.seeds() > 0 || (test.buffering() && test.firstSeed() == 0),
+        test.seeds() > 0
+            || (test.buffering()
+                && test.firstSeed() == 0
+                && test.killAny() == 0
+                && test.maxSteps() == Setup.DEFAULT_MAX_STEPS),
         method,
-        "firstSeed and buffering apply only to the simulator; set seeds to 1 or more");
+        "firstSeed, buffering, killAny and maxSteps apply only to the simulator; set seeds to 1 or"
+            + " more");
+    require(
+        test.killAny() >= 0
+            && Arrays.stream(test.ranks()).allMatch(ranks -> test.killAny() <= ranks),
+        method,
+        "killAny must be from 0 to the number of ranks, not " + test.killAny());
+    require(test.maxSteps() > 0, method, "maxSteps must be 1 or more, not " + test.maxSteps());
     return Arrays.stream(test.ranks()).mapToObj(ranks -> new ParleyTestInvocation(test, ranks));
   }
 

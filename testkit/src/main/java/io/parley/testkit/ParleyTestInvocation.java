@@ -1,10 +1,9 @@
 package io.parley.testkit;
 
-import static java.util.Objects.requireNonNull;
-
 import io.parley.Communicator;
 import io.parley.Parley;
 import io.parley.Program;
+import io.parley.testkit.internal.Setup;
 import java.lang.reflect.Method;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -59,33 +58,42 @@ record ParleyTestInvocation(ParleyTest test, int ranks)
         };
     if (test.seeds() == 0) {
       Parley.run(ranks, program);
-    }
-    for (int i = 0; i < test.seeds(); i++) {
-      simulate(test.firstSeed() + i, program);
+    } else {
+      simulate(program);
     }
   }
 
-  private void simulate(long seed, Program program) {
-    Simulation buffered = Simulation.ranks(ranks).seed(seed);
-    Simulation simulation = test.buffering() ? buffered : buffered.withoutBuffering();
+  private void simulate(Program program) {
+    Simulation simulation =
+        Simulation.ranks(ranks)
+            .seed(test.firstSeed())
+            .killAny(test.killAny())
+            .maxSteps(test.maxSteps());
+    simulation = test.buffering() ? simulation : simulation.withoutBuffering();
+    simulation = test.stalls() ? simulation : simulation.withoutStalls();
+    simulation = test.allowUnreceived() ? simulation.allowUnreceived() : simulation;
     try {
-      simulation.run(program);
+      simulation.explore(test.seeds(), program, this::replay);
     } catch (AssertionError failure) {
       if (failure.getCause() instanceof TestAbortedException failedAssumption) {
         throw failedAssumption;
       }
-      String report = requireNonNull(failure.getMessage());
-      throw new AssertionError(
-          report.replace(simulation + ".run(program)", replay(seed)), failure.getCause());
+      throw failure;
     }
   }
 
   private String replay(long seed) {
-    return "@ParleyTest(ranks = %s, seeds = 1, firstSeed = %s%s%s"
-        .formatted(
-            ranks,
-            seed,
-            seed == (int) seed ? "" : "L",
-            test.buffering() ? ")" : ", buffering = false)");
+    return "@ParleyTest(ranks = "
+        + ranks
+        + ", seeds = 1, firstSeed = "
+        + Setup.literal(seed)
+        + (test.buffering() ? "" : ", buffering = false")
+        + (test.stalls() ? "" : ", stalls = false")
+        + (test.killAny() == 0 ? "" : ", killAny = " + test.killAny())
+        + (test.allowUnreceived() ? ", allowUnreceived = true" : "")
+        + (test.maxSteps() == Setup.DEFAULT_MAX_STEPS
+            ? ""
+            : ", maxSteps = " + Setup.literal(test.maxSteps()))
+        + ")";
   }
 }

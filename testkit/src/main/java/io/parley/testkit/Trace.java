@@ -19,11 +19,11 @@ public final class Trace {
 
   /** The messages, one to a line: those received in the order of their matches, then the rest. */
   public List<String> messages() {
-    return Exchange.lines(result.messages());
+    return Exchange.messages(result);
   }
 
-  /** The messages as a Mermaid sequence diagram. */
+  /** The messages, faults, timeouts and cancels as a Mermaid sequence diagram. */
   public String mermaid() {
-    return Exchange.mermaid(result.messages(), result.ranks());
+    return Exchange.mermaid(result);
   }
 }

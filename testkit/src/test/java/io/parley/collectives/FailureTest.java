@@ -14,7 +14,8 @@ import io.parley.PeerFailedException;
 import io.parley.Program;
 import io.parley.internal.request.Tuning.Algorithms;
 import io.parley.testkit.internal.Run;
-import io.parley.testkit.internal.Scenario;
+import io.parley.testkit.internal.Search;
+import io.parley.testkit.internal.Setup;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -258,12 +259,12 @@ class FailureTest {
     for (int i = 0; i < 6 * SEEDS; i++) {
       int seed = i;
       int ranks = 2 + seed % 5;
-      Scenario scenario =
-          Scenario.of(ranks)
-              .with(new Scenario.Algorithms(Jobs.FORCED.get(seed / 2 % 2), 1000))
-              .with(seed % 2 == 0 ? new Scenario.FailTransfers() : new Scenario.Kill(seed % ranks));
-      Run.of(
-          scenario,
+      Setup setup =
+          Setup.of(ranks)
+              .with(new Setup.Algorithms(Jobs.FORCED.get(seed / 2 % 2), 1000))
+              .with(seed % 2 == 0 ? new Setup.FailTransfers() : new Setup.Kill(seed % ranks));
+      Search.run(
+          setup,
           seed,
           world -> {
             try {

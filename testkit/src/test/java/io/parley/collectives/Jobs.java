@@ -6,7 +6,8 @@ import io.parley.internal.job.LocalJob;
 import io.parley.internal.request.Tuning.Algorithms;
 import io.parley.internal.settings.Settings;
 import io.parley.testkit.internal.Run;
-import io.parley.testkit.internal.Scenario;
+import io.parley.testkit.internal.Search;
+import io.parley.testkit.internal.Setup;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -20,9 +21,8 @@ final class Jobs {
 
   static Run.Result simulate(
       int ranks, Algorithms algorithms, int segmentBytes, long seed, Program program) {
-    Scenario scenario = Scenario.of(ranks).with(new Scenario.Algorithms(algorithms, segmentBytes));
-    return Run.of(
-        seed % 4 == 3 ? scenario.with(new Scenario.NoBuffering()) : scenario, seed, program);
+    Setup setup = Setup.of(ranks).with(new Setup.Algorithms(algorithms, segmentBytes));
+    return Search.run(seed % 4 == 3 ? setup.with(new Setup.NoBuffering()) : setup, seed, program);
   }
 
   static void onThreads(int ranks, Algorithms algorithms, String link, Program program) {

@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.parley.Buffer;
 import io.parley.Op;
 import io.parley.Program;
-import io.parley.testkit.internal.Run;
-import io.parley.testkit.internal.Scenario;
+import io.parley.testkit.internal.Search;
+import io.parley.testkit.internal.Setup;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
@@ -80,7 +80,7 @@ class PlacementTest {
   }
 
   private static Map<Integer, Long> crossingsByCall(List<Integer> hosts, Program program) {
-    return Run.of(Scenario.of(hosts.size()).with(new Scenario.Placement(hosts)), 0, program)
+    return Search.run(Setup.of(hosts.size()).with(new Setup.Placement(hosts)), 0, program)
         .messages()
         .stream()
         .filter(message -> !hosts.get(message.from).equals(hosts.get(message.to)))

@@ -10,7 +10,8 @@ import io.parley.Request;
 import io.parley.internal.request.Tuning.Algorithms;
 import io.parley.testkit.Simulation;
 import io.parley.testkit.internal.Run;
-import io.parley.testkit.internal.Scenario;
+import io.parley.testkit.internal.Search;
+import io.parley.testkit.internal.Setup;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
@@ -47,7 +48,7 @@ class SlotsTest {
     for (int seed = 0; seed < SEEDS; seed++) {
       var results = new TreeMap<Integer, List<Long>>();
       Run.Result run =
-          Run.of(Scenario.of(ranks), seed, world -> results.put(world.rank(), allKinds(world)));
+          Search.run(Setup.of(ranks), seed, world -> results.put(world.rank(), allKinds(world)));
       outcomes.add(results);
       usedMessages.add(!run.messages().isEmpty());
     }

@@ -10,8 +10,8 @@ import io.parley.internal.remote.OneSided;
 import io.parley.internal.request.Tuning;
 import io.parley.internal.runtime.RemoteMemories;
 import io.parley.internal.settings.Settings;
-import io.parley.testkit.internal.Run;
-import io.parley.testkit.internal.Scenario;
+import io.parley.testkit.internal.Search;
+import io.parley.testkit.internal.Setup;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -64,11 +64,11 @@ record Stage(String memory, Tuning.Rendezvous mode) {
           };
       if (memory.equals(SIMULATED)) {
         var rig =
-            new Scenario.Rig(
+            new Setup.Rig(
                 mode,
                 new OneSided.Limits(tokens, 4096, 0),
                 (rank, real) -> watched.get(rank).around(real));
-        Run.of(Scenario.of(2).with(new Scenario.NoBuffering()).with(rig), seed, checked);
+        Search.run(Setup.of(2).with(new Setup.NoBuffering()).with(rig), seed, checked);
       } else {
         Settings settings =
             Settings.load(

@@ -73,6 +73,26 @@ class ParleyTestExtensionTest {
       assumeTrue(world.size() > 2);
     }
 
+    @ParleyTest(
+        ranks = 2,
+        seeds = 20,
+        stalls = false,
+        killAny = 1,
+        allowUnreceived = true,
+        maxSteps = 9000)
+    void needsEveryRank(Communicator world) {
+      world.barrier();
+    }
+
+    @ParleyTest(ranks = 2, killAny = 1)
+    void realWithAKill(Communicator world) {}
+
+    @ParleyTest(ranks = 2, seeds = 1, killAny = 3)
+    void tooManyKills(Communicator world) {}
+
+    @ParleyTest(ranks = 2, seeds = 1, maxSteps = 0)
+    void noSteps(Communicator world) {}
+
     @ParleyTest(ranks = 2)
     void noCommunicator() {}
 
@@ -136,6 +156,13 @@ class ParleyTestExtensionTest {
   }
 
   @Test
+  void itCanAskForFaults() {
+    assertThat(run("needsEveryRank").get("2 ranks").getThrowable().orElseThrow())
+        .hasMessageContainingAll(
+            "is killed", "stalls = false, killAny = 1, allowUnreceived = true, maxSteps = 9000)");
+  }
+
+  @Test
   void aFailedAssumptionAborts() {
     assertThat(run("assumes").get("2 ranks").getStatus())
         .isEqualTo(TestExecutionResult.Status.ABORTED);
@@ -148,7 +175,10 @@ class ParleyTestExtensionTest {
     "zeroRanks, counts of 1 or more",
     "negativeSeeds, seeds must be 0 or more",
     "realWithoutBuffering, set seeds",
-    "realWithASeed, set seeds"
+    "realWithASeed, set seeds",
+    "realWithAKill, set seeds",
+    "tooManyKills, killAny must be",
+    "noSteps, maxSteps must be"
   })
   void misuseIsExplained(String method, String explanation) {
     assertThat(run(method).values())

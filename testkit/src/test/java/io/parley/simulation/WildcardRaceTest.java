@@ -13,7 +13,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 
-/** The worked race of docs/testing.md. */
+/** The report of a race between two senders. */
 class WildcardRaceTest {
   static void collect(Communicator world) {
     if (world.rank() > 0) {

@@ -15,6 +15,7 @@ import io.parley.simulation.Workload.Letter;
 import io.parley.simulation.Workload.Phase;
 import io.parley.simulation.Workload.Posting;
 import java.lang.foreign.Arena;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -97,6 +98,7 @@ final class WorkloadRank {
         requests.add(receives.getLast().request);
       }
     }
+    requests.stream().filter(_ -> random.nextInt(4) == 0).forEach(this::awaitBriefly);
     try {
       Request.awaitAll(requests);
     } catch (ParleyException first) {
@@ -106,6 +108,15 @@ final class WorkloadRank {
           .forEach(this::allow);
     }
     receives.forEach(this::check);
+  }
+
+  /** A stall can make this time out, which must leave the request as it was. */
+  private void awaitBriefly(Request request) {
+    try {
+      request.await(Duration.ofSeconds(1 + random.nextInt(100)));
+    } catch (ParleyException _) {
+      // A failure is judged when the request is awaited again.
+    }
   }
 
   private Request send(Letter letter) {

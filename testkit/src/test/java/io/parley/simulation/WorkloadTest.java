@@ -4,8 +4,8 @@ import static org.junit.jupiter.api.Assertions.assertTimeoutPreemptively;
 
 import io.parley.simulation.WorkloadRank.Trouble;
 import io.parley.testkit.Simulation;
-import io.parley.testkit.internal.Run;
-import io.parley.testkit.internal.Scenario;
+import io.parley.testkit.internal.Search;
+import io.parley.testkit.internal.Setup;
 import java.time.Duration;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -55,15 +55,20 @@ class WorkloadTest {
         };
     Trouble trouble = kind < 4 ? Trouble.NONE : kind < 6 ? Trouble.PEERS : Trouble.TRANSFERS;
     simulation.run(world -> new WorkloadRank(world, trouble, seed).play(workload));
+    if (kind < 2) {
+      Simulation.ranks(2 + Math.floorMod(seed / 10, 3))
+          .seed(seed)
+          .run(world -> new CollectiveRank(world, seed).play());
+    }
   }
 
   private static void runBursts(long seed, boolean mayLosePeers) {
     int ranks = Math.floorMod(seed / 10, 3) + (mayLosePeers ? 2 : 1);
-    Scenario scenario = Scenario.of(ranks).with(new Scenario.MaxRequests(BurstRank.MAX_REQUESTS));
-    Scenario.Twist fault =
-        seed / 30 % 2 == 0 ? new Scenario.BreakLink(0, ranks / 2) : new Scenario.Kill(ranks - 1);
-    Run.of(
-        mayLosePeers ? scenario.with(fault) : scenario,
+    Setup setup = Setup.of(ranks).with(new Setup.MaxRequests(BurstRank.MAX_REQUESTS));
+    Setup.Twist fault =
+        seed / 30 % 2 == 0 ? new Setup.BreakLink(0, ranks / 2) : new Setup.Kill(ranks - 1);
+    Search.run(
+        mayLosePeers ? setup.with(fault) : setup,
         seed,
         world -> new BurstRank(world, seed).play(mayLosePeers));
   }

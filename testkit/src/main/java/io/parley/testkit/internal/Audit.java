@@ -8,29 +8,40 @@ import io.parley.internal.request.Survey;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.IntFunction;
 
 /** What must hold once every program has returned and nothing moves any more. */
 final class Audit {
   private Audit() {}
 
   /** The first thing that the programs left undone, if any. */
-  static Optional<String> ofPrograms(Ledger ledger) {
-    return ledger.unreportedMismatch().map(Failure::message).or(() -> ofMessages(ledger));
+  static Optional<String> ofPrograms(Ledger ledger, boolean allowsUnreceived) {
+    return ledger
+        .unreportedMismatch()
+        .map(Failure::message)
+        .or(() -> ofMessages(ledger, allowsUnreceived));
   }
 
-  private static Optional<String> ofMessages(Ledger ledger) {
+  private static Optional<String> ofMessages(Ledger ledger, boolean allowsUnreceived) {
     return ledger.unreceived().stream()
+        .filter(_ -> !allowsUnreceived)
         .map(message -> "a message was never received: " + message)
         .findFirst()
         .or(
             () ->
                 ledger.open().stream()
+                    .filter(open -> !ledger.mayBeLeft(open))
                     .map(open -> "a request was never completed: " + open + "; await or cancel it")
                     .findFirst());
   }
 
-  /** The first thing that an engine with no open request still holds, if any. */
-  static Optional<String> ofEngines(Map<Integer, Messenger> messengers, boolean withCredit) {
+  /**
+   * The first thing that an engine with no open request still holds, if any. Its credit is checked
+   * with the peers given.
+   */
+  static Optional<String> ofEngines(
+      Map<Integer, Messenger> messengers, IntFunction<Set<Integer>> peersOf) {
     for (var entry : messengers.entrySet()) {
       var survey = new Survey(entry.getValue());
       String prefix = "Parley's engine broke a rule: rank " + entry.getKey();
@@ -43,14 +54,15 @@ final class Audit {
       if (survey.slotsInUse() != 0) {
         return Optional.of(prefix + " did not return " + survey.slotsInUse() + " request slots");
       }
-      for (var other :
-          withCredit ? messengers.entrySet() : Map.<Integer, Messenger>of().entrySet()) {
+      for (int peer : peersOf.apply(entry.getKey())) {
+        Messenger other = messengers.get(peer);
         long lost =
-            survey.creditWith(other.getKey()).spent()
-                - new Survey(other.getValue()).creditWith(entry.getKey()).owed();
+            other == null
+                ? 0
+                : survey.creditWith(peer).spent()
+                    - new Survey(other).creditWith(entry.getKey()).owed();
         if (lost != 0) {
-          return Optional.of(
-              prefix + " lost " + lost + " bytes of credit with rank " + other.getKey());
+          return Optional.of(prefix + " lost " + lost + " bytes of credit with rank " + peer);
         }
       }
     }

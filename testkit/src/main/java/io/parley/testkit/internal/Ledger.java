@@ -11,6 +11,7 @@ import io.parley.internal.layout.Sink;
 import io.parley.internal.match.Wildcard;
 import io.parley.internal.request.Expectation;
 import io.parley.internal.request.Observer;
+import io.parley.internal.request.Operation;
 import io.parley.internal.request.PeerOperation;
 import io.parley.internal.request.Receive;
 import io.parley.internal.request.Send;
@@ -28,7 +29,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Follows every message from its send to its receive, and checks the program and the engine. */
@@ -67,9 +67,9 @@ final class Ledger {
 
   private final Timeline timeline;
 
-  /** A program that is cut short by a lost peer cannot be blamed for what it leaves. */
-  private final boolean losesPeers;
-
+  private final History history;
+  private final Stalls stalls;
+  private final Setup setup;
   private final Consumer<String> complain;
   private final Map<PeerOperation, Open> open = new LinkedHashMap<>();
   private final Map<Lane, List<Sent>> unmatched = new HashMap<>();
@@ -80,12 +80,13 @@ final class Ledger {
   private final Set<Long> abandoned = new HashSet<>();
   private @Nullable Failure mismatch;
   private boolean mismatchReported;
-  private final List<Sent> sent = new ArrayList<>();
-  private final List<Sent> matches = new ArrayList<>();
 
-  Ledger(Timeline timeline, boolean losesPeers, Consumer<String> complain) {
-    this.losesPeers = losesPeers;
+  Ledger(
+      Timeline timeline, History history, Stalls stalls, Setup setup, Consumer<String> complain) {
     this.timeline = timeline;
+    this.history = history;
+    this.stalls = stalls;
+    this.setup = setup;
     this.complain = complain;
   }
 
@@ -95,7 +96,9 @@ final class Ledger {
       @Override
       public void sentAtOnce(
           Group group, long context, int to, int tag, Layout data, ElementType type) {
-        var message = new Sent(rank, group.peerOf(to), context, tag, type, data.bytes(), null);
+        var message =
+            new Sent(rank, group.peerOf(to), context, tag, type, data.bytes(), null, history);
+        stalls.atOperation(rank, message.to, true);
         timeline.record((long) rank << 48 ^ (long) message.to << 32 ^ tag);
         post(message, data);
         message.checksLeft--;
@@ -109,13 +112,18 @@ final class Ledger {
       public void started(PeerOperation operation) {
         start(
             new Open(
-                rank, operation, Group.isInternal(operation.context()) ? null : CallSite.here()),
+                rank, operation, Group.isInternal(operation.context()) ? null : history.here()),
             busy);
       }
 
       @Override
       public void matched(Expectation consumer, @Nullable Object claim, long sendId) {
         match(requireNonNull(open.get(consumer)), claim, sendId);
+      }
+
+      @Override
+      public void startedCollective(Operation collective) {
+        stalls.atOperation(rank, Wildcard.ANY, true);
       }
 
       @Override
@@ -136,6 +144,15 @@ final class Ledger {
       @Override
       public void cancelling(PeerOperation operation) {
         Open entry = requireNonNull(open.get(operation));
+        if (!entry.cancelled && entry.site != null) {
+          history.note(
+              new Note(
+                  Note.Kind.CANCEL,
+                  rank,
+                  rank,
+                  "rank " + rank + " cancels its " + operation.describe(),
+                  null));
+        }
         entry.cancelled = true;
         if (entry.message != null) {
           entry.message.withdrawing = true;
@@ -161,6 +178,14 @@ final class Ledger {
     return open.values();
   }
 
+  /**
+   * Whether a program may return with it pending. One that is cut short by a lost peer cannot be
+   * blamed for what it leaves.
+   */
+  boolean mayBeLeft(Open entry) {
+    return setup.losesPeers() || (setup.allowsUnreceived() && entry.operation instanceof Send);
+  }
+
   /** Ranks differed in a collective, and no later call was there to throw. */
   Optional<Failure> unreportedMismatch() {
     return Optional.ofNullable(mismatchReported ? null : mismatch);
@@ -168,7 +193,7 @@ final class Ledger {
 
   /** Messages that no receive has taken, and that were not cancelled and did not fail. */
   List<Sent> unreceived() {
-    return sent.stream()
+    return history.sent().stream()
         .filter(
             message ->
                 (!message.matched || claimed.containsValue(message))
@@ -202,21 +227,23 @@ final class Ledger {
         .toList();
   }
 
-  /** In the order of their matches, and then the rest. */
-  List<Sent> messages() {
-    return Stream.concat(matches.stream(), sent.stream().filter(message -> !message.matched))
-        .toList();
-  }
-
   private void start(Open entry, BusyMemory busy) {
     open.put(entry.operation, entry);
+    stalls.atOperation(entry.rank, entry.operation.peer(), entry.operation instanceof Send);
     timeline.record(
         (long) entry.rank << 48 ^ (long) entry.operation.peer() << 32 ^ entry.operation.tag());
     Receive owner = null;
     if (entry.operation instanceof Send send) {
       entry.message =
           new Sent(
-              entry.rank, send.peer(), send.context(), send.tag(), send.type(), send.bytes(), send);
+              entry.rank,
+              send.peer(),
+              send.context(),
+              send.tag(),
+              send.type(),
+              send.bytes(),
+              send,
+              history);
       post(entry.message, send.data());
       owner = busy.ownerOf(send.data());
     } else if (entry.operation instanceof Receive receive && entry.site != null) {
@@ -227,10 +254,10 @@ final class Ledger {
   }
 
   private void post(Sent message, Layout data) {
-    message.bytes = snapshot(data);
+    message.remember(snapshot(data));
     message.hops =
         hopsTo.getOrDefault(new Chain(message.context, message.tag, message.from), 0) + 1;
-    sent.add(message);
+    history.posted(message);
     unmatched.computeIfAbsent(laneOf(message), _ -> new ArrayList<>()).add(message);
   }
 
@@ -269,7 +296,7 @@ final class Ledger {
       if (message.tag == operation.tag() && message.announcedId() == sendId) {
         queue.remove();
         message.matched = true;
-        matches.add(message);
+        history.matched(message);
         // After an eager send failed, there is no telling whether any of it left.
         return sendId == 0 && unsure.contains(lane) ? null : message;
       } else if (fits && !message.withdrawing && message.failure == null) {
@@ -288,7 +315,7 @@ final class Ledger {
     if (failure != null
         && failure.kind() == Failure.Kind.CANCELLED
         && !entry.cancelled
-        && !losesPeers
+        && !mayBeLeft(entry)
         && entry.site != null) {
       complain.accept(
           "a request was never completed: "
@@ -308,6 +335,7 @@ final class Ledger {
     }
     if (--message.checksLeft == 0) {
       message.bytes = null;
+      message.send = null;
     }
   }
 

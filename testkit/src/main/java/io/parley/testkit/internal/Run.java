@@ -23,31 +23,65 @@ import java.util.BitSet;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One seed of one scenario. A rank whose program has returned lingers until nothing moves, so that
- * the audit sees every engine at rest and a wait for a finished rank shows as what it is. Then it
+ * One seed of one setup. A rank whose program has returned lingers until nothing moves, so that the
+ * audit sees every engine at rest and a wait for a finished rank shows as what it is. Then it
  * closes.
  */
-public final class Run {
-  private static final int SHOWN_MESSAGES = 40;
-
-  /** So many polls with no progress anywhere are a deadlock too. */
-  private static final int MAX_IDLE_POLLS = 200_000;
+public final class Run implements Scheduler.Referee {
+  /** No larger group uses slots, and they would be most of a large run's memory. */
+  private static final int MAX_RANKS_WITH_SLOTS = 64;
 
   /** In simulated time. It outlasts the waits of a communicator that an exception closes. */
   private static final long CAUSE_GRACE_NS = 2_000_000_000;
 
   private static final ActorHost ACTORS = new ActorHost(ActorHost.standaloneSystem(), 1);
 
-  /** What a run that passed leaves behind. */
-  public record Result(long hash, int ranks, List<Sent> messages) {}
+  /** What a run leaves behind. */
+  public static final class Result {
+    final @Nullable Problem problem;
+    final Choices choices;
+    final Tuning tuning;
+    final long steps;
+    final boolean timeoutCutIn;
+    private final long hash;
+    private final List<Happening> history;
+
+    private Result(Run run, @Nullable Problem problem) {
+      this.problem = problem;
+      this.choices = run.timeline.choices;
+      this.tuning = run.tuning;
+      this.steps = run.timeline.steps();
+      this.timeoutCutIn = run.history.hasTimeoutThatCutIn();
+      this.hash = run.timeline.hash();
+      this.history = run.history.all();
+    }
+
+    public long hash() {
+      return hash;
+    }
+
+    /** In the order of their matches, and then the rest. */
+    public List<Sent> messages() {
+      return history.stream().filter(Sent.class::isInstance).map(Sent.class::cast).toList();
+    }
+
+    List<Happening> history() {
+      return history;
+    }
+  }
 
   final Timeline timeline;
   final Scheduler scheduler;
-  private final Scenario scenario;
+  private final History history = new History();
+  private final Timers timers;
+  private final Dice dice;
+  private final Setup setup;
   private final Ledger ledger;
   private final Tuning tuning;
   private final SimNetwork network;
@@ -58,35 +92,53 @@ public final class Run {
   private final BitSet released = new BitSet();
   private final Thread stagehand = Thread.currentThread();
   private @Nullable String standstill;
-  private int idlePolls;
 
-  private Run(Scenario scenario, long seed) {
-    this.scenario = scenario;
-    this.timeline = new Timeline(seed);
-    this.scheduler = new Scheduler(timeline, this::onStandstill);
-    this.ledger = new Ledger(timeline, scenario.losesPeers(), this::fail);
+  private Run(Setup setup, long seed, Choices choices) {
+    this.setup = setup;
+    this.timeline =
+        new Timeline(seed, setup.strategy().orElseGet(() -> drawStrategy(seed)), choices);
+    this.dice = timeline.dice;
+    this.timers = new Timers(timeline, setup.allowsStalls());
+    var stalls = new Stalls(timeline, timers, history, setup.ranks(), setup.allowsStalls());
+    this.scheduler = new Scheduler(timeline, timers, stalls, history, this, setup.maxSteps());
+    this.ledger = new Ledger(timeline, history, stalls, setup, this::fail);
     this.network = new SimNetwork(timeline, hosts(), drawSlots(), rank -> drivers.get(rank).wake());
     this.tuning = drawTuning();
   }
 
   /**
-   * Runs the program.
-   *
-   * @throws AssertionError if the run fails
+   * Runs the subject's program and then its check. With {@code kept}, it makes only those choices.
    */
-  public static Result of(Scenario scenario, long seed, Program program) {
-    var run = new Run(scenario, seed);
+  static Result of(Setup setup, long seed, @Nullable Set<Choice> kept, Subject subject) {
+    var run = new Run(setup, seed, new Choices(kept));
     Problem problem;
     try {
-      run.setUp(program);
+      run.setUp(subject.program());
       problem = run.scheduler.run();
     } finally {
       run.endpoints.forEach(endpoint -> endpoint.teardown().dispose());
     }
-    if (problem != null) {
-      throw new AssertionError(run.report(problem, seed), problem.cause());
+    return new Result(run, problem == null ? check(subject) : problem);
+  }
+
+  private static @Nullable Problem check(Subject subject) {
+    try {
+      subject.check().run();
+      return null;
+    } catch (Exception | AssertionError failure) {
+      if (failure instanceof InterruptedException) {
+        Thread.currentThread().interrupt();
+      }
+      return Problem.thrown("the check threw " + failure, failure);
     }
-    return new Result(run.timeline.hash(), scenario.ranks(), run.ledger.messages());
+  }
+
+  private static Strategy drawStrategy(long seed) {
+    return switch (Dice.keyed(seed, -5).below(5)) {
+      case 0, 1 -> Strategy.UNIFORM;
+      case 2, 3 -> Strategy.SHUFFLED;
+      default -> Strategy.PCT;
+    };
   }
 
   /** False for the thread that sets the run up and clears it away. */
@@ -94,81 +146,66 @@ public final class Run {
     return Thread.currentThread() != stagehand;
   }
 
-  void noteActivity() {
-    idlePolls = 0;
-  }
-
-  void notePoll() {
-    if (++idlePolls > MAX_IDLE_POLLS && !scheduler.hasTimers()) {
-      idlePolls = 0;
-      onStandstill();
-    }
-  }
-
   void killed(int rank) {
+    history.note(new Note(Note.Kind.FAULT, rank, rank, "rank " + rank + " is killed", null));
     network.transportOf(rank).abort("was killed by the simulation");
     memories.get(rank).vanish();
   }
 
   private List<Integer> hosts() {
-    return scenario
+    return setup
         .placement()
-        .map(Scenario.Placement::hosts)
-        .orElse(Collections.nCopies(scenario.ranks(), 0));
+        .map(Setup.Placement::hosts)
+        .orElse(Collections.nCopies(setup.ranks(), 0));
   }
 
   /** Whether the ranks share a host's memory. A rank that waits for nobody in one is buffering. */
   private boolean drawSlots() {
-    return timeline.oneIn(2)
-        && !scenario.has(new Scenario.NoBuffering())
-        && scenario.placement().isEmpty();
+    return dice.oneIn(2)
+        && setup.ranks() <= MAX_RANKS_WITH_SLOTS
+        && !setup.has(new Setup.NoBuffering())
+        && setup.placement().isEmpty();
   }
 
   private Tuning drawTuning() {
-    int eagerLimit = timeline.oneOf(64, 256, 1024, 4096, 32768);
-    long credit = (eagerLimit + 64L) * timeline.oneOf(1, 4, 16, 1024);
+    int eagerLimit = dice.oneOf(64, 256, 1024, 4096, 32768);
+    long credit = (eagerLimit + 64L) * dice.oneOf(1, 4, 16, 1024);
     List<Tuning.Rendezvous> modes = List.of(Tuning.Rendezvous.values());
     Tuning.Rendezvous rendezvous =
-        timeline.oneIn(2) ? Tuning.Rendezvous.AUTO : modes.get(timeline.below(modes.size()));
-    Scenario.Algorithms algorithms =
-        scenario
+        dice.oneIn(2) ? Tuning.Rendezvous.AUTO : modes.get(dice.below(modes.size()));
+    Setup.Algorithms algorithms =
+        setup
             .algorithms()
-            .orElse(
-                new Scenario.Algorithms(Tuning.Algorithms.AUTO, timeline.oneOf(16384, 1 << 20)));
+            .orElse(new Setup.Algorithms(Tuning.Algorithms.AUTO, dice.oneOf(16384, 1 << 20)));
     return new Tuning(
-        scenario.has(new Scenario.NoBuffering()) ? -1 : eagerLimit,
-        Math.max(64, eagerLimit / timeline.oneOf(1, 4)),
+        setup.has(new Setup.NoBuffering()) ? -1 : eagerLimit,
+        Math.max(64, eagerLimit / dice.oneOf(1, 4)),
         credit,
-        !timeline.oneIn(3),
-        scenario.maxRequests(),
-        scenario.rig().map(Scenario.Rig::rendezvous).orElse(rendezvous),
-        timeline.oneIn(4),
+        !dice.oneIn(3),
+        setup.maxRequests(),
+        setup.rig().map(Setup.Rig::rendezvous).orElse(rendezvous),
+        dice.oneIn(4),
         new Tuning.Collectives(
             algorithms.algorithms(),
             algorithms.segmentBytes(),
-            timeline.oneOf(5_000, 100_000, 1_000_000)));
+            dice.oneOf(5_000, 100_000, 1_000_000)));
   }
 
   private void setUp(Program program) {
-    Scenario.Rig rig = scenario.rig().orElse(null);
+    Setup.Rig rig = setup.rig().orElse(null);
     var fabric =
         new SimMemory.Fabric(
-            timeline,
-            rig == null && timeline.oneIn(3) ? Backend.CMA : Backend.MAPPED,
-            !timeline.oneIn(3));
-    fabric.failsRegistrations = scenario.has(new Scenario.FailRegistrations());
-    fabric.failsTransfers = scenario.has(new Scenario.FailTransfers());
+            timeline, rig == null && dice.oneIn(3) ? Backend.CMA : Backend.MAPPED, !dice.oneIn(3));
     var limits =
-        new OneSided.Limits(
-            timeline.oneOf(1, 2, 16), timeline.oneOf(1001, 16384), timeline.oneOf(0, 0, 64));
-    for (int rank = 0; rank < scenario.ranks(); rank++) {
+        new OneSided.Limits(dice.oneOf(1, 2, 16), dice.oneOf(1001, 16384), dice.oneOf(0, 0, 64));
+    for (int rank = 0; rank < setup.ranks(); rank++) {
       var driver = new SimDriver(this, rank);
       drivers.add(driver);
       var memory = new SimMemory(fabric, driver::wake);
       memories.add(memory);
       var oneSided =
           rig == null
-              ? new OneSided(timeline.oneIn(16) ? List.of() : List.of(memory), limits, (_, _) -> {})
+              ? new OneSided(dice.oneIn(16) ? List.of() : List.of(memory), limits, (_, _) -> {})
               : new OneSided(List.of(rig.wrap().apply(rank, memory)), rig.limits(), (_, _) -> {});
       var endpoint =
           new Endpoint(
@@ -182,16 +219,10 @@ public final class Run {
                   Duration.ofSeconds(30)));
       endpoints.add(endpoint);
       Communicator world =
-          new Rank(endpoint, Group.world(rank, scenario.ranks())).asCurrent(Parley::init);
+          new Rank(endpoint, Group.world(rank, setup.ranks())).asCurrent(Parley::init);
       driver.spawn("main", () -> runRank(program, driver, world));
     }
-    for (Scenario.Twist twist : scenario.twists()) {
-      if (twist instanceof Scenario.Kill(int rank)) {
-        drivers.get(rank).killSometime();
-      } else if (twist instanceof Scenario.BreakLink(int rank, int other)) {
-        network.breakSometime(rank, other);
-      }
-    }
+    new Faults(timeline, history, drivers, network, fabric).plant(setup);
   }
 
   private void runRank(Program program, SimDriver driver, Communicator world) {
@@ -207,7 +238,7 @@ public final class Run {
           awaitCause(driver.rank);
         }
         scheduler.fail(
-            new Problem(
+            Problem.thrown(
                 explained ? standstill + "\nOnce the finished ranks had closed, " + threw : threw,
                 failure));
       }
@@ -216,7 +247,7 @@ public final class Run {
     if (driver.isDoomed()) {
       driver.kill();
     }
-    scheduler.block(() -> released.get(driver.rank), null, Driver.FOREVER);
+    scheduler.awaitInternally(() -> released.get(driver.rank), Driver.FOREVER);
     world.close();
   }
 
@@ -226,20 +257,24 @@ public final class Run {
   private void awaitCause(int rank) {
     for (int other = 0; other < endpoints.size(); other++) {
       if (other != rank && !finished.get(other) && endpoints.get(other).teardown().hasUnwound()) {
-        scheduler.block(() -> false, null, CAUSE_GRACE_NS);
+        scheduler.awaitInternally(() -> false, CAUSE_GRACE_NS);
         return;
       }
     }
   }
 
-  private boolean onStandstill() {
+  @Override
+  public boolean onStandstill() {
+    if (network.spreadNews()) {
+      return true;
+    }
     boolean allFinished =
         drivers.stream().allMatch(driver -> finished.get(driver.rank) || driver.isKilled());
     if (drivers.stream()
         .noneMatch(
             driver ->
                 finished.get(driver.rank) && !released.get(driver.rank) && !driver.isKilled())) {
-      if (!scheduler.hasTimers()) {
+      if (timers.isEmpty()) {
         fail(describeDeadlock());
       }
       return false;
@@ -265,9 +300,31 @@ public final class Run {
       }
     }
     // A program that is cut short by a lost peer cannot be blamed for what it leaves.
-    return scenario.losesPeers()
-        ? Audit.ofEngines(atRest, false)
-        : Audit.ofPrograms(ledger).or(() -> Audit.ofEngines(atRest, true));
+    if (setup.losesPeers()) {
+      return Audit.ofEngines(atRest, _ -> Set.of());
+    }
+    // A message that is never received keeps its credit.
+    boolean creditIsBack = ledger.unreceived().isEmpty();
+    return Audit.ofPrograms(ledger, setup.allowsUnreceived())
+        .or(
+            () ->
+                Audit.ofEngines(atRest, rank -> creditIsBack ? network.linkedTo(rank) : Set.of()));
+  }
+
+  @Override
+  public Problem describeLivelock() {
+    SortedMap<String, Integer> repeats = Exchange.repeats(history);
+    var text =
+        new StringBuilder(
+            "livelock: the ranks have not ended after "
+                + setup.maxSteps()
+                + " steps. If the program is only long, raise maxSteps\n");
+    text.append(describeWaits().picture());
+    if (!repeats.isEmpty()) {
+      text.append("\nAt the end, these repeat:");
+      repeats.forEach((line, count) -> text.append("\n  " + count + " times: " + line));
+    }
+    return new Problem(text.toString(), null, "livelock " + repeats.keySet());
   }
 
   private String describeDeadlock() {
@@ -279,6 +336,10 @@ public final class Run {
                 + " otherwise, it works only thanks to buffering, and will hang on larger"
                 + " messages; use sendReceive, or post the receive first."
             : "";
+    return describeWaits().deadlock() + hint;
+  }
+
+  private WaitReport describeWaits() {
     var entries = new TreeMap<Integer, WaitReport.Entry>();
     for (SimDriver driver : drivers) {
       var waits = new RankWaits(driver.rank);
@@ -289,34 +350,10 @@ public final class Run {
       }
       entries.put(driver.rank, waits.toEntry(""));
     }
-    return new WaitReport(entries).deadlock() + hint;
+    return new WaitReport(entries);
   }
 
   private void fail(String description) {
-    scheduler.fail(new Problem(description, null));
-  }
-
-  private String report(Problem problem, long seed) {
-    List<Sent> all = ledger.messages();
-    List<Sent> shown = all.subList(Math.max(0, all.size() - SHOWN_MESSAGES), all.size());
-    var report = new StringBuilder("seed " + seed + ": " + problem.description());
-    report.append("\n\nReplay: ").append(scenario.code(seed)).append(".run(program)\n");
-    if (tuning.eagerLimit() >= 0) {
-      report
-          .append("With this seed, sends of up to ")
-          .append(tuning.eagerLimit())
-          .append(" bytes are buffered, within ")
-          .append(tuning.creditBytes())
-          .append(" bytes of credit.\n");
-    }
-    if (!all.isEmpty()) {
-      report.append(
-          shown.size() < all.size()
-              ? "\nThe last " + shown.size() + " of " + all.size() + " messages:\n"
-              : "\nMessages:\n");
-      Exchange.lines(shown).forEach(line -> report.append("  ").append(line).append('\n'));
-      report.append('\n').append(Exchange.mermaid(shown, scenario.ranks()));
-    }
-    return report.toString();
+    scheduler.fail(Problem.of(description));
   }
 }

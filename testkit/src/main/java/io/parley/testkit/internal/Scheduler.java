@@ -2,13 +2,14 @@ package io.parley.testkit.internal;
 
 import static java.util.Objects.requireNonNull;
 
+import io.parley.internal.match.Wildcard;
 import io.parley.internal.request.Operation;
+import io.parley.internal.request.PeerOperation;
 import io.parley.internal.runtime.CallSite;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.Comparator;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
@@ -26,10 +27,31 @@ final class Scheduler {
 
   private static final Duration GLANCE = Duration.ofMillis(100);
 
+  /** So many polls with no progress anywhere are a deadlock too. */
+  private static final int MAX_IDLE_POLLS = 200_000;
+
+  /** After so many, the ranks are taken to be waiting for the next timeout. */
+  private static final int IDLE_POLLS_PER_TIMEOUT = 20_000;
+
+  private static final int STEPS_PER_TIMEOUT = 20;
+
+  /** Decides what follows when a run cannot go on. */
+  interface Referee {
+    /** No event is left. Returns whether it has started any. */
+    boolean onStandstill();
+
+    /** The run has taken too many steps. */
+    Problem describeLivelock();
+  }
+
   private final Timeline timeline;
-  private final BooleanSupplier onStandstill;
+  private final Timers timers;
+  private final Stalls stalls;
+  private final History history;
+  private final Referee referee;
+  private final long maxSteps;
   private final List<Strand> strands = new ArrayList<>();
-  private final List<Strand> timed = new ArrayList<>();
+
   private final CountDownLatch over = new CountDownLatch(1);
   private final AtomicLong turns = new AtomicLong();
   private volatile @Nullable Strand holder;
@@ -37,11 +59,22 @@ final class Scheduler {
   private volatile @Nullable Problem problem;
   private @Nullable Strand resumed;
   private int unfinished;
+  private long steps;
+  private int idlePolls;
 
-  /** {@code onStandstill} runs when no event is left, and says whether it has started any. */
-  Scheduler(Timeline timeline, BooleanSupplier onStandstill) {
+  Scheduler(
+      Timeline timeline,
+      Timers timers,
+      Stalls stalls,
+      History history,
+      Referee referee,
+      long maxSteps) {
     this.timeline = timeline;
-    this.onStandstill = onStandstill;
+    this.timers = timers;
+    this.stalls = stalls;
+    this.history = history;
+    this.referee = referee;
+    this.maxSteps = maxSteps;
   }
 
   Strand spawn(SimDriver rank, String name, Runnable code) {
@@ -60,7 +93,7 @@ final class Scheduler {
       watch();
     } catch (InterruptedException _) {
       interrupted = true;
-      fail(new Problem("the simulation was interrupted", null));
+      fail(Problem.unrepeatable("the simulation was interrupted"));
     }
     for (Strand strand : List.copyOf(strands)) {
       stop(strand.thread);
@@ -83,8 +116,8 @@ final class Scheduler {
     return ended;
   }
 
-  boolean hasTimers() {
-    return !timed.isEmpty();
+  void noteActivity() {
+    idlePolls = 0;
   }
 
   /** The calling strand, which must have the baton and belong to a live rank. */
@@ -108,19 +141,71 @@ final class Scheduler {
     suspend(strand);
   }
 
-  /** Waits until the condition holds or the simulated time is up, and says which. */
-  boolean block(BooleanSupplier condition, @Nullable Operation awaited, long timeoutNs) {
+  /** Lets others run first, since the caller has found nothing to do. */
+  void poll() {
     Strand strand = current();
-    if (!condition.getAsBoolean()) {
-      strand.condition = condition;
-      strand.awaited = awaited;
-      if (timeoutNs < Long.MAX_VALUE / 2) {
-        strand.deadlineNs = timeline.nowNs() + timeoutNs;
-        timed.add(strand);
-      }
-      suspend(strand);
+    idlePolls++;
+    strand.rank.task.afterOthers(strand.rank.thinkingNs, () -> resumed = strand);
+    suspend(strand);
+  }
+
+  /** A wait of the program's: until the condition holds or the simulated time is up. Says which. */
+  boolean await(BooleanSupplier condition, @Nullable Operation awaited, long timeoutNs) {
+    return block(condition, awaited, timeoutNs, true);
+  }
+
+  /** As {@link #await}, for a wait of Parley's own. */
+  boolean awaitInternally(BooleanSupplier condition, long timeoutNs) {
+    return block(condition, null, timeoutNs, false);
+  }
+
+  /** Runs the callback at a timeout of the calling rank's, unless the future completes first. */
+  void onTimeout(CompletableFuture<?> future, long timeoutNs, Runnable callback) {
+    SimDriver rank = current().rank;
+    CallSite site = history.here();
+    Timers.Timer timer =
+        timers.set(
+            rank.task,
+            timeoutNs,
+            true,
+            fired ->
+                rank.callBack(
+                    () -> {
+                      if (!future.isDone()) {
+                        history.timedOut(fired, timeoutNs, site);
+                        callback.run();
+                      }
+                    }));
+    if (timer != null) {
+      var _ = future.whenComplete((_, _) -> timers.cancel(timer));
+      stalls.atTimedWait(rank.rank, Wildcard.ANY);
     }
-    return condition.getAsBoolean();
+  }
+
+  private boolean block(
+      BooleanSupplier condition, @Nullable Operation awaited, long timeoutNs, boolean isPrograms) {
+    Strand strand = current();
+    if (condition.getAsBoolean()) {
+      return true;
+    }
+    strand.condition = condition;
+    strand.awaited = awaited;
+    Timers.Timer timer =
+        timers.set(strand.rank.task, timeoutNs, isPrograms, _ -> resumeSoon(strand));
+    strand.timer = timer;
+    if (timer != null && isPrograms) {
+      List<PeerOperation> parts = awaited == null ? List.of() : awaited.awaited();
+      stalls.atTimedWait(
+          strand.rank.rank, parts.size() == 1 ? parts.getFirst().peer() : Wildcard.ANY);
+    }
+    suspend(strand);
+    boolean holds = condition.getAsBoolean();
+    if (!holds && timer != null && isPrograms) {
+      history.timedOut(timer, timeoutNs, history.here());
+      // The exception and its stack cost as much real time as many steps do.
+      steps += STEPS_PER_TIMEOUT;
+    }
+    return holds;
   }
 
   /** Resumes the strand if it waits for something that has happened. */
@@ -137,7 +222,7 @@ final class Scheduler {
     } catch (Strand.Stopped _) {
       // Its rank was killed, or the run is over.
     } catch (RuntimeException | Error failure) {
-      fail(new Problem("rank " + strand.rank.rank + " threw " + failure, failure));
+      fail(Problem.thrown("rank " + strand.rank.rank + " threw " + failure, failure));
     }
     if (!ended) {
       strand.rank.finished(strand);
@@ -149,13 +234,11 @@ final class Scheduler {
   }
 
   private void resumeSoon(Strand strand) {
-    if (strand.deadlineNs != Long.MAX_VALUE) {
-      strand.deadlineNs = Long.MAX_VALUE;
-      timed.remove(strand);
-    }
+    timers.cancel(strand.timer);
+    strand.timer = null;
     strand.condition = null;
     strand.awaited = null;
-    timeline.soon(strand.rank.thinkingNs, () -> resumed = strand);
+    strand.rank.task.soon(strand.rank.thinkingNs, () -> resumed = strand);
   }
 
   private void suspend(Strand strand) {
@@ -180,7 +263,7 @@ final class Scheduler {
         step();
       }
     } catch (RuntimeException | Error bug) {
-      fail(new Problem("Parley's engine failed: " + bug, bug));
+      fail(Problem.thrown("Parley's engine failed: " + bug, bug));
     }
     Strand next = resumed;
     if (next != null && !ended) {
@@ -195,17 +278,27 @@ final class Scheduler {
   }
 
   private void step() {
-    if (timeline.nextNs() == Long.MAX_VALUE && onStandstill.getAsBoolean()) {
+    if (stalls.areHolding()) {
+      // Stalls are few and end, so what the others do meanwhile is no sign of a livelock.
+      idlePolls = 0;
+      if (stalls.moveOnIfSettled()) {
+        return;
+      }
+    } else if (++steps > maxSteps) {
+      fail(referee.describeLivelock());
+      return;
+    } else if (timeline.nextNs() == Long.MAX_VALUE && referee.onStandstill()) {
+      return;
+    } else if (idlePolls > (timers.isEmpty() ? MAX_IDLE_POLLS : IDLE_POLLS_PER_TIMEOUT)) {
+      idlePolls = 0;
+      if (timers.isEmpty()) {
+        referee.onStandstill();
+      } else {
+        timers.fireFirst();
+      }
       return;
     }
-    Strand first =
-        timed.isEmpty()
-            ? null
-            : Collections.min(timed, Comparator.comparingLong(strand -> strand.deadlineNs));
-    if (first != null && first.deadlineNs < timeline.nextNs()) {
-      timeline.advanceTo(first.deadlineNs);
-      resumeSoon(first);
-    } else {
+    if (!timers.fireIfDue()) {
       timeline.step();
     }
   }
@@ -226,12 +319,11 @@ final class Scheduler {
       seen = turns.getOpaque();
       if (stuck.compareTo(PATIENCE) > 0) {
         fail(
-            new Problem(
+            Problem.unrepeatable(
                 ("rank %s is blocked outside Parley at %s; one simulated rank runs at a"
                         + " time, so ranks must wait only in Parley's calls")
                     .formatted(
-                        strand.rank.rank, CallSite.of(strand.thread.getStackTrace()).place()),
-                null));
+                        strand.rank.rank, CallSite.of(strand.thread.getStackTrace()).place())));
       }
     }
   }

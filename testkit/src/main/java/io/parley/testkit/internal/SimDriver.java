@@ -15,6 +15,7 @@ import java.util.function.BooleanSupplier;
  */
 final class SimDriver implements Driver {
   final int rank;
+  final Task task;
   final long thinkingNs;
   final List<Strand> strands = new ArrayList<>();
   private final Run run;
@@ -30,7 +31,9 @@ final class SimDriver implements Driver {
 
   private boolean stopped;
   private boolean killed;
+  private boolean doomed;
   private long stepsToLive = Long.MAX_VALUE;
+  private long callsToLive = Long.MAX_VALUE;
 
   @SuppressWarnings("NullAway.Init") // By start.
   private Messenger messenger;
@@ -43,8 +46,9 @@ final class SimDriver implements Driver {
     this.rank = rank;
     this.timeline = run.timeline;
     this.scheduler = run.scheduler;
-    this.thinkingNs = timeline.oneOf(100, 2_000, 50_000);
-    this.stepNs = timeline.oneOf(50, 200, 2_000);
+    this.task = new Task(timeline, rank, Task.RANK);
+    this.thinkingNs = task.traits.oneOf(100, 2_000, 50_000);
+    this.stepNs = task.traits.oneOf(50, 200, 2_000);
   }
 
   @Override
@@ -56,9 +60,10 @@ final class SimDriver implements Driver {
   @Override
   public void enter() {
     if (run.isLive()) {
+      callsToLive--;
       age();
       scheduler.current();
-      if (timeline.oneIn(3)) {
+      if (task.isCalm() || task.oneIn(3) || timeline.isHeld(task)) {
         scheduler.pause();
       }
     }
@@ -73,8 +78,7 @@ final class SimDriver implements Driver {
 
   @Override
   public void poll() {
-    run.notePoll();
-    scheduler.pause();
+    scheduler.poll();
   }
 
   @Override
@@ -82,12 +86,12 @@ final class SimDriver implements Driver {
     if (Thread.interrupted()) {
       throw new InterruptedException();
     }
-    return scheduler.block(operation::isSettled, operation, timeoutNs);
+    return scheduler.await(operation::isSettled, operation, timeoutNs);
   }
 
   @Override
   public boolean awaitCondition(BooleanSupplier condition, long timeoutNs) {
-    return scheduler.block(condition, null, timeoutNs);
+    return scheduler.awaitInternally(condition, timeoutNs);
   }
 
   /** Every step looks for work. */
@@ -105,13 +109,13 @@ final class SimDriver implements Driver {
   }
 
   @Override
-  public void callBack(Runnable task) {
-    spawn("callback", task);
+  public void callBack(Runnable callback) {
+    spawn("callback", callback);
   }
 
   @Override
   public <T> CompletableFuture<T> newFuture() {
-    return new SimFuture<>(scheduler);
+    return new SimFuture<>(scheduler, this::callBack);
   }
 
   @Override
@@ -140,11 +144,17 @@ final class SimDriver implements Driver {
   }
 
   void killSometime() {
-    stepsToLive = timeline.anyScale(11);
+    doomed = true;
+    // Steps reach every state of the engine, but seldom the moment between two calls.
+    if (task.traits.oneIn(2)) {
+      stepsToLive = task.traits.anyScale(11);
+    } else {
+      callsToLive = 1 + task.traits.below(task.traits.oneOf(4, 12, 40, 400));
+    }
   }
 
   boolean isDoomed() {
-    return stepsToLive < Long.MAX_VALUE / 2;
+    return doomed;
   }
 
   boolean isKilled() {
@@ -160,7 +170,7 @@ final class SimDriver implements Driver {
   }
 
   private void age() {
-    if (--stepsToLive <= 0) {
+    if (--stepsToLive <= 0 || callsToLive <= 0) {
       kill();
     }
   }
@@ -168,7 +178,7 @@ final class SimDriver implements Driver {
   private void stepSoon() {
     if (!stepDue) {
       stepDue = true;
-      timeline.soon(stepNs, this::step);
+      task.soon(stepNs, this::step);
     }
   }
 
@@ -180,7 +190,7 @@ final class SimDriver implements Driver {
     }
     long before = messenger.activity();
     collectMailboxes();
-    if (ready.isEmpty() || (!idle && timeline.oneIn(4))) {
+    if (ready.isEmpty() || (!idle && task.oneIn(4))) {
       if (!messenger.runDeferred()) {
         messenger.service(timeline.nowNs());
         // A poll skips a channel whose mailbox is not empty, so only one without any proves
@@ -190,23 +200,24 @@ final class SimDriver implements Driver {
         messenger.poll();
       }
     } else {
-      Mailboxes.run(ready.remove(timeline.below(ready.size())));
+      Mailboxes.run(ready.remove(task.below(ready.size())));
     }
     if (messenger.activity() != before) {
       idle = false;
-      run.noteActivity();
+      scheduler.noteActivity();
     }
     Throwable bug = messenger.supervisor.crashCause();
     if (bug != null) {
-      scheduler.fail(new Problem("Parley's engine failed on rank " + rank + ": " + bug, bug));
+      scheduler.fail(Problem.thrown("Parley's engine failed on rank " + rank + ": " + bug, bug));
     }
     collectMailboxes();
     if (!idle || !ready.isEmpty()) {
       stepSoon();
     } else if (!alarmSet && messenger.contexts.awaitTicks()) {
       alarmSet = true;
-      timeline.soon(
-          2 * messenger.tuning.collectives().patienceNs(),
+      timeline.setAlarm(
+          task,
+          messenger.tuning.collectives().patienceNs() * (1 + task.below(2)),
           () -> {
             alarmSet = false;
             wake();

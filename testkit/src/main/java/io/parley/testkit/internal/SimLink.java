@@ -24,7 +24,7 @@ public final class SimLink implements Link {
 
   /** One direction. */
   static final class Pipe {
-    private final Timeline timeline;
+    private final Task task;
     private final Runnable wakeWriter;
     private final Runnable wakeReader;
     private final long latencyNs;
@@ -40,24 +40,26 @@ public final class SimLink implements Link {
     private boolean closed;
     private long breaksAtWrite = Long.MAX_VALUE;
     private boolean readerSeesBreak;
+    private Runnable onBreak = () -> {};
     private @Nullable Remainder remainder;
 
-    Pipe(Timeline timeline, Runnable wakeWriter, Runnable wakeReader) {
-      this.timeline = timeline;
+    Pipe(Task task, Runnable wakeWriter, Runnable wakeReader) {
+      this.task = task;
       this.wakeWriter = wakeWriter;
       this.wakeReader = wakeReader;
-      this.latencyNs = timeline.oneOf(100, 1_000, 20_000);
-      this.refuses = !timeline.oneIn(3);
-      this.payloadBytes = timeline.oneOf(13, 100, 1000, 16384);
-      this.capacity = timeline.oneOf(64, 1000, 100_000);
+      this.latencyNs = task.traits.oneOf(100, 1_000, 20_000);
+      this.refuses = !task.traits.oneIn(3);
+      this.payloadBytes = task.traits.oneOf(13, 100, 1000, 16384);
+      this.capacity = task.traits.oneOf(64, 1000, 100_000);
     }
 
     /**
      * Only one side sees the error, as with a reset socket; the other learns when that side closes.
      */
-    void breakSometime() {
-      breaksAtWrite = timeline.anyScale(7);
-      readerSeesBreak = timeline.oneIn(3);
+    void breakSometime(Runnable told) {
+      onBreak = told;
+      breaksAtWrite = task.traits.anyScale(7);
+      readerSeesBreak = task.traits.oneIn(3);
     }
 
     /** It will not break, if it has not yet. */
@@ -81,7 +83,7 @@ public final class SimLink implements Link {
           || delivered - read >= capacity + Header.MAX_BYTES + LARGEST_PAYLOAD) {
         return false;
       }
-      if (refuses && timeline.oneIn(4)) {
+      if (refuses && task.oneIn(4)) {
         wakeWriter.run();
         return false;
       }
@@ -91,6 +93,9 @@ public final class SimLink implements Link {
       if (++writes % WRITES_PER_SIZE == 0 && payloadBytes < LARGEST_PAYLOAD / 2) {
         payloadBytes *= 2;
         capacity = Math.min(2 * capacity, 1 << 20);
+      }
+      if (isBroken()) {
+        onBreak.run();
       }
       deliverSoon();
       return true;
@@ -109,7 +114,7 @@ public final class SimLink implements Link {
 
     private int readFrames(Reader reader) throws LinkException {
       int frames = 0;
-      for (int limit = 1 + timeline.below(4); frames < limit && hasWholeFrame(); ) {
+      for (int limit = 1 + task.below(4); frames < limit && hasWholeFrame(); ) {
         MemorySegment frame = take(nextFrameBytes());
         reader.onFrame(frame, 0, (int) frame.byteSize());
         frames++;
@@ -173,12 +178,11 @@ public final class SimLink implements Link {
         return;
       }
       deliveryDue = true;
-      timeline.soon(
+      task.soon(
           latencyNs,
           () -> {
             deliveryDue = false;
-            delivered =
-                timeline.oneIn(4) ? delivered + timeline.below(written - delivered + 1) : written;
+            delivered = task.oneIn(4) ? delivered + task.below(written - delivered + 1) : written;
             if (delivered < written) {
               deliverSoon();
             }
@@ -195,8 +199,8 @@ public final class SimLink implements Link {
   SimLink(Pipe out, Pipe in) {
     this.out = out;
     this.in = in;
-    out.timeline.soon(
-        out.timeline.oneOf(100, 100_000),
+    out.task.soon(
+        out.task.traits.oneOf(100, 100_000),
         () -> {
           connected = true;
           out.wakeWriter.run();

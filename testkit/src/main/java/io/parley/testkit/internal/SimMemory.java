@@ -44,7 +44,7 @@ public final class SimMemory implements RemoteMemory {
       this.timeline = timeline;
       this.backend = backend;
       this.takesHeap = takesHeap;
-      this.maxTransferBytes = timeline.oneOf(1000, 10_000, 1 << 20);
+      this.maxTransferBytes = timeline.dice.oneOf(1000, 10_000, 1 << 20);
     }
   }
 
@@ -52,6 +52,7 @@ public final class SimMemory implements RemoteMemory {
   private final Timeline timeline;
   private final Runnable wake;
   private final int index;
+  private final Task task;
   private final Map<Long, Region> regions = new HashMap<>();
   private final ArrayDeque<Runnable> due = new ArrayDeque<>();
   private final List<Peer> peers = new ArrayList<>();
@@ -80,7 +81,7 @@ public final class SimMemory implements RemoteMemory {
 
     @Override
     public boolean revoke() {
-      if (access == Access.WRITE && timeline.oneIn(4)) {
+      if (access == Access.WRITE && timeline.dice.oneIn(4)) {
         wake.run();
         return false;
       }
@@ -133,7 +134,7 @@ public final class SimMemory implements RemoteMemory {
         throw new RemoteMemoryException("the peer is gone");
       }
       inFlight.add(transfer);
-      timeline.soon(
+      task.soon(
           TRANSFER_NS,
           () -> {
             due.add(() -> finish(transfer, put));
@@ -147,7 +148,7 @@ public final class SimMemory implements RemoteMemory {
       }
       inFlight.remove(transfer);
       String problem =
-          fabric.failsTransfers && timeline.oneIn(4)
+          fabric.failsTransfers && timeline.dice.oneIn(4)
               ? FAULT + ++fabric.serial
               : target.copy(transfer, put);
       transfer.end(problem);
@@ -160,6 +161,7 @@ public final class SimMemory implements RemoteMemory {
     this.timeline = fabric.timeline;
     this.wake = wake;
     this.index = fabric.ends.size();
+    this.task = new Task(timeline, index, Task.MEMORY);
     fabric.ends.add(this);
   }
 
@@ -192,7 +194,7 @@ public final class SimMemory implements RemoteMemory {
   @Override
   public Registration register(MemorySegment memory, Access access) throws RemoteMemoryException {
     // Without its staging buffer a transfer fails, and this fault promises that none does.
-    if (fabric.failsRegistrations && !staging.contains(memory) && timeline.oneIn(4)) {
+    if (fabric.failsRegistrations && !staging.contains(memory) && timeline.dice.oneIn(4)) {
       throw new RemoteMemoryException("the simulation failed a registration");
     }
     var region = new Region(memory, access);

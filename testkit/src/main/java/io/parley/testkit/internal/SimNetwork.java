@@ -6,6 +6,7 @@ import io.parley.internal.link.Slots;
 import io.parley.internal.link.Transport;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -14,6 +15,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The simulated ranks' transports: links between them, and news that takes time to arrive. */
@@ -21,12 +23,17 @@ final class SimNetwork {
   private static final long NEWS_NS = 50_000;
   private static final long WAKE_NS = 2_000;
 
+  /** In a larger job, only a rank's linked peers hear at once that it has closed. */
+  private static final int MAX_RANKS_TOLD = 64;
+
   private final Timeline timeline;
   private final List<Integer> hosts;
   private final boolean hasSlots;
   private final IntConsumer wake;
   private final List<Member> members;
   private final Map<List<Integer>, SimLink.Pipe> pipes = new HashMap<>();
+
+  private final List<Departure> untold = new ArrayList<>();
 
   SimNetwork(Timeline timeline, List<Integer> hosts, boolean hasSlots, IntConsumer wake) {
     this.hosts = hosts;
@@ -40,18 +47,42 @@ final class SimNetwork {
     return members.get(rank);
   }
 
-  void breakSometime(int rank, int other) {
-    (timeline.oneIn(2) ? pipe(rank, other) : pipe(other, rank)).breakSometime();
+  Set<Integer> linkedTo(int rank) {
+    return members.get(rank).connectedTo;
+  }
+
+  void breakSometime(int rank, int other, Runnable told) {
+    (Dice.keyed(timeline.seed, -4, rank, other).oneIn(2) ? pipe(rank, other) : pipe(other, rank))
+        .breakSometime(told);
+  }
+
+  /** Tells the ranks that are left of all who have closed, and returns whether that is news. */
+  boolean spreadNews() {
+    List<Departure> news = List.copyOf(untold);
+    untold.clear();
+    if (!news.isEmpty()) {
+      tell(members.stream(), news);
+    }
+    return !news.isEmpty();
+  }
+
+  private static void tell(Stream<Member> hearers, List<Departure> news) {
+    hearers
+        .filter(hearer -> hearer.departure == null)
+        .forEach(hearer -> hearer.hear(listener -> news.forEach(listener::departed)));
   }
 
   private SimLink.Pipe pipe(int from, int to) {
     return pipes.computeIfAbsent(
         List.of(from, to),
-        _ -> new SimLink.Pipe(timeline, () -> wake.accept(from), () -> wake.accept(to)));
+        _ ->
+            new SimLink.Pipe(
+                new Task(timeline, from, to), () -> wake.accept(from), () -> wake.accept(to)));
   }
 
   private final class Member implements Transport {
     private final int rank;
+    private final Task task;
     private final ArrayDeque<Consumer<Listener>> news = new ArrayDeque<>();
     private final Set<Integer> connectedTo = new HashSet<>();
     private @Nullable Departure departure;
@@ -59,6 +90,7 @@ final class SimNetwork {
 
     Member(int rank) {
       this.rank = rank;
+      this.task = new Task(timeline, rank, Task.NEWS);
     }
 
     @Override
@@ -96,7 +128,7 @@ final class SimNetwork {
 
     @Override
     public Runnable wakerOf(int peer) {
-      return () -> timeline.soon(WAKE_NS, () -> wake.accept(peer));
+      return () -> members.get(peer).task.soon(WAKE_NS, () -> wake.accept(peer));
     }
 
     @Override
@@ -119,14 +151,17 @@ final class SimNetwork {
     private void depart(Departure verdict) {
       if (departure == null) {
         departure = verdict;
-        members.stream()
-            .filter(other -> other.departure == null)
-            .forEach(other -> other.hear(listener -> listener.departed(verdict)));
+        if (verdict.dead() || members.size() <= MAX_RANKS_TOLD) {
+          tell(members.stream(), List.of(verdict));
+        } else {
+          tell(connectedTo.stream().map(members::get), List.of(verdict));
+          untold.add(verdict);
+        }
       }
     }
 
     private void hear(Consumer<Listener> item) {
-      timeline.soon(
+      task.soon(
           NEWS_NS,
           () -> {
             news.add(item);

@@ -1,35 +1,82 @@
 package io.parley.testkit.internal;
 
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.List;
 import java.util.PriorityQueue;
-import java.util.SplittableRandom;
+import java.util.function.Predicate;
 
-/** The simulated clock, the events that are due, and the run's one source of chance. */
+/** The simulated clock, and the events that are due, in the order that the strategy gives them. */
 public final class Timeline {
-  private record Event(long timeNs, long order, Runnable action) {}
+  /** Priorities rule for so many steps at a time, and then pause, so that no task starves. */
+  private static final int UNFAIR_STEPS = 2048;
 
-  private final PriorityQueue<Event> events =
-      new PriorityQueue<>(
-          (a, b) ->
-              a.timeNs != b.timeNs
-                  ? Long.compare(a.timeNs, b.timeNs)
-                  : Long.compare(a.order, b.order));
-  private final SplittableRandom random;
+  private static final int FAIR_STEPS = 1024;
+
+  private record Event(Task task, int priority, long timeNs, long order, Runnable action)
+      implements Comparable<Event> {
+    @Override
+    public int compareTo(Event other) {
+      if (priority != other.priority) {
+        return Integer.compare(priority, other.priority);
+      }
+      return timeNs != other.timeNs
+          ? Long.compare(timeNs, other.timeNs)
+          : Long.compare(order, other.order);
+    }
+  }
+
+  final long seed;
+  final Strategy strategy;
+  final Choices choices;
+
+  /** For setting the run up, and for faults. Timing comes from each task's own. */
+  final Dice dice;
+
+  private final PriorityQueue<Event> events = new PriorityQueue<>();
+  private final PriorityQueue<Event> alarms = new PriorityQueue<>();
+  private final List<Predicate<Task>> holds = new ArrayList<>();
+  private final List<Event> held = new ArrayList<>();
+  private final BitSet priorityDrops = new BitSet();
+  private int[] operations = new int[0];
   private long nowNs;
   private long scheduled;
+  private long steps;
   private long hash;
 
   public Timeline(long seed) {
-    this.random = new SplittableRandom(seed);
+    this(seed, Strategy.UNIFORM, new Choices(null));
   }
 
-  /** Runs the earliest event, and returns whether there was one. */
+  Timeline(long seed, Strategy strategy, Choices choices) {
+    this.seed = seed;
+    this.strategy = strategy;
+    this.choices = choices;
+    this.dice = new Dice(seed);
+    if (strategy == Strategy.PCT) {
+      // The length of the run is not known yet, so the seed guesses it.
+      int length = dice.oneOf(128, 512, UNFAIR_STEPS, 8 * UNFAIR_STEPS);
+      for (int drops = dice.below(4); drops > 0; drops--) {
+        priorityDrops.set(dice.below(length));
+      }
+    }
+  }
+
+  /** Runs the next event, and returns whether there was one. */
   public boolean step() {
-    Event event = events.poll();
-    if (event == null) {
+    long dueNs = nextNs();
+    if (dueNs == Long.MAX_VALUE) {
       return false;
     }
-    nowNs = Math.max(nowNs, event.timeNs);
+    Event event =
+        !alarms.isEmpty() && alarms.element().timeNs == dueNs ? alarms.remove() : events.remove();
+    advanceTo(dueNs);
     record(event.timeNs ^ (event.order << 32));
+    steps++;
+    if (strategy != Strategy.UNIFORM) {
+      revisePriorities(event.task);
+    }
     event.action.run();
     return true;
   }
@@ -38,36 +85,80 @@ public final class Timeline {
     return nowNs;
   }
 
-  /** When the earliest event is due; {@link Long#MAX_VALUE} if there is none. */
+  long steps() {
+    return steps;
+  }
+
+  /** When the next event is due; {@link Long#MAX_VALUE} if there is none, or all are held. */
   long nextNs() {
-    return events.isEmpty() ? Long.MAX_VALUE : events.element().timeNs;
+    while (!events.isEmpty() && isHeld(events.element().task)) {
+      held.add(events.remove());
+    }
+    long alarmNs = alarms.isEmpty() ? Long.MAX_VALUE : alarms.element().timeNs;
+    if (events.isEmpty()) {
+      return alarmNs;
+    }
+    // Priorities ignore delays. The clock then starts slowly, so that waiting for a turn takes
+    // little time.
+    return Math.min(
+        alarmNs,
+        strategy == Strategy.UNIFORM
+            ? events.element().timeNs
+            : nowNs + Math.min(1_000, 20 + steps / 100));
   }
 
   void advanceTo(long timeNs) {
     nowNs = Math.max(nowNs, timeNs);
   }
 
-  /** Usually within {@code typicalNs}, and now and then much later: races live in the tail. */
-  void soon(long typicalNs, Runnable action) {
-    long delayNs = 1 + random.nextLong(oneIn(16) ? 30 * typicalNs : typicalNs);
-    events.add(new Event(nowNs + delayNs, scheduled++, action));
+  void add(Task task, int priority, long delayNs, Runnable action) {
+    boolean fair =
+        strategy == Strategy.UNIFORM || steps % (UNFAIR_STEPS + FAIR_STEPS) >= UNFAIR_STEPS;
+    // By priority the clock does not follow the delays, so equals take turns.
+    long timeNs = strategy == Strategy.UNIFORM ? nowNs + delayNs : nowNs;
+    events.add(new Event(task, fair ? 0 : priority, timeNs, scheduled++, action));
   }
 
-  boolean oneIn(int chances) {
-    return random.nextInt(chances) == 0;
+  /** An event that waits for the clock, whatever the priorities and holds. */
+  void setAlarm(Task task, long delayNs, Runnable action) {
+    alarms.add(new Event(task, 0, nowNs + delayNs, scheduled++, action));
   }
 
-  int below(int bound) {
-    return random.nextInt(bound);
+  /** The events of these tasks wait until {@link #release}. */
+  void hold(Predicate<Task> tasks) {
+    holds.add(tasks);
   }
 
-  /** From 1 to 2 to the power given, with every order of magnitude as likely as another. */
-  int anyScale(int maxPower) {
-    return 1 + random.nextInt(1 << random.nextInt(maxPower + 1));
+  void release(Predicate<Task> tasks) {
+    holds.remove(tasks);
+    events.addAll(held);
+    held.clear();
   }
 
-  int oneOf(int... choices) {
-    return choices[random.nextInt(choices.length)];
+  boolean isHeld(Task task) {
+    for (int i = 0; i < holds.size(); i++) {
+      if (holds.get(i).test(task)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Whether no event is left, held or not. */
+  boolean isEmpty() {
+    return events.isEmpty() && alarms.isEmpty() && held.isEmpty();
+  }
+
+  /** Counts a send, receive or collective that the rank has started. */
+  void countOperation(int rank) {
+    if (rank >= operations.length) {
+      operations = Arrays.copyOf(operations, 2 * rank + 1);
+    }
+    operations[rank]++;
+  }
+
+  int operationsOf(int rank) {
+    return rank < operations.length ? operations[rank] : 0;
   }
 
   void record(long value) {
@@ -76,5 +167,22 @@ public final class Timeline {
 
   long hash() {
     return hash;
+  }
+
+  private void revisePriorities(Task running) {
+    if (steps < priorityDrops.length()
+        && priorityDrops.get((int) steps)
+        && choices.make(
+            new Choice(Choice.Kind.PRIORITY_DROP, 0, (int) steps),
+            true,
+            () -> "the timing of rank " + running.rank)) {
+      running.dropTo(Task.PRIORITIES + (int) steps);
+    }
+    if (steps % (UNFAIR_STEPS + FAIR_STEPS) == UNFAIR_STEPS) {
+      List<Event> waiting = List.copyOf(events);
+      events.clear();
+      waiting.forEach(
+          event -> events.add(new Event(event.task, 0, event.timeNs, event.order, event.action)));
+    }
   }
 }

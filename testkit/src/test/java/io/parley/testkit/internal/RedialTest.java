@@ -69,9 +69,9 @@ class RedialTest {
     nodes.addAll(List.of(new Node(0), new Node(1)));
     troubled = true;
     for (int tick = 0; tick < TROUBLED_TICKS; tick++) {
-      Node node = nodes.get(timeline.below(2));
+      Node node = nodes.get(timeline.dice.below(2));
       node.wanted++;
-      if (timeline.oneIn(4)) {
+      if (timeline.dice.oneIn(4)) {
         node.giveUp();
       }
       tick();
@@ -130,16 +130,18 @@ class RedialTest {
     private final Lending lending;
     private final Set<Integer> callers = new TreeSet<>();
     private final Queue<Departure> departures = new ArrayDeque<>();
+    private final Task task;
     private boolean stepDue;
 
     Node(int id) {
       this.id = id;
+      this.task = new Task(timeline, id, Task.RANK);
       var tuning =
           new Tuning(
               256,
               256,
               2048,
-              !timeline.oneIn(3),
+              !timeline.dice.oneIn(3),
               1000,
               Tuning.Rendezvous.AUTO,
               false,
@@ -171,8 +173,8 @@ class RedialTest {
     private void say(boolean answering) {
       int number = sessions.numberFor(1 - id);
       Node other = nodes.get(1 - id);
-      for (int copies = troubled ? timeline.below(3) : 1; copies > 0; copies--) {
-        timeline.soon(
+      for (int copies = troubled ? timeline.dice.below(3) : 1; copies > 0; copies--) {
+        task.soon(
             troubled ? TICK_NS / 3 : 1000,
             () -> {
               other.sessions.hear(id, number, answering);
@@ -189,7 +191,7 @@ class RedialTest {
           wanted > 0 && (peer = sessions.agreedPeerOf(1 - id)) != Sessions.NO_PEER;
           wanted--) {
         assertThat(nodes.get(1 - id).sessionOfPeer).contains(sessionOfPeer.get(peer));
-        var into = new byte[timeline.anyScale(12)];
+        var into = new byte[timeline.dice.anyScale(12)];
         byte[] claim = ByteBuffer.allocate(4).putInt(into.length).array();
         Operation fetch = lending.fetch(peer, Layout.of(claim), Layout.of(into));
         open++;
@@ -201,8 +203,8 @@ class RedialTest {
                   .isTrue();
             });
         fetch.start();
-        if (troubled && timeline.oneIn(5)) {
-          timeline.soon(
+        if (troubled && timeline.dice.oneIn(5)) {
+          task.soon(
               20_000,
               () -> {
                 fetch.abandon();
@@ -216,7 +218,7 @@ class RedialTest {
     private void wake() {
       if (!stepDue) {
         stepDue = true;
-        timeline.soon(500, this::step);
+        task.soon(500, this::step);
       }
     }
 
@@ -263,9 +265,13 @@ class RedialTest {
       return pipes.computeIfAbsent(
           List.of(from, session),
           _ -> {
-            var pipe = new SimLink.Pipe(timeline, nodes.get(from)::wake, nodes.get(1 - from)::wake);
-            if (troubled && timeline.oneIn(2)) {
-              pipe.breakSometime();
+            var pipe =
+                new SimLink.Pipe(
+                    new Task(timeline, from, session),
+                    nodes.get(from)::wake,
+                    nodes.get(1 - from)::wake);
+            if (troubled && timeline.dice.oneIn(2)) {
+              pipe.breakSometime(() -> {});
             }
             return pipe;
           });

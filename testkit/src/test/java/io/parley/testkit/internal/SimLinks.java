@@ -8,8 +8,8 @@ public final class SimLinks {
 
   /** Two ends that nothing wakes, for those who step the timeline themselves. */
   public static List<Link> pair(Timeline timeline) {
-    var there = new SimLink.Pipe(timeline, () -> {}, () -> {});
-    var back = new SimLink.Pipe(timeline, () -> {}, () -> {});
+    var there = new SimLink.Pipe(new Task(timeline, 0, 1), () -> {}, () -> {});
+    var back = new SimLink.Pipe(new Task(timeline, 1, 0), () -> {}, () -> {});
     return List.of(new SimLink(there, back), new SimLink(back, there));
   }
 }

@@ -9,8 +9,10 @@ import java.util.function.BiFunction;
 import java.util.stream.Stream;
 
 /** What the user asked to simulate. The seed decides the rest. */
-public record Scenario(int ranks, List<Twist> twists) {
-  private static final int MAX_RANKS = 1024;
+public record Setup(int ranks, List<Twist> twists) {
+  public static final long DEFAULT_MAX_STEPS = 10_000_000;
+
+  private static final int MAX_RANKS = 4096;
 
   /** As {@code parley.max-requests} has it by default. */
   private static final MaxRequests USUAL_LIMIT = new MaxRequests(4_000_000);
@@ -21,6 +23,17 @@ public record Scenario(int ranks, List<Twist> twists) {
   public record NoBuffering() implements Twist {}
 
   public record Kill(int rank) implements Twist {}
+
+  public record KillAny(int count) implements Twist {}
+
+  public record WithoutStalls() implements Twist {}
+
+  public record AllowUnreceived() implements Twist {}
+
+  public record MaxSteps(long steps) implements Twist {}
+
+  /** For Parley's own tests: every seed uses this strategy. */
+  public record Scheduling(Strategy strategy) implements Twist {}
 
   public record BreakLink(int rank, int other) implements Twist {}
 
@@ -44,16 +57,16 @@ public record Scenario(int ranks, List<Twist> twists) {
   /** For Parley's own tests: each rank's host. Every collective then uses messages. */
   public record Placement(List<Integer> hosts) implements Twist {}
 
-  public static Scenario of(int ranks) {
+  public static Setup of(int ranks) {
     if (ranks < 1 || ranks > MAX_RANKS) {
       throw new IllegalArgumentException(
           "a simulation has 1 to " + MAX_RANKS + " ranks, not " + ranks);
     }
-    return new Scenario(ranks, List.of());
+    return new Setup(ranks, List.of());
   }
 
-  public Scenario with(Twist twist) {
-    return new Scenario(ranks, Stream.concat(twists.stream(), Stream.of(twist)).toList());
+  public Setup with(Twist twist) {
+    return new Setup(ranks, Stream.concat(twists.stream(), Stream.of(twist)).toList());
   }
 
   public int checkRank(int rank) {
@@ -72,12 +85,42 @@ public record Scenario(int ranks, List<Twist> twists) {
             case NoBuffering _ -> ".withoutBuffering()";
             case Kill(int rank) -> ".kill(" + rank + ")";
             case BreakLink(int rank, int other) -> ".breakLink(" + rank + ", " + other + ")";
+            case KillAny(int count) -> ".killAny(" + count + ")";
+            case WithoutStalls _ -> ".withoutStalls()";
+            case AllowUnreceived _ -> ".allowUnreceived()";
+            case MaxSteps(long steps) -> ".maxSteps(" + literal(steps) + ")";
             case FailRegistrations _ -> ".failRegistrations()";
             case FailTransfers _ -> ".failTransfers()";
-            case Rig _, Algorithms _, MaxRequests _, Placement _ -> "";
+            case Rig _, Algorithms _, MaxRequests _, Placement _, Scheduling _ -> "";
           });
     }
-    return code + ".seed(" + seed + (seed == (int) seed ? ")" : "L)");
+    return code + ".seed(" + literal(seed) + ")";
+  }
+
+  /** A number as Java source. */
+  public static String literal(long value) {
+    return value + (value == (int) value ? "" : "L");
+  }
+
+  Optional<Strategy> strategy() {
+    return find(Scheduling.class).map(Scheduling::strategy);
+  }
+
+  long maxSteps() {
+    return find(MaxSteps.class).map(MaxSteps::steps).orElse(DEFAULT_MAX_STEPS);
+  }
+
+  /** How many ranks the seed picks to kill. */
+  int anyKills() {
+    return find(KillAny.class).map(KillAny::count).orElse(0);
+  }
+
+  boolean allowsStalls() {
+    return !has(new WithoutStalls());
+  }
+
+  boolean allowsUnreceived() {
+    return has(new AllowUnreceived());
   }
 
   Optional<Rig> rig() {
@@ -97,7 +140,7 @@ public record Scenario(int ranks, List<Twist> twists) {
   }
 
   private <T extends Twist> Optional<T> find(Class<T> kind) {
-    return twists.stream().filter(kind::isInstance).map(kind::cast).findFirst();
+    return twists.reversed().stream().filter(kind::isInstance).map(kind::cast).findFirst();
   }
 
   boolean has(Twist twist) {
@@ -106,6 +149,7 @@ public record Scenario(int ranks, List<Twist> twists) {
 
   /** Whether ranks may lose each other, and so leave messages and credit unaccounted for. */
   boolean losesPeers() {
-    return twists.stream().anyMatch(twist -> twist instanceof Kill || twist instanceof BreakLink);
+    return anyKills() > 0
+        || twists.stream().anyMatch(twist -> twist instanceof Kill || twist instanceof BreakLink);
   }
 }

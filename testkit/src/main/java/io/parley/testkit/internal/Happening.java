@@ -1,0 +1,4 @@
+package io.parley.testkit.internal;
+
+/** A line of a run's history. */
+sealed interface Happening permits Sent, Note {}

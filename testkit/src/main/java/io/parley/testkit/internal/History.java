@@ -1,0 +1,85 @@
+package io.parley.testkit.internal;
+
+import io.parley.internal.runtime.CallSite;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** What has happened in a run, in order. A message has its place where it was matched. */
+final class History {
+  /** Ranks that time out for ever would fill the heap, and only the end is shown. */
+  private static final int MAX_NOTES = 1_000;
+
+  private record Placed(int matchesBefore, Note note) {}
+
+  private final List<Sent> sent = new ArrayList<>();
+  private final List<Sent> matches = new ArrayList<>();
+  private final ArrayDeque<Placed> notes = new ArrayDeque<>();
+  private final Map<CallSite, CallSite> sites = new HashMap<>();
+  private boolean timeoutCutIn;
+
+  /** Where the program has called Parley. Equal sites are one object, since a run keeps many. */
+  CallSite here() {
+    return sites.computeIfAbsent(CallSite.here(), site -> site);
+  }
+
+  void posted(Sent message) {
+    sent.add(message);
+  }
+
+  void matched(Sent message) {
+    matches.add(message);
+  }
+
+  void note(Note note) {
+    if (notes.size() == MAX_NOTES) {
+      notes.removeFirst();
+    }
+    notes.add(new Placed(matches.size(), note));
+  }
+
+  void timedOut(Timers.Timer timer, long timeoutNs, CallSite site) {
+    timeoutCutIn |= timer.cutIn && timeoutNs > 0;
+    int rank = timer.task.rank;
+    note(
+        new Note(
+            Note.Kind.TIMEOUT,
+            rank,
+            rank,
+            "rank " + rank + " times out after " + describe(timeoutNs),
+            site));
+  }
+
+  /** Whether a wait timed out that might have ended well on a faster system. */
+  boolean hasTimeoutThatCutIn() {
+    return timeoutCutIn;
+  }
+
+  /** In the order of their sends. */
+  List<Sent> sent() {
+    return sent;
+  }
+
+  /** The messages that were never matched come last. */
+  List<Happening> all() {
+    var all = new ArrayList<Happening>();
+    int next = 0;
+    for (Placed placed : notes) {
+      all.addAll(matches.subList(next, placed.matchesBefore));
+      next = placed.matchesBefore;
+      all.add(placed.note);
+    }
+    all.addAll(matches.subList(next, matches.size()));
+    sent.stream().filter(message -> !message.matched).forEach(all::add);
+    return all;
+  }
+
+  private static String describe(long ns) {
+    if (ns % 1_000_000_000 == 0) {
+      return ns / 1_000_000_000 + " s";
+    }
+    return ns % 1_000_000 == 0 ? ns / 1_000_000 + " ms" : ns + " ns";
+  }
+}

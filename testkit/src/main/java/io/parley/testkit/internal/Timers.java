@@ -1,0 +1,125 @@
+package io.parley.testkit.internal;
+
+import java.util.Comparator;
+import java.util.List;
+import java.util.NavigableSet;
+import java.util.TreeSet;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The timeouts that are pending, in simulated time. */
+final class Timers {
+  /**
+   * Without stalls, a timeout that is due still waits so many steps for the ranks to come to rest.
+   */
+  private static final int PATIENCE_STEPS = 20_000;
+
+  /** A deadline beyond this never comes, which leaves the clock room to go on. */
+  private static final long END_OF_TIME_NS = Long.MAX_VALUE / 4 * 3;
+
+  /** One timeout. */
+  static final class Timer {
+    final Task task;
+    final long deadlineNs;
+
+    /** False for those of Parley, such as the one for closing. */
+    final boolean isPrograms;
+
+    /** Whether it fired while something was held back or still on its way. */
+    boolean cutIn;
+
+    private final long order;
+    private final long setAtStep;
+    private final Consumer<Timer> action;
+
+    private Timer(
+        Task task,
+        long deadlineNs,
+        boolean isPrograms,
+        long order,
+        long setAtStep,
+        Consumer<Timer> action) {
+      this.task = task;
+      this.deadlineNs = deadlineNs;
+      this.isPrograms = isPrograms;
+      this.order = order;
+      this.setAtStep = setAtStep;
+      this.action = action;
+    }
+  }
+
+  private final Timeline timeline;
+  private final boolean mayCutIn;
+  private final NavigableSet<Timer> pending =
+      new TreeSet<>(
+          Comparator.<Timer>comparingLong(timer -> timer.deadlineNs)
+              .thenComparingLong(timer -> timer.order));
+  private long count;
+
+  Timers(Timeline timeline, boolean mayCutIn) {
+    this.timeline = timeline;
+    this.mayCutIn = mayCutIn;
+  }
+
+  /** Returns null for a timeout that never ends. */
+  @Nullable Timer set(Task task, long timeoutNs, boolean isPrograms, Consumer<Timer> action) {
+    if (timeoutNs >= Math.min(Long.MAX_VALUE / 2, END_OF_TIME_NS - timeline.nowNs())) {
+      return null;
+    }
+    var timer =
+        new Timer(
+            task,
+            timeline.nowNs() + Math.max(0, timeoutNs),
+            isPrograms,
+            count++,
+            timeline.steps(),
+            action);
+    pending.add(timer);
+    return timer;
+  }
+
+  void cancel(@Nullable Timer timer) {
+    if (timer != null) {
+      pending.remove(timer);
+    }
+  }
+
+  boolean isEmpty() {
+    return pending.isEmpty();
+  }
+
+  boolean isPending(Timer timer) {
+    return pending.contains(timer);
+  }
+
+  /** Those that can fire before any of Parley's own would, earliest first. */
+  List<Timer> ofPrograms() {
+    return pending.stream().takeWhile(timer -> timer.isPrograms).toList();
+  }
+
+  /** Fires the earliest if it comes before the next event, and returns whether it did. */
+  boolean fireIfDue() {
+    if (pending.isEmpty()) {
+      return false;
+    }
+    Timer first = pending.first();
+    boolean due =
+        first.deadlineNs < timeline.nextNs()
+            && (mayCutIn
+                || !first.isPrograms
+                || timeline.isEmpty()
+                || timeline.steps() - first.setAtStep > PATIENCE_STEPS);
+    if (due) {
+      fireFirst();
+    }
+    return due;
+  }
+
+  /** Moves the clock on to the earliest. */
+  void fireFirst() {
+    Timer first = pending.removeFirst();
+    first.cutIn = !timeline.isEmpty();
+    timeline.advanceTo(first.deadlineNs);
+    first.action.accept(first);
+  }
+}
