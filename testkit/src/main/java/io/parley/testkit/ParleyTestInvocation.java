@@ -64,11 +64,11 @@ record ParleyTestInvocation(ParleyTest test, int ranks)
   }
 
   private void simulate(Program program) {
-    Simulation simulation =
-        Simulation.ranks(ranks)
-            .seed(test.firstSeed())
-            .killAny(test.killAny())
-            .maxSteps(test.maxSteps());
+    Simulation simulation = Simulation.ranks(ranks).seed(test.firstSeed()).killAny(test.killAny());
+    simulation =
+        test.maxSteps() == Setup.DEFAULT_MAX_STEPS
+            ? simulation
+            : simulation.maxSteps(test.maxSteps());
     simulation = test.buffering() ? simulation : simulation.withoutBuffering();
     simulation = test.stalls() ? simulation : simulation.withoutStalls();
     simulation = test.allowUnreceived() ? simulation.allowUnreceived() : simulation;

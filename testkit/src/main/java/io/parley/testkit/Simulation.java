@@ -76,8 +76,8 @@ public final class Simulation {
   }
 
   /**
-   * A run that has not ended after so many steps fails as a livelock. The default is 10,000,000,
-   * and a small message takes about 10.
+   * A run that has not ended after so many steps fails as a livelock. The default is 2,000,000, or
+   * 10,000 for each rank if that is more. A small message takes about 10.
    */
   public Simulation maxSteps(long steps) {
     if (steps < 1) {

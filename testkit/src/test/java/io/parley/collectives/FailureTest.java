@@ -346,7 +346,9 @@ class FailureTest {
                     .hasMessageContainingAll(words));
   }
 
-  /** What the ranks' call, or else a barrier after it, throws. No rank leaves before all know. */
+  /**
+   * What the ranks' call, or else a collective after it, throws. No rank leaves before all know.
+   */
   private static List<ParleyException> failures(Consumer<Program> job, Program call) {
     var failures = new CopyOnWriteArrayList<ParleyException>();
     job.accept(
@@ -356,6 +358,9 @@ class FailureTest {
             try {
               call.run(world);
               world.barrier();
+              // A barrier in shared slots can overtake the call's messages. This is too long for
+              // them.
+              world.allReduce(ints(3000), Op.SUM);
             } catch (ParleyException failure) {
               failures.add(failure);
             }

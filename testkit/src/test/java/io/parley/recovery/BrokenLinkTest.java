@@ -40,6 +40,7 @@ class BrokenLinkTest {
       var histories = new TreeMap<Integer, History>();
       Simulation.ranks(ranks)
           .breakLink(lower, higher)
+          .withoutStalls()
           .seed(seed)
           .run(world -> histories.put(world.rank(), agreeRepeatedly(world, world)));
       evictions += checkOneVerdict(histories, higher, seed) ? 1 : 0;
@@ -54,6 +55,7 @@ class BrokenLinkTest {
       var histories = new TreeMap<Integer, History>();
       Simulation.ranks(4)
           .breakLink(2, 3)
+          .withoutStalls()
           .seed(seed)
           .run(
               world -> {
@@ -121,7 +123,7 @@ class BrokenLinkTest {
     return history;
   }
 
-  /** Waits for a second of simulated time, in which every frame arrives. */
+  /** Waits for a second of simulated time, in which every frame arrives unless there are stalls. */
   private static void awaitQuiet(Communicator world) {
     Request never = world.ireceive(Buffer.empty(), world.rank(), 0);
     assertThatThrownBy(() -> never.await(Duration.ofSeconds(1)))

@@ -179,7 +179,9 @@ class SimulatedRecoveryTest {
     var seen = new HashSet<Class<?>>();
     for (int seed = 0; seed < 3 * SEEDS; seed++) {
       var outcomes = new HashSet<Class<?>>();
+      // The timeout stands for "never", which a stall would make untrue.
       killing(List.of(0))
+          .withoutStalls()
           .seed(seed)
           .run(
               world -> {

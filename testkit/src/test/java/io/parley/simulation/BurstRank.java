@@ -1,7 +1,6 @@
 package io.parley.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.parley.Buffer;
@@ -141,8 +140,12 @@ final class BurstRank {
             .limit(random.nextInt(8) == 0 ? MAX_REQUESTS : 0)
             .toList();
     if (!open.isEmpty()) {
-      assertThatThrownBy(() -> world.send(Buffer.empty(), world.rank(), 0))
-          .hasMessageContaining("parley.max-requests");
+      Throwable refusal = catchThrowable(() -> world.send(Buffer.empty(), world.rank(), 0));
+      // A rank that a broken link has evicted fails for that reason first.
+      if (refusal instanceof PeerFailedException lost) {
+        throw lost;
+      }
+      assertThat(refusal).hasMessageContaining("parley.max-requests");
       open.forEach(Request::cancel);
     }
   }

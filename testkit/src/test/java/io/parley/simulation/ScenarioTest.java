@@ -71,7 +71,9 @@ class ScenarioTest {
         .hasMessageStartingWith(
             "seed 5: the check threw java.lang.IllegalStateException: no quorum")
         .hasMessageContainingAll(
-            "Replay: Simulation.ranks(3).killAny(2).seed(5).verify(1, scenario)", "is killed");
+            "Replay: Simulation.ranks(3).killAny(2).seed(5).verify(1, scenario)",
+            "is killed",
+            "Reduced to what it needs: the death of rank");
   }
 
   @ParleyTest(ranks = 2, seeds = 20, allowUnreceived = true)

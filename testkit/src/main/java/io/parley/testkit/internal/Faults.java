@@ -14,7 +14,8 @@ record Faults(
     SimNetwork network,
     SimMemory.Fabric fabric) {
   void plant(Setup setup) {
-    List<Setup.Twist> twists = Stream.concat(setup.twists().stream(), drawKills(setup)).toList();
+    // A fault is named by its index, which must not change when a reduction adds its own limit.
+    List<Setup.Twist> twists = Stream.concat(drawKills(setup), setup.twists().stream()).toList();
     for (int index = 0; index < twists.size(); index++) {
       switch (twists.get(index)) {
         case Setup.Kill(int rank) ->

@@ -13,6 +13,7 @@ import io.parley.internal.request.Expectation;
 import io.parley.internal.request.Observer;
 import io.parley.internal.request.Operation;
 import io.parley.internal.request.PeerOperation;
+import io.parley.internal.request.Probe;
 import io.parley.internal.request.Receive;
 import io.parley.internal.request.Send;
 import io.parley.internal.runtime.CallSite;
@@ -144,7 +145,8 @@ final class Ledger {
       @Override
       public void cancelling(PeerOperation operation) {
         Open entry = requireNonNull(open.get(operation));
-        if (!entry.cancelled && entry.site != null) {
+        // Each tryProbe that finds nothing is a cancelled probe.
+        if (!entry.cancelled && entry.site != null && !(operation instanceof Probe)) {
           history.note(
               new Note(
                   Note.Kind.CANCEL,

@@ -33,6 +33,7 @@ final class Scheduler {
   /** After so many, the ranks are taken to be waiting for the next timeout. */
   private static final int IDLE_POLLS_PER_TIMEOUT = 20_000;
 
+  private static final long SLOWEST_POLL_NS = 50_000;
   private static final int STEPS_PER_TIMEOUT = 20;
 
   /** Decides what follows when a run cannot go on. */
@@ -145,7 +146,9 @@ final class Scheduler {
   void poll() {
     Strand strand = current();
     idlePolls++;
-    strand.rank.task.afterOthers(strand.rank.thinkingNs, () -> resumed = strand);
+    // Polls slow down, or a quick rank would use them all up before a slow one had done anything.
+    long typicalNs = Math.max(strand.rank.thinkingNs, Math.min(10L * idlePolls, SLOWEST_POLL_NS));
+    strand.rank.task.afterOthers(typicalNs, () -> resumed = strand);
     suspend(strand);
   }
 

@@ -10,7 +10,10 @@ import java.util.stream.Stream;
 
 /** What the user asked to simulate. The seed decides the rest. */
 public record Setup(int ranks, List<Twist> twists) {
-  public static final long DEFAULT_MAX_STEPS = 10_000_000;
+  public static final long DEFAULT_MAX_STEPS = 2_000_000;
+
+  /** The default of a large job, in which one allreduce takes some 400 steps for each rank. */
+  private static final long DEFAULT_STEPS_PER_RANK = 10_000;
 
   private static final int MAX_RANKS = 4096;
 
@@ -107,7 +110,9 @@ public record Setup(int ranks, List<Twist> twists) {
   }
 
   long maxSteps() {
-    return find(MaxSteps.class).map(MaxSteps::steps).orElse(DEFAULT_MAX_STEPS);
+    return find(MaxSteps.class)
+        .map(MaxSteps::steps)
+        .orElse(Math.max(DEFAULT_MAX_STEPS, DEFAULT_STEPS_PER_RANK * ranks));
   }
 
   /** How many ranks the seed picks to kill. */

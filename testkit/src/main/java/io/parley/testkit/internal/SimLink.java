@@ -199,12 +199,15 @@ public final class SimLink implements Link {
   SimLink(Pipe out, Pipe in) {
     this.out = out;
     this.in = in;
-    out.task.soon(
-        out.task.traits.oneOf(100, 100_000),
-        () -> {
-          connected = true;
-          out.wakeWriter.run();
-        });
+    // Not the link's own task, whose delays would keep the first send from returning.
+    out.task
+        .sibling(Task.DIALLING)
+        .soon(
+            out.task.traits.oneOf(100, 100_000),
+            () -> {
+              connected = true;
+              out.wakeWriter.run();
+            });
   }
 
   @Override

@@ -43,8 +43,8 @@ final class Stalls {
     this.waits = new int[ranks];
     Dice dice = Dice.keyed(timeline.seed, -1);
     this.wanted = allowed && ranks > 1 && dice.oneIn(2);
-    this.operationOdds = dice.oneOf(4, 12, 40, 200);
-    this.waitOdds = dice.oneOf(2, 4, 12, 50);
+    this.operationOdds = dice.oneOf(2, 5, 12, 40, 200);
+    this.waitOdds = dice.oneOf(1, 2, 3, 8, 40);
     this.budget = dice.oneOf(1, 2, 3, 6);
   }
 

@@ -10,6 +10,7 @@ final class Task {
   static final int RANK = -1;
   static final int NEWS = -2;
   static final int MEMORY = -3;
+  static final int DIALLING = -4;
 
   /** Priorities are drawn below this. The lowest number runs first. */
   static final int PRIORITIES = 1 << 20;
@@ -40,6 +41,11 @@ final class Task {
     this.traits = Dice.keyed(timeline.seed, rank, peer);
     this.dice = traits;
     this.firstPriority = 1 + traits.below(PRIORITIES - 1);
+  }
+
+  /** Another task of the same rank. */
+  Task sibling(int otherPeer) {
+    return new Task(timeline, rank, otherPeer);
   }
 
   void soon(long typicalNs, Runnable action) {
