@@ -40,7 +40,7 @@ final class History {
     notes.add(new Placed(matches.size(), note));
   }
 
-  void timedOut(Timers.Timer timer, long timeoutNs, CallSite site) {
+  void timedOut(Timeout timer, long timeoutNs, CallSite site) {
     timeoutCutIn |= timer.cutIn && timeoutNs > 0;
     int rank = timer.task.rank;
     note(

@@ -98,7 +98,8 @@ final class Ledger {
       public void sentAtOnce(
           Group group, long context, int to, int tag, Layout data, ElementType type) {
         var message =
-            new Sent(rank, group.peerOf(to), context, tag, type, data.bytes(), null, history);
+            new Sent(
+                rank, group.peerOf(to), context, tag, type, data.bytes(), null, siteIn(context));
         stalls.atOperation(rank, message.to, true);
         timeline.record((long) rank << 48 ^ (long) message.to << 32 ^ tag);
         post(message, data);
@@ -111,10 +112,7 @@ final class Ledger {
 
       @Override
       public void started(PeerOperation operation) {
-        start(
-            new Open(
-                rank, operation, Group.isInternal(operation.context()) ? null : history.here()),
-            busy);
+        start(new Open(rank, operation, siteIn(operation.context())), busy);
       }
 
       @Override
@@ -229,6 +227,10 @@ final class Ledger {
         .toList();
   }
 
+  private @Nullable CallSite siteIn(long context) {
+    return Group.isInternal(context) ? null : history.here();
+  }
+
   private void start(Open entry, BusyMemory busy) {
     open.put(entry.operation, entry);
     stalls.atOperation(entry.rank, entry.operation.peer(), entry.operation instanceof Send);
@@ -245,7 +247,7 @@ final class Ledger {
               send.type(),
               send.bytes(),
               send,
-              history);
+              entry.site);
       post(entry.message, send.data());
       owner = busy.ownerOf(send.data());
     } else if (entry.operation instanceof Receive receive && entry.site != null) {

@@ -166,7 +166,7 @@ final class Scheduler {
   void onTimeout(CompletableFuture<?> future, long timeoutNs, Runnable callback) {
     SimDriver rank = current().rank;
     CallSite site = history.here();
-    Timers.Timer timer =
+    Timeout timer =
         timers.set(
             rank.task,
             timeoutNs,
@@ -193,8 +193,7 @@ final class Scheduler {
     }
     strand.condition = condition;
     strand.awaited = awaited;
-    Timers.Timer timer =
-        timers.set(strand.rank.task, timeoutNs, isPrograms, _ -> resumeSoon(strand));
+    Timeout timer = timers.set(strand.rank.task, timeoutNs, isPrograms, _ -> resumeSoon(strand));
     strand.timer = timer;
     if (timer != null && isPrograms) {
       List<PeerOperation> parts = awaited == null ? List.of() : awaited.awaited();

@@ -1,7 +1,6 @@
 package io.parley.testkit.internal;
 
 import io.parley.internal.group.Failure;
-import io.parley.internal.group.Group;
 import io.parley.internal.layout.ElementType;
 import io.parley.internal.request.Send;
 import io.parley.internal.runtime.CallSite;
@@ -53,7 +52,7 @@ public final class Sent implements Happening {
       ElementType type,
       long size,
       @Nullable Send send,
-      History history) {
+      @Nullable CallSite site) {
     this.from = from;
     this.to = to;
     this.context = context;
@@ -61,7 +60,7 @@ public final class Sent implements Happening {
     this.size = size;
     this.type = type;
     this.send = send;
-    this.site = Group.isInternal(context) ? null : history.here();
+    this.site = site;
   }
 
   void remember(byte @Nullable [] payload) {

@@ -24,7 +24,7 @@ final class Stall implements Predicate<Task> {
   int rounds;
 
   /** The one that it waits for now. */
-  Timers.@Nullable Timer target;
+  @Nullable Timeout target;
 
   /** How many have fired while it waited. */
   int timeouts;

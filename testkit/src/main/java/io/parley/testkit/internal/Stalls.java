@@ -78,8 +78,8 @@ final class Stalls {
     }
     movedAtStep = timeline.steps();
     Stall stall = active.getFirst();
-    List<Timers.Timer> reachable = timers.ofPrograms();
-    Timers.Timer target = aim(stall, reachable);
+    List<Timeout> reachable = timers.ofPrograms();
+    Timeout target = aim(stall, reachable);
     if (target == null) {
       end(stall);
       return true;
@@ -97,9 +97,9 @@ final class Stalls {
   }
 
   /** The timeout that the stall waits for, or null if it should end. */
-  private Timers.@Nullable Timer aim(Stall stall, List<Timers.Timer> reachable) {
+  private @Nullable Timeout aim(Stall stall, List<Timeout> reachable) {
     if (stall.target == null || !reachable.contains(stall.target)) {
-      List<Timers.Timer> free =
+      List<Timeout> free =
           reachable.stream().filter(timer -> !timeline.isHeld(timer.task)).toList();
       stall.target =
           free.isEmpty() || stall.rounds-- == 0 ? null : free.get(stall.dice.below(free.size()));

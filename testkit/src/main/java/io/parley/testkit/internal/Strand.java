@@ -27,7 +27,7 @@ final class Strand {
   /** The operation behind the condition, if there is one. */
   @Nullable Operation awaited;
 
-  Timers.@Nullable Timer timer;
+  @Nullable Timeout timer;
 
   Strand(SimDriver rank, String name, Consumer<Strand> body) {
     this.rank = rank;

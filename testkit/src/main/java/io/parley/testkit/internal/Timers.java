@@ -17,42 +17,11 @@ final class Timers {
   /** A deadline beyond this never comes, which leaves the clock room to go on. */
   private static final long END_OF_TIME_NS = Long.MAX_VALUE / 4 * 3;
 
-  /** One timeout. */
-  static final class Timer {
-    final Task task;
-    final long deadlineNs;
-
-    /** False for those of Parley, such as the one for closing. */
-    final boolean isPrograms;
-
-    /** Whether it fired while something was held back or still on its way. */
-    boolean cutIn;
-
-    private final long order;
-    private final long setAtStep;
-    private final Consumer<Timer> action;
-
-    private Timer(
-        Task task,
-        long deadlineNs,
-        boolean isPrograms,
-        long order,
-        long setAtStep,
-        Consumer<Timer> action) {
-      this.task = task;
-      this.deadlineNs = deadlineNs;
-      this.isPrograms = isPrograms;
-      this.order = order;
-      this.setAtStep = setAtStep;
-      this.action = action;
-    }
-  }
-
   private final Timeline timeline;
   private final boolean mayCutIn;
-  private final NavigableSet<Timer> pending =
+  private final NavigableSet<Timeout> pending =
       new TreeSet<>(
-          Comparator.<Timer>comparingLong(timer -> timer.deadlineNs)
+          Comparator.<Timeout>comparingLong(timer -> timer.deadlineNs)
               .thenComparingLong(timer -> timer.order));
   private long count;
 
@@ -62,12 +31,12 @@ final class Timers {
   }
 
   /** Returns null for a timeout that never ends. */
-  @Nullable Timer set(Task task, long timeoutNs, boolean isPrograms, Consumer<Timer> action) {
+  @Nullable Timeout set(Task task, long timeoutNs, boolean isPrograms, Consumer<Timeout> action) {
     if (timeoutNs >= Math.min(Long.MAX_VALUE / 2, END_OF_TIME_NS - timeline.nowNs())) {
       return null;
     }
     var timer =
-        new Timer(
+        new Timeout(
             task,
             timeline.nowNs() + Math.max(0, timeoutNs),
             isPrograms,
@@ -78,7 +47,7 @@ final class Timers {
     return timer;
   }
 
-  void cancel(@Nullable Timer timer) {
+  void cancel(@Nullable Timeout timer) {
     if (timer != null) {
       pending.remove(timer);
     }
@@ -88,12 +57,12 @@ final class Timers {
     return pending.isEmpty();
   }
 
-  boolean isPending(Timer timer) {
+  boolean isPending(Timeout timer) {
     return pending.contains(timer);
   }
 
   /** Those that can fire before any of Parley's own would, earliest first. */
-  List<Timer> ofPrograms() {
+  List<Timeout> ofPrograms() {
     return pending.stream().takeWhile(timer -> timer.isPrograms).toList();
   }
 
@@ -102,7 +71,7 @@ final class Timers {
     if (pending.isEmpty()) {
       return false;
     }
-    Timer first = pending.first();
+    Timeout first = pending.first();
     boolean due =
         first.deadlineNs < timeline.nextNs()
             && (mayCutIn
@@ -117,7 +86,7 @@ final class Timers {
 
   /** Moves the clock on to the earliest. */
   void fireFirst() {
-    Timer first = pending.removeFirst();
+    Timeout first = pending.removeFirst();
     first.cutIn = !timeline.isEmpty();
     timeline.advanceTo(first.deadlineNs);
     first.action.accept(first);
