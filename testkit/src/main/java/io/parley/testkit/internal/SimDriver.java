@@ -149,7 +149,7 @@ final class SimDriver implements Driver {
     if (task.traits.oneIn(2)) {
       stepsToLive = task.traits.anyScale(11);
     } else {
-      callsToLive = 1 + task.traits.below(task.traits.oneOf(4, 12, 40, 400));
+      callsToLive = 1L + task.traits.below(task.traits.oneOf(4, 12, 40, 400));
     }
   }
 
