@@ -43,7 +43,9 @@ final class EarlyTermination extends Protocol {
   }
 
   private void work(Communicator world) {
-    for (Word word; (word = receive(world, ANY_SOURCE, ANY_TAG)).tag() != STOP; ) {
+    for (Word word = receive(world, ANY_SOURCE, ANY_TAG);
+        word.tag() != STOP;
+        word = receive(world, ANY_SOURCE, ANY_TAG)) {
       jobsDone += word.tag() == JOB ? 1 : 0;
       post(world, 0, word.source(), word.tag() == JOB ? TAKEN : IDLE);
     }

@@ -28,8 +28,11 @@ final class RepeatedDeposit extends Protocol {
       return;
     }
     boolean booked = false;
-    for (Word word; (word = receive(world, 0, ANY_TAG)).tag() != DONE; booked = true) {
+    for (Word word = receive(world, 0, ANY_TAG);
+        word.tag() != DONE;
+        word = receive(world, 0, ANY_TAG)) {
       balance += buggy || !booked ? word.value() : 0;
+      booked = true;
       post(world, 0, 0, BOOKED);
     }
   }

@@ -50,7 +50,8 @@ class StallTest {
             "* rank 0 times out after ",
             "sequenceDiagram",
             " stalls\n",
-            "Note over R0: rank 0 times out");
+            "Note over R0: rank 0 times out")
+        .doesNotContainPattern("(?s) resumes\n.*\\* rank 0 times out");
   }
 
   @Test

@@ -7,6 +7,7 @@ import java.util.List;
 /** Explains a failed run. */
 final class Report {
   private static final int SHOWN_LINES = 40;
+  private static final int SHOWN_UNMATCHED = 10;
   private static final int SHOWN_NEEDS = 8;
 
   /** Nobody would copy the code of a reduced run with more choices. */
@@ -75,7 +76,13 @@ final class Report {
 
   private void addHistory(List<Happening> all) {
     if (!all.isEmpty()) {
-      List<Happening> shown = all.subList(Math.max(0, all.size() - SHOWN_LINES), all.size());
+      // Unmatched messages come last, and must not crowd out what happened.
+      List<Happening> past =
+          all.stream()
+              .takeWhile(item -> !(item instanceof Sent message) || message.matched)
+              .toList();
+      int end = Math.min(all.size(), Math.max(SHOWN_LINES, past.size() + SHOWN_UNMATCHED));
+      List<Happening> shown = all.subList(Math.max(0, end - SHOWN_LINES), end);
       line(
           shown.size() < all.size()
               ? "\nThe last " + shown.size() + " of " + all.size() + " messages and events:"

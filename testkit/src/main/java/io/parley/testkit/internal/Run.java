@@ -98,7 +98,7 @@ public final class Run implements Scheduler.Referee {
     this.timeline =
         new Timeline(seed, setup.strategy().orElseGet(() -> drawStrategy(seed)), choices);
     this.dice = timeline.dice;
-    this.timers = new Timers(timeline, setup.allowsStalls());
+    this.timers = new Timers(timeline, history, setup.allowsStalls());
     var stalls = new Stalls(timeline, timers, history, setup.ranks(), setup.allowsStalls());
     this.scheduler = new Scheduler(timeline, timers, stalls, history, this, setup.maxSteps());
     this.ledger = new Ledger(timeline, history, stalls, setup, this::fail);

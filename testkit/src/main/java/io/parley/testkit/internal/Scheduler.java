@@ -202,7 +202,7 @@ final class Scheduler {
     }
     suspend(strand);
     boolean holds = condition.getAsBoolean();
-    if (!holds && timer != null && isPrograms) {
+    if (!holds && timer != null && timer.firedAt != null && isPrograms) {
       history.timedOut(timer, timeoutNs, history.here());
       // The exception and its stack cost as much real time as many steps do.
       steps += STEPS_PER_TIMEOUT;

@@ -1,6 +1,7 @@
 package io.parley.testkit.internal;
 
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** A timeout that has been set, in simulated time. */
 final class Timeout {
@@ -16,6 +17,8 @@ final class Timeout {
 
   /** Whether it fired while something was held back or still on its way. */
   boolean cutIn;
+
+  History.@Nullable Moment firedAt;
 
   Timeout(
       Task task,

@@ -18,6 +18,7 @@ final class Timers {
   private static final long END_OF_TIME_NS = Long.MAX_VALUE / 4 * 3;
 
   private final Timeline timeline;
+  private final History history;
   private final boolean mayCutIn;
   private final NavigableSet<Timeout> pending =
       new TreeSet<>(
@@ -25,7 +26,8 @@ final class Timers {
               .thenComparingLong(timer -> timer.order));
   private long count;
 
-  Timers(Timeline timeline, boolean mayCutIn) {
+  Timers(Timeline timeline, History history, boolean mayCutIn) {
+    this.history = history;
     this.timeline = timeline;
     this.mayCutIn = mayCutIn;
   }
@@ -87,6 +89,7 @@ final class Timers {
   /** Moves the clock on to the earliest. */
   void fireFirst() {
     Timeout first = pending.removeFirst();
+    first.firedAt = history.now();
     first.cutIn = !timeline.isEmpty();
     timeline.advanceTo(first.deadlineNs);
     first.action.accept(first);
