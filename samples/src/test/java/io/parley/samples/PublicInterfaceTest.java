@@ -8,6 +8,7 @@ import com.tngtech.archunit.core.importer.ImportOption;
 import io.parley.Communicator;
 import io.parley.Program;
 import io.parley.testkit.ParleyTest;
+import io.parley.testkit.Scenario;
 import io.parley.testkit.Simulation;
 import java.lang.reflect.Modifier;
 import java.util.Arrays;
@@ -32,7 +33,7 @@ class PublicInterfaceTest {
     assertThat(TYPES).contains(Communicator.class, Simulation.class);
     assertThat(TYPES)
         .filteredOn(type -> !type.isSealed() && !Modifier.isFinal(type.getModifiers()))
-        .containsExactlyInAnyOrder(Program.class, ParleyTest.class);
+        .containsExactlyInAnyOrder(Program.class, Scenario.class, ParleyTest.class);
     assertThat(TYPES.stream().flatMap(type -> Arrays.stream(type.getConstructors())))
         .extracting(constructor -> constructor.getDeclaringClass().getSimpleName())
         .containsExactly("ParleyMetrics");
