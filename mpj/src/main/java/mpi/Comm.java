@@ -115,7 +115,7 @@ public abstract class Comm implements Cloneable {
   public void Send(
       @Nullable Object buf, int offset, int count, Datatype datatype, int dest, int tag) {
     try {
-      messages().send(Region.of(buf, offset, count, datatype), dest, tag);
+      messages().send(buf, offset, count, datatype, dest, tag);
     } catch (RuntimeException failure) {
       throw report(failure);
     }
@@ -125,7 +125,7 @@ public abstract class Comm implements Cloneable {
   public Status Recv(
       @Nullable Object buf, int offset, int count, Datatype datatype, int source, int tag) {
     try {
-      return messages().receive(Region.of(buf, offset, count, datatype), source, tag);
+      return messages().receive(buf, offset, count, datatype, source, tag);
     } catch (RuntimeException failure) {
       throw report(failure);
     }
@@ -301,7 +301,8 @@ public abstract class Comm implements Cloneable {
   }
 
   final void open(Session session, Communicator communicator, Group peers, int firstPeer) {
-    messages = new Messages(this, session, communicator, peers, firstPeer);
+    messages =
+        new Messages(this, session, communicator, peers, firstPeer, new LastView(), new LastView());
   }
 
   /** Opens a communicator that was made from this one. */

@@ -3,6 +3,7 @@ package mpi;
 import io.parley.Buffer;
 import io.parley.Communicator;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The point-to-point calls of one communicator.
@@ -10,7 +11,14 @@ import java.util.Optional;
  * @param peers the ranks that a program can name: the remote group of an intercommunicator
  * @param firstPeer where they start among the ranks of {@code communicator}
  */
-record Messages(Comm comm, Session session, Communicator communicator, Group peers, int firstPeer) {
+record Messages(
+    Comm comm,
+    Session session,
+    Communicator communicator,
+    Group peers,
+    int firstPeer,
+    LastView lastSent,
+    LastView lastReceived) {
   /** A ready send is a standard one. */
   enum Mode {
     STANDARD,
@@ -18,19 +26,34 @@ record Messages(Comm comm, Session session, Communicator communicator, Group pee
     BUFFERED
   }
 
-  void send(Region data, int dest, int tag) {
-    if (data.holdsObjects()) {
-      start(Mode.STANDARD, data, dest, tag).await();
-    } else {
-      communicator.send(data.outgoing(), destination(dest), tag);
+  void send(@Nullable Object array, int offset, int count, Datatype type, int dest, int tag) {
+    Buffer outgoing = lastSent.find(array, offset, count, type);
+    if (outgoing == null) {
+      Region data = Region.of(array, offset, count, type);
+      if (data.holdsObjects()) {
+        start(Mode.STANDARD, data, dest, tag).await();
+        return;
+      }
+      outgoing = data.outgoing();
+      lastSent.offer(data, outgoing);
     }
+    communicator.send(outgoing, destination(dest), tag);
   }
 
-  Status receive(Region into, int source, int tag) {
+  Status receive(
+      @Nullable Object array, int offset, int count, Datatype type, int source, int tag) {
+    Buffer into = lastReceived.find(array, offset, count, type);
+    return into == null
+        ? receive(Region.of(array, offset, count, type), source, tag)
+        : status(communicator.receive(into, source(source), tag(tag)), count);
+  }
+
+  private Status receive(Region into, int source, int tag) {
     if (into.holdsObjects()) {
       return startReceive(into, source, tag).await();
     }
     Region.Landing landing = into.landing();
+    lastReceived.offer(into, landing.buffer());
     return landed(landing, communicator.receive(landing.buffer(), source(source), tag(tag)));
   }
 

@@ -240,6 +240,33 @@ class MessagesTest {
   }
 
   @Test
+  void repeatedCallsSeeNewContentsAndNewArguments() {
+    Ranks.run(
+        1,
+        (world, _) -> {
+          int[] data = {0, 0};
+          var into = new int[2];
+          var flag = new boolean[1];
+          var came = new boolean[1];
+          for (int i = 1; i < 7; i++) {
+            data[i / 4] = i;
+            int count = i == 3 ? 2 : 1;
+            world.Send(data, i / 4, count, MPI.INT, 0, 0);
+            assertThat(world.Recv(into, i / 4, count, MPI.INT, 0, 0).Get_count(MPI.INT))
+                .isEqualTo(count);
+            assertThat(into).isEqualTo(data);
+          }
+          assertRefused(() -> world.Send(data, 1, 1, MPI.FLOAT, 0, 0), "float[], not int[]");
+          for (boolean value : new boolean[] {true, false, true}) {
+            flag[0] = value;
+            world.Send(flag, 0, 1, MPI.BOOLEAN, 0, 0);
+            world.Recv(came, 0, 1, MPI.BOOLEAN, 0, 0);
+            assertThat(came).containsExactly(value);
+          }
+        });
+  }
+
+  @Test
   void mistakesNameTheirCause() {
     Ranks.run(
         1,
