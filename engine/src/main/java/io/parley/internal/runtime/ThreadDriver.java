@@ -130,6 +130,11 @@ public final class ThreadDriver implements Driver {
   }
 
   @Override
+  public void pause() {
+    Thread.onSpinWait();
+  }
+
+  @Override
   public long nowNs() {
     return System.nanoTime();
   }

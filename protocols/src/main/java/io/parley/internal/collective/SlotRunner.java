@@ -246,7 +246,7 @@ final class SlotRunner implements Runner, Operation.Listener {
       if (looks == 0) {
         return false;
       }
-      Thread.onSpinWait();
+      owner.messenger.pause();
     }
     return true;
   }

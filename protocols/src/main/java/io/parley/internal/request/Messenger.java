@@ -25,6 +25,9 @@ public final class Messenger {
     /** Only for choices that change nothing but speed. */
     long nowNs();
 
+    /** Its caller is about to look again at memory that another core writes. */
+    default void pause() {}
+
     /** There is now something for {@link #runDeferred}. */
     void noteWork();
   }
@@ -138,5 +141,10 @@ public final class Messenger {
 
   void noteActivity() {
     activity++;
+  }
+
+  /** As {@link Caretaker#pause}. */
+  public void pause() {
+    caretaker.pause();
   }
 }
