@@ -44,6 +44,7 @@ public final class ActorHost {
           Adapter.toTyped(
               ((ExtendedActorSystem) system)
                   .systemActorOf(props, "parley-endpoint-" + NAMES.incrementAndGet()));
+      root.tell(new RootActor.Start());
       drainUntil(true);
     }
 

@@ -11,6 +11,12 @@ public final class RootActor {
   /** What the root can be told. */
   public sealed interface Command {}
 
+  /**
+   * The first message. Pekko may start an actor before its reference leads to it, and until then
+   * another thread delivers what it is told.
+   */
+  public record Start() implements Command {}
+
   /** Stops the root and all its children. */
   public record Stop() implements Command {}
 
@@ -20,24 +26,24 @@ public final class RootActor {
 
   /** The callbacks run on the root's dispatcher. */
   public static Behavior<Command> create(Runnable started, Runnable stopped) {
-    return Behaviors.setup(
-        context -> {
-          started.run();
-          return Behaviors.receive(
-              (_, command) ->
-                  switch (command) {
-                    case Spawn(var action) -> {
-                      action.accept(context);
-                      yield Behaviors.same();
-                    }
-                    case Stop _ -> Behaviors.stopped();
-                  },
-              (_, signal) -> {
-                if (signal instanceof PostStop) {
-                  stopped.run();
-                }
-                return Behaviors.same();
-              });
+    return Behaviors.receive(
+        (context, command) ->
+            switch (command) {
+              case Start _ -> {
+                started.run();
+                yield Behaviors.same();
+              }
+              case Spawn(var action) -> {
+                action.accept(context);
+                yield Behaviors.same();
+              }
+              case Stop _ -> Behaviors.stopped();
+            },
+        (_, signal) -> {
+          if (signal instanceof PostStop) {
+            stopped.run();
+          }
+          return Behaviors.same();
         });
   }
 }
