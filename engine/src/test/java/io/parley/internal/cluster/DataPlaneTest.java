@@ -12,6 +12,7 @@ import io.parley.internal.settings.Settings;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.Map;
 import org.apache.pekko.actor.Address;
 import org.junit.jupiter.api.Test;
@@ -70,6 +71,7 @@ class DataPlaneTest {
   private int meet(DataPlane dataPlane, int number) throws IOException {
     Contact own = dataPlane.contact();
     Path home = Files.createDirectories(directory.resolve("node-" + number));
+    Files.write(home.resolve("board"), new byte[0], StandardOpenOption.CREATE);
     return dataPlane.introduce(
         node(number), new Contact(number, own.host(), home.toString(), true, own.listenAddress()));
   }
