@@ -203,7 +203,10 @@ class SeparateJvmsTest {
     assertPeerFailed(get(receive), "rank 2", c.address, "parley.peer-timeout");
     assertPeerFailed(get(fetch), c.address, "parley.peer-timeout");
     c.signal("CONT");
-    assertPeerFailed(get(atTheStopped), "given this node up");
+    // It hears of the verdict through Artery or from its group, whichever is first.
+    assertPeerFailed(get(atTheStopped), "parley.peer-timeout");
+    assertThat(get(atTheStopped))
+        .containsPattern("given this node up|no sign of life.*this rank now counts as dead");
     for (Child child : List.of(a, b, c)) {
       child.await("unreachable", "0");
     }
