@@ -34,6 +34,7 @@
         <include>samples/application/src/**</include>
         <include>samples/peers/**</include>
         <include>samples/src/main/java/**</include>
+        <include>samples/src/test/java/io/parley/samples/commit/**</include>
       </includes>
       <fileMode>0644</fileMode>
       <directoryMode>0755</directoryMode>
