@@ -12,6 +12,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** The simulator finds each protocol's bug in few seeds, and passes the protocol without it. */
+@Tag("long")
 class PlantedBugTest {
   private static final Simulation TWO = Simulation.ranks(2);
   private static final Simulation THREE = Simulation.ranks(3);
@@ -55,7 +56,6 @@ class PlantedBugTest {
 
   @ParameterizedTest
   @MethodSource("cases")
-  @Tag("long")
   @Timeout(120)
   void theCorrectedProtocolPasses1000Seeds(Case planted) {
     planted.simulation.verify(1000, () -> planted.protocol.apply(false));

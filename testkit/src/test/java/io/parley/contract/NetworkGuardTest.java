@@ -52,12 +52,14 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.agrona.CloseHelper;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** What a network does with callers that are not its peers, and peers that it cannot reach. */
+@Tag("long")
 class NetworkGuardTest {
   private static final int MAGIC = 0x50726c79;
   private static final int GREETING_BYTES = 44;

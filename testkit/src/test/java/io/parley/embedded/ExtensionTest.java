@@ -38,6 +38,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Starting, watching and stopping a node. */
 @Timeout(40)
+@Tag("long")
 class ExtensionTest {
   private static final long PID = ProcessHandle.current().pid();
 
@@ -152,7 +153,6 @@ class ExtensionTest {
   }
 
   @Test
-  @Tag("long")
   void aTransferGetsTheWholeTimeoutOfTheShutdownPhase() throws Exception {
     try (var nodes = new Nodes(2, "")) {
       List<Communicator> pair = nodes.group(2);

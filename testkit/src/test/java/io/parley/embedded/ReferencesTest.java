@@ -40,12 +40,14 @@ import org.apache.pekko.stream.javadsl.Source;
 import org.apache.pekko.util.ByteString;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Offers of files, single fetches, cancelling, streams, and what the metrics say of them. */
 @Timeout(60)
+@Tag("long")
 class ReferencesTest {
   record InCbor(BulkRef data, StreamRef stream) implements Nodes.Cbor {}
 

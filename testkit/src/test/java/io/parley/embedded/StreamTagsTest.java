@@ -32,11 +32,13 @@ import org.apache.pekko.util.ByteString;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
 /** Streams that share a tag: at the same time, and after one has ended in any way. */
 @Timeout(60)
+@Tag("long")
 class StreamTagsTest {
   private static final int MAX_REQUESTS = 2000;
   private static final int SEEDS = Integer.getInteger("streams.seeds", 24);

@@ -14,11 +14,13 @@ import io.parley.Program;
 import io.parley.Window;
 import io.parley.testkit.Simulation;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
 /** An exception is never held back by the closing that it causes. */
 @Timeout(25) // Shorter than parley.close-timeout and parley.hang-report.
+@Tag("long")
 class AbandonedWindowTest {
   private static final int LARGE = 100_000;
   private static final String BUG = "the program's own bug";

@@ -19,10 +19,12 @@ import java.lang.foreign.MemorySegment;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Memory from the library, and memory that goes away while the library uses it. */
+@Tag("long")
 class ArenaTest {
   private static final int LARGE = 64 * E;
 

@@ -24,11 +24,13 @@ import java.util.TreeMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Deaths at seeded points. A victim dies at the latest when its program returns. */
+@Tag("long")
 class SimulatedRecoveryTest {
   private static final int SEEDS = Integer.getInteger("recovery.seeds", 40);
 

@@ -11,11 +11,13 @@ import java.util.PriorityQueue;
 import java.util.Random;
 import java.util.Set;
 import org.apache.pekko.actor.Address;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
 /** Joins over a fake network and clock. */
 @Timeout(40)
+@Tag("long")
 class RostersTest {
   private static final int SEEDS = 300;
   private static final long SECOND = 1_000_000_000;

@@ -13,6 +13,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** What {@code doctor} says, and that jobs still run where it finds something missing. */
+@Tag("long")
 class DoctorTest {
   private static final boolean CI = "true".equals(System.getenv("CI"));
   private static final String NO_LIBFABRIC = "-Dparley-libfabric-library=libmissing.so.1";
@@ -40,7 +41,6 @@ class DoctorTest {
   }
 
   @Test
-  @Tag("long")
   void withCmaDeniedAndLibfabricAbsentJobsRunAndItSaysWhyTheyAreSlower() throws Exception {
     Outcome doctor = withoutCma("doctor", NO_LIBFABRIC);
     assertThat(doctor.status()).as(doctor.err()).isZero();
@@ -54,7 +54,6 @@ class DoctorTest {
   }
 
   @Test
-  @Tag("long")
   void forcingABackEndThatIsUnavailableIsAnError() throws Exception {
     Outcome denied = withoutCma(job("-Dparley.remote-memory=cma"));
     assertThat(denied.status()).isNotZero();

@@ -27,6 +27,7 @@ class JobEndingTest {
   }
 
   @Test
+  @Tag("long")
   void aRankThatDiesGivesTheJobItsStatus() throws Exception {
     Outcome outcome = fail(2, "halt");
     assertThat(outcome.status()).isEqualTo(7);
@@ -34,6 +35,7 @@ class JobEndingTest {
   }
 
   @Test
+  @Tag("long")
   void waitingForARankThatLeftFailsByItsName() throws Exception {
     Outcome outcome = fail(2, "leave");
     assertThat(outcome.status()).isEqualTo(1);

@@ -19,6 +19,7 @@ import org.junit.jupiter.params.provider.ValueSource;
  * {@code parley mpjrun}, and the calls of {@code mpi.MPI}, which need a class loader for each rank.
  */
 @Timeout(120)
+@Tag("long")
 class MpjrunTest {
   private static final String PROGRAM =
       """
@@ -88,7 +89,6 @@ class MpjrunTest {
   }
 
   @Test
-  @Tag("long")
   void aJarRunsAsProcessesOnTheMachinesOfAFile() throws Exception {
     Path classes = Files.createDirectory(directory.resolve("classes"));
     assertThat(
@@ -132,7 +132,6 @@ class MpjrunTest {
   }
 
   @Test
-  @Tag("long")
   void underRunInitKeepsEveryArgument() throws Exception {
     assertThat(linesOf("run", "-n", "2", "Hello.java", "a"))
         .hasSize(2)
@@ -141,7 +140,6 @@ class MpjrunTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"abort", "fatal"})
-  @Tag("long")
   void abortAndAFatalErrorEndTheJob(String how) throws Exception {
     Outcome outcome = Launch.runParley(directory, "mpjrun", "-np", "2", "Hello.java", how);
     assertThat(outcome.status()).as(outcome.err()).isEqualTo(how.equals("abort") ? 5 : 1);
@@ -149,7 +147,6 @@ class MpjrunTest {
   }
 
   @Test
-  @Tag("long")
   void mistakesNameTheirFlag() throws Exception {
     assertThat(Launch.runParley(directory, "mpjrun", "-wdir", "gone", "Hello").err())
         .contains("-wdir names");

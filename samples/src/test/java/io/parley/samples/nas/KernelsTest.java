@@ -9,10 +9,12 @@ import io.parley.samples.common.Console;
 import io.parley.samples.launcher.Launch.Outcome;
 import io.parley.testkit.Simulation;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
+@Tag("long")
 class KernelsTest {
   @ParameterizedTest
   @ValueSource(ints = {1, 2, 3, 4})
