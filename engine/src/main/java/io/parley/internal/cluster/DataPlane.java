@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.parley.internal.group.Group;
 import io.parley.internal.host.Contact;
-import io.parley.internal.host.HostTransport;
+import io.parley.internal.host.NodeTransport;
 import io.parley.internal.layout.Layout;
 import io.parley.internal.lending.Lending;
 import io.parley.internal.link.Departure;
@@ -48,7 +48,7 @@ public final class DataPlane {
   public final Endpoint endpoint;
 
   private final NodeId self;
-  private final HostTransport transport;
+  private final NodeTransport transport;
   private final Lending lending;
 
   private final Sessions<NodeId> sessions = new Sessions<>(new SessionPeers());
@@ -71,12 +71,12 @@ public final class DataPlane {
       int jobRank,
       Lending.Offers offers) {
     this.self = self;
-    this.transport = new HostTransport(settings, network, self.toString());
+    this.transport = new NodeTransport(settings, network, self.toString());
     this.endpoint = Endpoints.embedded(host, settings, transport, jobRank);
     this.lending =
         endpoint.locked(
             () -> {
-              var opened = new Lending(endpoint.messenger(), HostTransport.SELF, offers);
+              var opened = new Lending(endpoint.messenger(), NodeTransport.SELF, offers);
               endpoint.messenger().contexts.stopExpecting();
               return opened;
             });
@@ -100,7 +100,7 @@ public final class DataPlane {
     return whileOpen(
         () -> {
           if (node.equals(self)) {
-            return HostTransport.SELF;
+            return NodeTransport.SELF;
           }
           acquaintances.putIfAbsent(node, new Acquaintance(contact));
           return sessions.peerOf(node);
@@ -110,7 +110,7 @@ public final class DataPlane {
   /** {@link Sessions#NO_PEER} unless the node has agreed to the present session. */
   int agreedPeerOf(NodeId node) {
     return node.equals(self)
-        ? HostTransport.SELF
+        ? NodeTransport.SELF
         : endpoint.locked(
             () -> endpoint.isClosed() ? Sessions.NO_PEER : sessions.agreedPeerOf(node));
   }
@@ -247,7 +247,7 @@ public final class DataPlane {
     public int open(NodeId node, int session) {
       int peer =
           transport.introduce(
-              new HostTransport.Introduction(
+              new NodeTransport.Introduction(
                   node.toString(),
                   requireNonNull(acquaintances.get(node)).contact,
                   session,

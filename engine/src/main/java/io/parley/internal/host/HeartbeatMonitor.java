@@ -30,6 +30,11 @@ public final class HeartbeatMonitor {
 
   private long lastRoundNs = System.nanoTime();
 
+  /** The latest time between two rounds that was over the timeout, and when it ended. */
+  private long ownPauseNs;
+
+  private long resumedNs;
+
   public HeartbeatMonitor(JobBoard board, int self, List<Integer> watched, Duration timeout) {
     this.board = board;
     this.self = self;
@@ -45,6 +50,7 @@ public final class HeartbeatMonitor {
     if (nowNs - lastRoundNs < INTERVAL_NS) {
       return;
     }
+    noteOwnPause(nowNs);
     lastRoundNs = nowNs;
     for (int i = 0; i < watched.size(); i++) {
       int rank = watched.get(i);
@@ -64,6 +70,23 @@ public final class HeartbeatMonitor {
    */
   public boolean missesHeartbeatOf(int rank) {
     return requireNonNull(ranks.get(rank)).hasStoppedBeating();
+  }
+
+  /** Explains the links that break within one timeout of the watcher's own long pause. */
+  @Nullable String ownSilence(long nowNs) {
+    noteOwnPause(nowNs);
+    return ownPauseNs == 0 || nowNs - resumedNs > timeout.toNanos()
+        ? null
+        : "this rank had itself been stopped for "
+            + ownPauseNs / 1_000_000
+            + " ms, which is over parley.peer-timeout";
+  }
+
+  private void noteOwnPause(long nowNs) {
+    if (nowNs - lastRoundNs > timeout.toNanos()) {
+      ownPauseNs = nowNs - lastRoundNs;
+      resumedNs = nowNs;
+    }
   }
 
   private void check(int rank, long nowNs) {

@@ -4,9 +4,9 @@ import io.parley.internal.diagnostics.HangWatch;
 import io.parley.internal.diagnostics.StallStore;
 import io.parley.internal.diagnostics.ThreadScanner;
 import io.parley.internal.group.Group;
-import io.parley.internal.host.HostTransport;
 import io.parley.internal.host.InJvmHub;
 import io.parley.internal.host.JobBoard;
+import io.parley.internal.host.RankTransport;
 import io.parley.internal.host.RingLinks;
 import io.parley.internal.host.Site;
 import io.parley.internal.runtime.Endpoint;
@@ -56,7 +56,7 @@ public final class HostedRanks {
             () ->
                 oneJvm && hub != null
                     ? hub.transportOf(number)
-                    : new HostTransport(
+                    : new RankTransport(
                         directory, site, number, settings, oneJvm ? rings() : null));
     var rank = new Rank(endpoint, world);
     HangWatch.install(rank, StallStore.in(directory), scanner, settings.hangReport);

@@ -4,9 +4,9 @@ import io.parley.internal.diagnostics.HangWatch;
 import io.parley.internal.diagnostics.StallStore;
 import io.parley.internal.diagnostics.ThreadScanner;
 import io.parley.internal.group.Group;
-import io.parley.internal.host.HostTransport;
 import io.parley.internal.host.InJvmHub;
 import io.parley.internal.host.JobDirectory;
+import io.parley.internal.host.RankTransport;
 import io.parley.internal.host.Site;
 import io.parley.internal.host.WakingTransport;
 import io.parley.internal.remote.RemoteMemory;
@@ -88,7 +88,7 @@ public final class LocalJob {
     } else {
       Site site = Site.alone(ranks);
       try (JobDirectory directory = JobDirectory.create(site, false)) {
-        job.run(ranks, rank -> new HostTransport(directory.path(), site, rank, settings, null));
+        job.run(ranks, rank -> new RankTransport(directory.path(), site, rank, settings, null));
       }
     }
     Throwable thrown = job.firstFailure.get();

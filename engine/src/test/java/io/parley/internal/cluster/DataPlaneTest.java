@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.parley.internal.group.Group;
 import io.parley.internal.host.Contact;
-import io.parley.internal.host.HostTransport;
+import io.parley.internal.host.NodeTransport;
 import io.parley.internal.net.Network;
 import io.parley.internal.runtime.ActorHost;
 import io.parley.internal.runtime.Endpoints;
@@ -19,7 +19,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class DataPlaneTest {
-  private static final int NODES = 4 * HostTransport.REMEMBERED;
+  private static final int NODES = 4 * NodeTransport.REMEMBERED;
 
   @TempDir Path directory;
 
@@ -41,9 +41,9 @@ class DataPlaneTest {
         dataPlane.endpoint.run(() -> dataPlane.endpoint.messenger().peers.arrived(peer));
         dataPlane.departed(new Verdicts.Verdict(node(i), true, "was removed from the cluster"));
       }
-      int lastForgotten = NODES - 1 - HostTransport.REMEMBERED;
+      int lastForgotten = NODES - 1 - NodeTransport.REMEMBERED;
       while (dataPlane.knows(node(lastForgotten))
-          || dataPlane.channelStates().size() > HostTransport.REMEMBERED) {
+          || dataPlane.channelStates().size() > NodeTransport.REMEMBERED) {
         Thread.sleep(10);
       }
 
@@ -52,10 +52,10 @@ class DataPlaneTest {
       assertThat(meet(dataPlane, 1)).isEqualTo(staying);
       assertThat(Files.readAllLines(Path.of("/proc/self/maps")))
           .filteredOn(mapping -> mapping.contains(directory.toString()))
-          .hasSize(HostTransport.REMEMBERED + 1);
+          .hasSize(NodeTransport.REMEMBERED + 1);
 
       // A late roster may still name one, which must not come back to life.
-      Group late = Group.named(1, new int[] {HostTransport.SELF, meet(dataPlane, 2)}, 0);
+      Group late = Group.named(1, new int[] {NodeTransport.SELF, meet(dataPlane, 2)}, 0);
       while (dataPlane
           .endpoint
           .locked(() -> dataPlane.endpoint.messenger().peers.departuresFrom(late))

@@ -35,6 +35,11 @@ public interface Transport extends AutoCloseable {
     return false;
   }
 
+  /** If this endpoint has just been stopped for so long that peers give it up, a clause on that. */
+  default @Nullable String ownSilence() {
+    return null;
+  }
+
   /** Whether this one's verdict on the peer is true, and every endpoint gets it. */
   default boolean sharesVerdictOn(int peer) {
     return true;
