@@ -203,10 +203,9 @@ class SeparateJvmsTest {
     assertPeerFailed(get(receive), "rank 2", c.address, "parley.peer-timeout");
     assertPeerFailed(get(fetch), c.address, "parley.peer-timeout");
     c.signal("CONT");
-    // It hears of the verdict through Artery or from its group, whichever is first.
+    // It hears of the verdict through Artery, from its group or by its link, whichever is first.
     assertPeerFailed(get(atTheStopped), "parley.peer-timeout");
-    assertThat(get(atTheStopped))
-        .containsPattern("given this node up|no sign of life.*this rank now counts as dead");
+    assertThat(get(atTheStopped)).containsPattern(StoppedNodeTest.OWN_SILENCE);
     for (Child child : List.of(a, b, c)) {
       child.await("unreachable", "0");
     }

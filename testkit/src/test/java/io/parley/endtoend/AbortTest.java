@@ -50,27 +50,29 @@ class AbortTest {
 
   @Test
   void aWaitForALockFailsToo() {
-    assertThatThrownBy(
-            () ->
-                Parley.run(
-                    2,
-                    world -> {
-                      Window window = world.expose(Buffer.of(new long[1]));
-                      if (world.rank() == 0) {
-                        window.lock(0);
-                      }
-                      assertThatThrownBy(
-                              () -> {
-                                world.barrier();
-                                if (world.rank() == 0) {
-                                  world.abort(1);
-                                  window.fetchAndAdd(1, 0, 0);
-                                } else {
-                                  window.lock(0);
-                                }
-                              })
-                          .hasMessageContaining("abort with status 1");
-                    }))
-        .hasMessageStartingWith("the job failed");
+    Simulation.ranks(2).explore(200, AbortTest::abortUnderALock);
+    for (int run = 0; run < 40; run++) {
+      assertThatThrownBy(() -> Parley.run(2, AbortTest::abortUnderALock))
+          .hasMessageStartingWith("the job failed");
+    }
+  }
+
+  /** The news of the abort and of its rank's closing may come in one poll. */
+  private static void abortUnderALock(Communicator world) {
+    Window window = world.expose(Buffer.of(new long[1]));
+    if (world.rank() == 0) {
+      window.lock(0);
+    }
+    ThrowingCallable program =
+        () -> {
+          world.barrier();
+          if (world.rank() == 0) {
+            world.abort(1);
+            window.fetchAndAdd(1, 0, 0);
+          } else {
+            window.lock(0);
+          }
+        };
+    assertThatThrownBy(program).hasMessageContaining("abort with status 1");
   }
 }

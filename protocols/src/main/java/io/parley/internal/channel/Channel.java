@@ -225,9 +225,12 @@ public final class Channel {
     if (known != null) {
       return known;
     }
-    return channels.transport.isLeaving(peer)
-        ? new Departure(peer, false, "(" + channels.transport.nameOf(peer) + ") has shut down")
-        : Departure.died(peer, "is cut off: " + broken.getMessage());
+    if (channels.transport.isLeaving(peer)) {
+      return new Departure(peer, false, "(" + channels.transport.nameOf(peer) + ") has shut down");
+    }
+    String silence = channels.transport.ownSilence();
+    return Departure.died(
+        peer, "is cut off: " + broken.getMessage() + (silence == null ? "" : ", after " + silence));
   }
 
   void tell(ChannelActor.Command command) {

@@ -285,7 +285,7 @@ public final class Group {
     }
     Departure own = events.evicted.get(peers[rank]);
     if (own != null && Integer.valueOf(peer).equals(root.events.cutOffFrom)) {
-      return failureOf(Departure.died(peer, "is cut off from this rank, which now counts as dead"));
+      return failureOf(Departure.lostThrough(own, peer));
     }
     Departure evicted = own != null ? own : events.evicted.get(peer);
     return evicted == null ? null : failureOf(evicted);
@@ -297,8 +297,12 @@ public final class Group {
     return own == null ? null : failureOf(own);
   }
 
-  /** A member's departure, in this group's ranks. */
+  /** A member's departure, in this group's ranks. After an abort, that is why members go. */
   public Failure failureOf(Departure departure) {
+    Failure abort = abortCause();
+    if (abort != null) {
+      return abort;
+    }
     int gone = rankOf(departure.peer());
     return new Failure(Failure.Kind.PEER_FAILED, gone, "rank " + gone + " " + departure.cause());
   }

@@ -14,4 +14,9 @@ public record Departure(int peer, boolean dead, String cause) {
   public static Departure died(int peer, String cause) {
     return new Departure(peer, true, cause);
   }
+
+  /** How an endpoint that has been evicted sees the peer at the broken link's other end. */
+  public static Departure lostThrough(Departure ownEviction, int peer) {
+    return died(peer, "is out of reach, since this rank " + ownEviction.cause);
+  }
 }

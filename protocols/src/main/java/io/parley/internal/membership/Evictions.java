@@ -233,8 +233,10 @@ public final class Evictions implements Contexts.Owner {
     passOnFrom(eviction.victim);
     // One end of a link may not have noticed that it broke.
     if (own != (eviction.other == root.rank())) {
-      int peer = own ? root.peerOf(eviction.other) : victim;
-      messenger.peers.departed(Departure.died(peer, "is cut off"));
+      messenger.peers.departed(
+          own
+              ? Departure.lostThrough(departure, root.peerOf(eviction.other))
+              : Departure.died(victim, "is cut off"));
     }
     for (Group group : List.copyOf(groups)) {
       if (group.rankOf(victim) >= 0) {
