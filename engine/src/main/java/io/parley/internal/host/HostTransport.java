@@ -80,16 +80,19 @@ public abstract sealed class HostTransport<P extends HostTransport.Peer> impleme
     }
   }
 
-  /** The kinds of link that an endpoint has. */
-  record Links(@Nullable IpcNode ipc, @Nullable RingLinks rings, @Nullable Network network) {}
+  /** What a subclass opens for its endpoint: a board with its monitor, and some kinds of link. */
+  record Parts(
+      HeartbeatMonitor monitor,
+      @Nullable IpcNode ipc,
+      @Nullable RingLinks rings,
+      @Nullable Network network,
+      Resources resources) {}
 
   final JobBoard board;
   final Map<Integer, P> peers = new HashMap<>();
 
   private final int self;
-  private final Links links;
-  private final Resources resources;
-  private final HeartbeatMonitor monitor;
+  private final Parts parts;
   private final Doorbell doorbell;
   private final Map<Integer, Integer> numbersById = new HashMap<>();
 
@@ -99,13 +102,11 @@ public abstract sealed class HostTransport<P extends HostTransport.Peer> impleme
   /** No number is used twice, since a group may outlive the record of one of its members. */
   private int nextNumber;
 
-  HostTransport(int self, HeartbeatMonitor monitor, Links links, Resources resources) {
+  HostTransport(int self, Parts parts) {
     this.self = self;
-    this.monitor = monitor;
-    this.board = monitor.board;
-    this.links = links;
-    this.resources = resources;
-    this.doorbell = links.network == null ? board.doorbell(self) : links.network.doorbell();
+    this.parts = parts;
+    this.board = parts.monitor.board;
+    this.doorbell = parts.network == null ? board.doorbell(self) : parts.network.doorbell();
   }
 
   /** Does the subclass's periodic work, and returns the departures that are yet to be reported. */
@@ -119,7 +120,7 @@ public abstract sealed class HostTransport<P extends HostTransport.Peer> impleme
 
   @Override
   public @Nullable Network network() {
-    return links.network;
+    return parts.network;
   }
 
   /** RDMA to another host is refused under TLS, since it would not be encrypted. */
@@ -129,12 +130,12 @@ public abstract sealed class HostTransport<P extends HostTransport.Peer> impleme
     return known != null
         && (known.host == hostOf(self)
             || (backend == Backend.LIBFABRIC
-                && !requireNonNull(links.network).listenAddress().tls()));
+                && !requireNonNull(parts.network).listenAddress().tls()));
   }
 
   @Override
   public @Nullable String ownSilence() {
-    return monitor.ownSilence(System.nanoTime());
+    return parts.monitor.ownSilence(System.nanoTime());
   }
 
   @Override
@@ -167,16 +168,16 @@ public abstract sealed class HostTransport<P extends HostTransport.Peer> impleme
     }
     Peer peer = requireNonNull(peers.get(number));
     if (peer.neighbour == null) {
-      return requireNonNull(links.network).connect(peer.ids, peer.address, peer.isPaused);
+      return requireNonNull(parts.network).connect(peer.ids, peer.address, peer.isPaused);
     }
-    return links.rings != null
-        ? links.rings.connect(self, number)
-        : requireNonNull(links.ipc).connect(peer.neighbour);
+    return parts.rings != null
+        ? parts.rings.connect(self, number)
+        : requireNonNull(parts.ipc).connect(peer.neighbour);
   }
 
   @Override
   public void service(long nowNs, Listener listener) {
-    monitor.watch(nowNs);
+    parts.monitor.watch(nowNs);
     // Departures are read before arrivals and reported after them, so no link from a departed peer
     // is missed.
     List<Departure> departures = watchPeers(nowNs, listener);
@@ -194,7 +195,7 @@ public abstract sealed class HostTransport<P extends HostTransport.Peer> impleme
     try {
       board.leave(self);
     } finally {
-      CloseHelper.closeAll(resources.opened);
+      CloseHelper.closeAll(parts.resources.opened);
     }
   }
 
@@ -210,8 +211,8 @@ public abstract sealed class HostTransport<P extends HostTransport.Peer> impleme
   /** Refuses, and returns false, while the peer's link is still being read. */
   final boolean tryToRemove(int number) {
     int id = requireNonNull(peers.get(number)).ids.theirs();
-    if ((links.ipc != null && links.ipc.isLinkedTo(id))
-        || (links.network != null && links.network.isLinkedTo(id))) {
+    if ((parts.ipc != null && parts.ipc.isLinkedTo(id))
+        || (parts.network != null && parts.network.isLinkedTo(id))) {
       return false;
     }
     peers.remove(number);
@@ -222,14 +223,14 @@ public abstract sealed class HostTransport<P extends HostTransport.Peer> impleme
   }
 
   private void reportArrivals(Listener listener) {
-    if (links.ipc != null) {
-      links.ipc.service(callers::add);
+    if (parts.ipc != null) {
+      parts.ipc.service(callers::add);
     }
-    if (links.network != null) {
-      links.network.service(callers::add);
+    if (parts.network != null) {
+      parts.network.service(callers::add);
     }
     for (Integer rank;
-        links.rings != null && (rank = links.rings.arrivalsAt(self).poll()) != null; ) {
+        parts.rings != null && (rank = parts.rings.arrivalsAt(self).poll()) != null; ) {
       callers.add(rank);
     }
     for (int id : callers.isEmpty() ? List.<Integer>of() : List.copyOf(callers)) {
@@ -244,11 +245,11 @@ public abstract sealed class HostTransport<P extends HostTransport.Peer> impleme
   }
 
   private void release(int id) {
-    if (links.ipc != null) {
-      links.ipc.release(id);
+    if (parts.ipc != null) {
+      parts.ipc.release(id);
     }
-    if (links.network != null) {
-      links.network.release(id);
+    if (parts.network != null) {
+      parts.network.release(id);
     }
   }
 }

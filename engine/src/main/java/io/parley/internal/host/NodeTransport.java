@@ -67,15 +67,16 @@ public final class NodeTransport extends HostTransport<NodeTransport.Node> {
     boolean stopped;
 
     Node(int ownId, Introduction introduction) {
-      Contact other = introduction.contact;
       super(
-          LinkIds.of(ownId, other.id(), introduction.session),
+          LinkIds.of(ownId, introduction.contact.id(), introduction.session),
           introduction.name,
-          other.host(),
-          () -> Optional.of(other.listenAddress()));
+          introduction.contact.host(),
+          () -> Optional.of(introduction.contact.listenAddress()));
       this.onForgotten = introduction.onForgotten;
     }
   }
+
+  private record Opened(Parts parts, Contact contact) {}
 
   private final Duration peerTimeout;
   private final Contact contact;
@@ -89,43 +90,14 @@ public final class NodeTransport extends HostTransport<NodeTransport.Node> {
   private final Set<Integer> recalled = new HashSet<>();
 
   public NodeTransport(Settings settings, Network.Options options, String name) {
-    var resources = new Resources();
-    Path directory = resources.own(JobDirectory.forNode()).path();
-    int id = (int) Secrets.one();
-    JobBoard opened;
-    IpcNode ipc;
-    Network network;
-    Contact own;
-    try {
-      Path driver = MemoryBudget.roomForDriver(directory, "aeron");
-      opened = resources.own(JobBoard.open(directory, 1, 1));
-      ipc = resources.own(new IpcNode(driver, settings.termBytes));
-      network =
-          resources.own(
-              new Network(
-                  options,
-                  id,
-                  () -> MemoryBudget.roomForDriver(directory, "udp"),
-                  opened.doorbell(SELF)));
-      own =
-          new Contact(
-              id,
-              ThisHost.id(),
-              directory.toString(),
-              !options.link().forcesNetwork(),
-              network.listenAddress());
-    } catch (RuntimeException failure) {
-      CloseHelper.quietCloseAll(resources.opened);
-      throw failure;
-    }
-    super(
-        SELF,
-        new HeartbeatMonitor(opened, SELF, List.of(SELF), settings.peerTimeout),
-        new Links(ipc, null, network),
-        resources);
+    this(settings, name, open(settings, options));
+  }
+
+  private NodeTransport(Settings settings, String name, Opened opened) {
+    super(SELF, opened.parts);
     this.peerTimeout = settings.peerTimeout;
-    this.contact = own;
-    var self = new Node(id, new Introduction(name, contact, 0, _ -> {}));
+    this.contact = opened.contact;
+    var self = new Node(contact.id(), new Introduction(name, contact, 0, _ -> {}));
     self.slots = contact.sharesMemory() ? board.slotsOf(SELF) : null;
     add(self);
     board.join(SELF);
@@ -310,5 +282,35 @@ public final class NodeTransport extends HostTransport<NodeTransport.Node> {
   private boolean holds(int number, Predicate<Node> condition) {
     Node peer = peers.get(number);
     return peer != null && condition.test(peer);
+  }
+
+  private static Opened open(Settings settings, Network.Options options) {
+    var resources = new Resources();
+    Path directory = resources.own(JobDirectory.forNode()).path();
+    int id = (int) Secrets.one();
+    try {
+      Path driver = MemoryBudget.roomForDriver(directory, "aeron");
+      JobBoard board = resources.own(JobBoard.open(directory, 1, 1));
+      IpcNode ipc = resources.own(new IpcNode(driver, settings.termBytes));
+      Network network =
+          resources.own(
+              new Network(
+                  options,
+                  id,
+                  () -> MemoryBudget.roomForDriver(directory, "udp"),
+                  board.doorbell(SELF)));
+      var monitor = new HeartbeatMonitor(board, SELF, List.of(SELF), settings.peerTimeout);
+      return new Opened(
+          new Parts(monitor, ipc, null, network, resources),
+          new Contact(
+              id,
+              ThisHost.id(),
+              directory.toString(),
+              !options.link().forcesNetwork(),
+              network.listenAddress()));
+    } catch (RuntimeException failure) {
+      CloseHelper.quietCloseAll(resources.opened);
+      throw failure;
+    }
   }
 }

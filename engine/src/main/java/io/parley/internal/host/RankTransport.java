@@ -32,36 +32,12 @@ public final class RankTransport extends HostTransport<HostTransport.Peer> {
   /** {@code rings} is null unless the ranks here are threads of this JVM, and are to use those. */
   public RankTransport(
       Path directory, Site site, int rank, Settings settings, @Nullable RingLinks rings) {
-    var resources = new Resources();
-    JobBoard opened = resources.own(JobBoard.open(directory, site));
-    var monitor = new HeartbeatMonitor(opened, rank, site.ranksHere, settings.peerTimeout);
-    boolean forced = settings.link.forcesNetwork();
-    IpcNode ipc = null;
-    Network network = null;
-    try {
-      Path driver = MemoryBudget.roomForDriver(directory, "rank-" + rank);
-      long room = opened.agreeOnRoom(MemoryBudget.freeBytes(directory));
-      int termBytes =
-          MemoryBudget.termBytes(room, site.ranksHere.size(), settings.link, settings.termBytes);
-      if (!forced && rings == null) {
-        ipc = resources.own(new IpcNode(driver, termBytes));
-      }
-      if (forced || site.spansHosts()) {
-        network =
-            resources.own(
-                new Network(
-                    networkOptions(site, settings, termBytes),
-                    rank,
-                    () -> MemoryBudget.roomForDriver(directory, "udp-" + rank),
-                    opened.doorbell(rank)));
-        opened.setAddress(rank, Encoding.toBytes(network.listenAddress()::write));
-      }
-    } catch (RuntimeException failure) {
-      opened.declareDead(rank, "could not start its links: " + failure);
-      CloseHelper.quietCloseAll(resources.opened);
-      throw failure;
-    }
-    super(rank, monitor, new Links(ipc, rings, network), resources);
+    this(directory, site, rank, settings, open(directory, site, rank, settings, rings));
+  }
+
+  private RankTransport(Path directory, Site site, int rank, Settings settings, Parts parts) {
+    super(rank, parts);
+    HeartbeatMonitor monitor = parts.monitor();
     this.peerTimeout = settings.peerTimeout;
     this.spansHosts = site.spansHosts();
     int place = 0;
@@ -75,7 +51,7 @@ public final class RankTransport extends HostTransport<HostTransport.Peer> {
               () -> board.addressOf(other));
       peer.isPaused =
           site.isHere(other) ? () -> monitor.missesHeartbeatOf(other) : () -> board.isPaused(other);
-      if (site.isHere(other) && !forced) {
+      if (site.isHere(other) && !settings.link.forcesNetwork()) {
         peer.becomeNeighbour(
             directory.resolve("rank-" + other), board, other, board.slotsOf(place++));
       }
@@ -116,6 +92,40 @@ public final class RankTransport extends HostTransport<HostTransport.Peer> {
         present.stream().flatMap(rank -> Stream.ofNullable(departureOf(rank))).toList();
     departures.forEach(departure -> present.remove(departure.peer()));
     return departures;
+  }
+
+  private static Parts open(
+      Path directory, Site site, int rank, Settings settings, @Nullable RingLinks rings) {
+    var resources = new Resources();
+    JobBoard board = resources.own(JobBoard.open(directory, site));
+    var monitor = new HeartbeatMonitor(board, rank, site.ranksHere, settings.peerTimeout);
+    boolean forced = settings.link.forcesNetwork();
+    IpcNode ipc = null;
+    Network network = null;
+    try {
+      Path driver = MemoryBudget.roomForDriver(directory, "rank-" + rank);
+      long room = board.agreeOnRoom(MemoryBudget.freeBytes(directory));
+      int termBytes =
+          MemoryBudget.termBytes(room, site.ranksHere.size(), settings.link, settings.termBytes);
+      if (!forced && rings == null) {
+        ipc = resources.own(new IpcNode(driver, termBytes));
+      }
+      if (forced || site.spansHosts()) {
+        network =
+            resources.own(
+                new Network(
+                    networkOptions(site, settings, termBytes),
+                    rank,
+                    () -> MemoryBudget.roomForDriver(directory, "udp-" + rank),
+                    board.doorbell(rank)));
+        board.setAddress(rank, Encoding.toBytes(network.listenAddress()::write));
+      }
+    } catch (RuntimeException failure) {
+      board.declareDead(rank, "could not start its links: " + failure);
+      CloseHelper.quietCloseAll(resources.opened);
+      throw failure;
+    }
+    return new Parts(monitor, ipc, rings, network, resources);
   }
 
   private static Network.Options networkOptions(Site site, Settings settings, int termBytes) {
