@@ -32,12 +32,12 @@ final class SampleCommand implements Callable<Integer> {
   private final Ranks ranks = new Ranks();
   private final JobOptions options = new JobOptions();
   private final CommandSpec sample;
-  private final boolean standalone;
+
   private final int defaultRanks;
 
-  private SampleCommand(CommandSpec sample, boolean standalone, int defaultRanks) {
+  private SampleCommand(CommandSpec sample, int defaultRanks) {
     this.defaultRanks = defaultRanks;
-    this.standalone = standalone;
+
     this.sample = sample;
   }
 
@@ -51,8 +51,7 @@ final class SampleCommand implements Callable<Integer> {
   }
 
   private static CommandLine commandLine(Object sample, boolean standalone, int defaultRanks) {
-    var command =
-        new SampleCommand(CommandSpec.forAnnotatedObject(sample), standalone, defaultRanks);
+    var command = new SampleCommand(CommandSpec.forAnnotatedObject(sample), defaultRanks);
     command.ranks.count = standalone ? 1 : null;
     CommandSpec spec = CommandSpec.forAnnotatedObject(command);
     if (!standalone) {
@@ -66,11 +65,6 @@ final class SampleCommand implements Callable<Integer> {
   @Override
   public Integer call() throws LaunchException, IOException, InterruptedException {
     var executable = new Executable(sample.userObject().getClass().getName(), ClassPath.EMPTY);
-    if (standalone
-        && options.jvmFlags.stream().noneMatch(flag -> flag.matches("-XX:\\+Use\\w+GC"))) {
-      // It stands for an application, so it gets the usual collector, not the one tuned for ranks.
-      options.jvmFlags.add("-XX:+UseG1GC");
-    }
     return RunCommand.launch(
         options.toSpec(ranks.count, defaultRanks), executable, sampleArguments());
   }
