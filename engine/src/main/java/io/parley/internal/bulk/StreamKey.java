@@ -1,46 +1,23 @@
 package io.parley.internal.bulk;
 
 import io.parley.internal.cluster.NodeId;
-import io.parley.internal.util.Encoding;
-import java.io.ByteArrayInputStream;
-import java.io.DataInputStream;
-import java.io.IOException;
-import java.util.Base64;
+import io.parley.internal.util.ReferenceText;
 
 /** What a reference to an offered stream holds. */
 public record StreamKey(NodeId owner, String secret) {
-  /** Unlike any of a {@link Capability}. */
-  private static final int FORMAT = 0x51;
-
-  private static final int MAX_CHARS = 4096;
+  /** Its format is unlike any of a {@link Capability}. */
+  private static final ReferenceText TEXT = new ReferenceText("StreamRef", 0x51);
 
   /** Throws {@link IllegalArgumentException} for anything that {@link #encode} did not write. */
   public static StreamKey decode(String text) {
-    try {
-      if (text.length() > MAX_CHARS) {
-        throw new IOException("it is too long");
-      }
-      var in =
-          new DataInputStream(
-              new ByteArrayInputStream(Base64.getUrlDecoder().decode(text.strip())));
-      if (in.readUnsignedByte() != FORMAT) {
-        throw new IOException("it is another kind of reference, or from another release");
-      }
-      return new StreamKey(NodeId.read(in), in.readUTF());
-    } catch (IOException | IllegalArgumentException unreadable) {
-      String why = unreadable.getMessage() == null ? "it is cut short" : unreadable.getMessage();
-      throw new IllegalArgumentException("not a text from StreamRef.encode(): " + why, unreadable);
-    }
+    return TEXT.decode(text, in -> new StreamKey(NodeId.read(in), in.readUTF()));
   }
 
   public String encode() {
-    byte[] bytes =
-        Encoding.toBytes(
-            out -> {
-              out.writeByte(FORMAT);
-              owner.write(out);
-              out.writeUTF(secret);
-            });
-    return Base64.getUrlEncoder().withoutPadding().encodeToString(bytes);
+    return TEXT.encode(
+        out -> {
+          owner.write(out);
+          out.writeUTF(secret);
+        });
   }
 }

@@ -1,16 +1,13 @@
 package io.parley.internal.cluster;
 
 import io.parley.internal.host.ThisHost;
-import io.parley.internal.util.Encoding;
 import io.parley.internal.util.Hmac;
-import java.io.ByteArrayInputStream;
-import java.io.DataInputStream;
+import io.parley.internal.util.ReferenceText;
 import java.io.DataOutput;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.util.ArrayList;
-import java.util.Base64;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.stream.Stream;
@@ -28,9 +25,8 @@ public record Capability(Owner owner, boolean inFile, long offer, List<Range> ra
   /** As many as fit in one notice. */
   public static final int MAX_RANGES = 48;
 
-  private static final int FORMAT = 2;
+  private static final ReferenceText TEXT = new ReferenceText("BulkRef", 2);
   private static final int SEAL_BYTES = 16;
-  private static final int MAX_CHARS = 4096;
 
   /** With its host and process, by which a neighbour sees at once that it has died. */
   public record Owner(NodeId id, long host, long pid) {
@@ -48,30 +44,16 @@ public record Capability(Owner owner, boolean inFile, long offer, List<Range> ra
 
   /** Throws {@link IllegalArgumentException} for anything that {@link #encode} did not write. */
   public static Capability decode(String text) {
-    try {
-      if (text.length() > MAX_CHARS) {
-        throw new IOException("it is too long");
-      }
-      var in =
-          new DataInputStream(
-              new ByteArrayInputStream(Base64.getUrlDecoder().decode(text.strip())));
-      int format = in.readUnsignedByte();
-      if (format != FORMAT) {
-        throw new IOException("its format is " + format + ", and this release reads " + FORMAT);
-      }
-      Capability capability =
-          read(
-              new Owner(NodeId.read(in), in.readLong(), in.readLong()),
-              in.readBoolean(),
-              ByteBuffer.wrap(in.readAllBytes()));
-      if (capability == null) {
-        throw new IOException("it is cut short or altered");
-      }
-      return capability;
-    } catch (IOException | IllegalArgumentException unreadable) {
-      String why = unreadable.getMessage() == null ? "it is cut short" : unreadable.getMessage();
-      throw new IllegalArgumentException("not a text from BulkRef.encode(): " + why, unreadable);
-    }
+    return TEXT.decode(
+        text,
+        in -> {
+          var owner = new Owner(NodeId.read(in), in.readLong(), in.readLong());
+          Capability capability = read(owner, in.readBoolean(), ByteBuffer.wrap(in.readAllBytes()));
+          if (capability == null) {
+            throw new IOException("it is cut short or altered");
+          }
+          return capability;
+        });
   }
 
   /** Reads what {@link #proof} wrote. Null unless each range lies in the one before. */
@@ -116,11 +98,11 @@ public record Capability(Owner owner, boolean inFile, long offer, List<Range> ra
   }
 
   public String encode() {
-    return Base64.getUrlEncoder().withoutPadding().encodeToString(Encoding.toBytes(this::write));
+    return TEXT.encode(this::write);
   }
 
   private void write(DataOutput out) throws IOException {
-    out.writeByte(FORMAT);
+
     owner.id.write(out);
     out.writeLong(owner.host);
     out.writeLong(owner.pid);
