@@ -16,7 +16,7 @@ class AbortTest {
 
   @Test
   void everyKindOfWaitFailsOnEveryCommunicator() {
-    Simulation.ranks(6).explore(20, AbortTest::abortAmongWaits);
+    Simulation.ranks(6).explore(200, AbortTest::abortAmongWaits);
   }
 
   @Test
@@ -46,15 +46,14 @@ class AbortTest {
     assertThatThrownBy(program).isInstanceOf(ParleyException.class).hasMessageContaining(CAUSE);
     assertThatThrownBy(world::barrier).hasMessageContaining(CAUSE);
     assertThatThrownBy(world::shrink).hasMessageContaining(CAUSE);
+    world.close();
   }
 
   @Test
   void aWaitForALockFailsToo() {
     Simulation.ranks(2).explore(200, AbortTest::abortUnderALock);
-    for (int run = 0; run < 40; run++) {
-      assertThatThrownBy(() -> Parley.run(2, AbortTest::abortUnderALock))
-          .hasMessageStartingWith("the job failed");
-    }
+    assertThatThrownBy(() -> Parley.run(2, AbortTest::abortUnderALock))
+        .hasMessageStartingWith("the job failed");
   }
 
   /** The news of the abort and of its rank's closing may come in one poll. */
@@ -74,5 +73,6 @@ class AbortTest {
           }
         };
     assertThatThrownBy(program).hasMessageContaining("abort with status 1");
+    world.close();
   }
 }

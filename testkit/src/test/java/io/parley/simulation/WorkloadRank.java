@@ -1,6 +1,7 @@
 package io.parley.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.parley.Buffer;
 import io.parley.CancelledException;
@@ -36,10 +37,12 @@ final class WorkloadRank {
 
   private final Communicator world;
   private final Trouble trouble;
+  private final boolean closesEarly;
   private final SplittableRandom random;
   private final MatchingModel model = new MatchingModel();
 
-  WorkloadRank(Communicator world, Trouble trouble, long seed) {
+  WorkloadRank(Communicator world, Trouble trouble, boolean closesEarly, long seed) {
+    this.closesEarly = closesEarly;
     this.world = world;
     this.trouble = trouble;
     this.random = new SplittableRandom(seed * 31 + world.rank());
@@ -77,6 +80,11 @@ final class WorkloadRank {
     try {
       world.allReduce(Buffer.of(values), Op.SUM);
       assertThat(values).containsOnly((1L << world.size()) - 1);
+    } catch (PeerFailedException closed) {
+      // A rank that has heard of the failure can close before this one hears of it.
+      if (!closesEarly) {
+        throw closed;
+      }
     } catch (ParleyException failure) {
       allow(failure);
     }
@@ -200,12 +208,16 @@ final class WorkloadRank {
       Request receive = world.ireceive(into.buffer, letter.from(), letter.tag());
       world.receive(Buffer.of(cancelled), letter.from(), letter.tag() + 1);
       if (cancelled[0] == 1) {
-        assertThat(receive.cancel()).isTrue();
+        assertThat(receive.cancel() || (closesEarly && hasLostItsSender(receive))).isTrue();
       } else {
         receive.await();
         into.assertHolds(letter);
       }
     }
+  }
+
+  private static boolean hasLostItsSender(Request receive) {
+    return catchThrowable(receive::await) instanceof PeerFailedException;
   }
 
   private WorkloadBuffer buffer(int bytes) {

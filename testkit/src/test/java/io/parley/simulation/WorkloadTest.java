@@ -2,6 +2,7 @@ package io.parley.simulation;
 
 import static org.junit.jupiter.api.Assertions.assertTimeoutPreemptively;
 
+import io.parley.Program;
 import io.parley.simulation.WorkloadRank.Trouble;
 import io.parley.testkit.Simulation;
 import io.parley.testkit.internal.Search;
@@ -54,11 +55,13 @@ class WorkloadTest {
           default -> plain;
         };
     Trouble trouble = kind < 4 ? Trouble.NONE : kind < 6 ? Trouble.PEERS : Trouble.TRANSFERS;
-    simulation.run(world -> new WorkloadRank(world, trouble, seed).play(workload));
+    boolean early = closesEarly(seed);
+    simulation.run(
+        closing(seed, world -> new WorkloadRank(world, trouble, early, seed).play(workload)));
     if (kind < 2) {
       Simulation.ranks(2 + Math.floorMod(seed / 10, 3))
           .seed(seed)
-          .run(world -> new CollectiveRank(world, seed).play());
+          .run(closing(seed, world -> new CollectiveRank(world, seed).play()));
     }
   }
 
@@ -70,6 +73,21 @@ class WorkloadTest {
     Search.run(
         mayLosePeers ? setup.with(fault) : setup,
         seed,
-        world -> new BurstRank(world, seed).play(mayLosePeers));
+        closing(seed, world -> new BurstRank(world, seed).play(mayLosePeers)));
+  }
+
+  /** A simulated rank that returns stays until all have, so only its own close races with them. */
+  private static Program closing(long seed, Program program) {
+    return world -> {
+      program.run(world);
+      if (closesEarly(seed)) {
+        world.close();
+      }
+    };
+  }
+
+  /** Not in most seeds, since an engine that has closed is not audited. */
+  private static boolean closesEarly(long seed) {
+    return Math.floorMod(seed / 10, 7) < 2;
   }
 }

@@ -51,6 +51,9 @@ final class Audit {
           return Optional.of(prefix + " is left with " + level + " = " + value);
         }
       }
+      if (entry.getValue().shutdown.hasOpenRequests()) {
+        return Optional.of(prefix + " came to rest with deferred work");
+      }
       if (survey.slotsInUse() != 0) {
         return Optional.of(prefix + " did not return " + survey.slotsInUse() + " request slots");
       }

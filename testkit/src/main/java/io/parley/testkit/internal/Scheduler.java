@@ -201,13 +201,16 @@ final class Scheduler {
           strand.rank.rank, parts.size() == 1 ? parts.getFirst().peer() : Wildcard.ANY);
     }
     suspend(strand);
-    boolean holds = condition.getAsBoolean();
-    if (!holds && timer != null && timer.firedAt != null && isPrograms) {
+    // A condition that woke the strand may have lapsed since, which is no timeout.
+    if (timer == null || timer.firedAt == null || condition.getAsBoolean()) {
+      return true;
+    }
+    if (isPrograms) {
       history.timedOut(timer, timeoutNs, history.here());
       // The exception and its stack cost as much real time as many steps do.
       steps += STEPS_PER_TIMEOUT;
     }
-    return holds;
+    return false;
   }
 
   /** Resumes the strand if it waits for something that has happened. */

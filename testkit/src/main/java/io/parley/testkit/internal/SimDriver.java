@@ -94,9 +94,10 @@ final class SimDriver implements Driver {
     return scheduler.awaitInternally(condition, timeoutNs);
   }
 
-  /** Every step looks for work. */
   @Override
-  public void noteWork() {}
+  public void noteWork() {
+    idle = false;
+  }
 
   @Override
   public long nowNs() {
@@ -192,11 +193,12 @@ final class SimDriver implements Driver {
     collectMailboxes();
     if (ready.isEmpty() || (!idle && task.oneIn(4))) {
       if (!messenger.runDeferred()) {
+        idle = true;
         messenger.service(timeline.nowNs());
         // A poll skips a channel whose mailbox is not empty, so only one without any proves
         // idleness. The service may just have sent a notice.
         collectMailboxes();
-        idle = ready.isEmpty();
+        idle &= ready.isEmpty();
         messenger.poll();
       }
     } else {
