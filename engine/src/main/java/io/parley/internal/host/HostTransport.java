@@ -62,7 +62,7 @@ public abstract sealed class HostTransport<P extends HostTransport.Peer> impleme
     }
 
     /** It has this Aeron driver and this slot of a board. */
-    void becomeNeighbour(Path driver, JobBoard board, int slot, MemorySegment itsSlots) {
+    void becomeNeighbour(Path driver, JobBoard board, int slot, @Nullable MemorySegment itsSlots) {
       neighbour =
           new IpcNode.Neighbour(
               ids.theirs(), ids.own(), driver, () -> board.isRunning(slot), board.doorbell(slot));
