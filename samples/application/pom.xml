@@ -19,6 +19,19 @@
     <parley.version>0.1.0</parley.version>
   </properties>
 
+  <!-- All Pekko modules must have one version, those that Parley brings included. -->
+  <dependencyManagement>
+    <dependencies>
+      <dependency>
+        <groupId>org.apache.pekko</groupId>
+        <artifactId>pekko-bom_2.13</artifactId>
+        <version>${pekko.version}</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
+    </dependencies>
+  </dependencyManagement>
+
   <dependencies>
     <dependency>
       <groupId>io.parley</groupId>
@@ -29,12 +42,10 @@
     <dependency>
       <groupId>org.apache.pekko</groupId>
       <artifactId>pekko-cluster-sharding-typed_2.13</artifactId>
-      <version>${pekko.version}</version>
     </dependency>
     <dependency>
       <groupId>org.apache.pekko</groupId>
       <artifactId>pekko-serialization-jackson_2.13</artifactId>
-      <version>${pekko.version}</version>
     </dependency>
     <dependency>
       <groupId>io.parley</groupId>

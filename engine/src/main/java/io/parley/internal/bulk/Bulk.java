@@ -58,7 +58,7 @@ public final class Bulk implements Services {
 
   @Override
   public ByteString answer(NodeId caller, ByteString request) {
-    var in = new DataInputStream(request.asInputStream());
+    var in = new DataInputStream(request.iterator().asInputStream());
     try {
       return switch (Verb.valueOf(in.readUTF())) {
         case DELIVER -> deliveries.deliver(in);

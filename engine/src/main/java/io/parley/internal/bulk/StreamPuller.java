@@ -63,7 +63,7 @@ final class StreamPuller {
     if (answer.isEmpty()) {
       return Optional.empty();
     }
-    var in = new DataInputStream(answer.asInputStream());
+    var in = new DataInputStream(answer.iterator().asInputStream());
     List<ByteString> elements = ElementBatch.elementsOf(parcels.unpack(in.readLong(), in));
     begun.bytes.addAndGet(elements.stream().mapToLong(ByteString::size).sum());
     return Optional.of(elements);
