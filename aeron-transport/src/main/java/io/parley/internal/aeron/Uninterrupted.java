@@ -7,6 +7,8 @@ import java.io.UncheckedIOException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
+import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
@@ -29,11 +31,15 @@ final class Uninterrupted {
   private Uninterrupted() {}
 
   static <T> T get(Supplier<T> work) {
-    try {
-      return CompletableFuture.supplyAsync(work, THREADS).join();
-    } catch (CompletionException wrapped) {
-      throw wrapped.getCause() instanceof RuntimeException cause ? cause : wrapped;
+    // A CompletableFuture allocates to record a failure, so on a full heap it would never complete.
+    var task = new FutureTask<>(work::get);
+    CompletableFuture.runAsync(task, THREADS).join();
+    if (task.state() == Future.State.FAILED) {
+      throw task.exceptionNow() instanceof RuntimeException failure
+          ? failure
+          : new CompletionException(task.exceptionNow());
     }
+    return task.resultNow();
   }
 
   /** Opens something that lies in a file. */

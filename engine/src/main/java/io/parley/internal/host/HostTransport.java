@@ -24,6 +24,7 @@ import java.util.Optional;
 import java.util.SequencedSet;
 import java.util.concurrent.Callable;
 import java.util.function.BooleanSupplier;
+import java.util.function.IntConsumer;
 import org.agrona.CloseHelper;
 import org.jspecify.annotations.Nullable;
 
@@ -98,6 +99,8 @@ public abstract sealed class HostTransport<P extends HostTransport.Peer> impleme
 
   /** Ids that have made a link, and were not yet introduced. */
   private final SequencedSet<Integer> callers = new LinkedHashSet<>();
+
+  private final IntConsumer noteCaller = callers::add;
 
   /** No number is used twice, since a group may outlive the record of one of its members. */
   private int nextNumber;
@@ -175,6 +178,7 @@ public abstract sealed class HostTransport<P extends HostTransport.Peer> impleme
         : requireNonNull(parts.ipc).connect(peer.neighbour);
   }
 
+  /** With no news it allocates nothing for a rank, which a heap that has just filled would fail. */
   @Override
   public void service(long nowNs, Listener listener) {
     parts.monitor.watch(nowNs);
@@ -182,7 +186,9 @@ public abstract sealed class HostTransport<P extends HostTransport.Peer> impleme
     // is missed.
     List<Departure> departures = watchPeers(nowNs, listener);
     reportArrivals(listener);
-    departures.forEach(listener::departed);
+    for (int i = 0; i < departures.size(); i++) {
+      listener.departed(departures.get(i));
+    }
   }
 
   @Override
@@ -224,16 +230,19 @@ public abstract sealed class HostTransport<P extends HostTransport.Peer> impleme
 
   private void reportArrivals(Listener listener) {
     if (parts.ipc != null) {
-      parts.ipc.service(callers::add);
+      parts.ipc.service(noteCaller);
     }
     if (parts.network != null) {
-      parts.network.service(callers::add);
+      parts.network.service(noteCaller);
     }
     for (Integer rank;
         parts.rings != null && (rank = parts.rings.arrivalsAt(self).poll()) != null; ) {
       callers.add(rank);
     }
-    for (int id : callers.isEmpty() ? List.<Integer>of() : List.copyOf(callers)) {
+    if (callers.isEmpty()) {
+      return;
+    }
+    for (int id : List.copyOf(callers)) {
       Integer number = numbersById.get(id);
       if (number != null && callers.remove(id)) {
         listener.arrived(number);

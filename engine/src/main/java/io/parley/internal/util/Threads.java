@@ -1,8 +1,9 @@
 package io.parley.internal.util;
 
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
+import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.ThreadFactory;
 import java.util.function.Supplier;
 
@@ -23,11 +24,14 @@ public final class Threads {
 
   /** Runs the work on a thread of its own, which nobody interrupts. */
   public static <T> T uninterrupted(Supplier<T> work) {
-    try {
-      return CompletableFuture.supplyAsync(work, Thread.ofPlatform().daemon()::start).join();
-    } catch (CompletionException wrapped) {
-      throw wrapped.getCause() instanceof RuntimeException cause ? cause : wrapped;
+    var task = new FutureTask<>(work::get);
+    joinUninterruptibly(Thread.ofPlatform().daemon().start(task));
+    if (task.state() == Future.State.FAILED) {
+      throw task.exceptionNow() instanceof RuntimeException failure
+          ? failure
+          : new CompletionException(task.exceptionNow());
     }
+    return task.resultNow();
   }
 
   public static void joinUninterruptibly(Thread thread) {

@@ -261,10 +261,16 @@ public final class Contexts {
   void service(long nowNs) {
     if (Math.abs(nowNs - tickedNs) >= messenger.tuning.collectives().patienceNs()) {
       tickedNs = nowNs;
-      for (Owner owner : List.copyOf(ticking)) {
-        if (!owner.tick()) {
-          ticking.remove(owner);
-        }
+      if (!ticking.isEmpty()) {
+        tick();
+      }
+    }
+  }
+
+  private void tick() {
+    for (Owner owner : List.copyOf(ticking)) {
+      if (!owner.tick()) {
+        ticking.remove(owner);
       }
     }
   }
