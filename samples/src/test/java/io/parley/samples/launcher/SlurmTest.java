@@ -49,6 +49,19 @@ class SlurmTest {
     }
   }
 
+  static final class Aborting {
+    private Aborting() {}
+
+    static void main(String[] args) {
+      try (Communicator world = Parley.init()) {
+        if (world.rank() == 1) {
+          world.abort(7);
+        }
+        world.barrier();
+      }
+    }
+  }
+
   @BeforeEach
   void startSlurm() throws Exception {
     Hosts.assumeAvailable();
@@ -131,6 +144,20 @@ srun -N1 -n2 -O -w node3 %1$s 2>&1 | grep -c 'node3, does not resolve'
                     .formatted(java)))
         .containsExactlyInAnyOrder(
             "0 of 1 on alpha", "0 of 2 on bravo", "1 of 2 on alpha", "0 of 1 on bravo", "2");
+  }
+
+  @Test
+  void anAbortFailsEveryTaskOfAStep() throws Exception {
+    assertThat(
+            batch(
+                "-N2 -n3",
+                """
+                export PARLEY_SECRET=known-to-three-hosts-that-nothing-else-can-reach
+                srun %s >step.out 2>&1 || echo failed
+                grep -c 'barrier failed: rank 1 has called abort with status 7' step.out
+                """
+                    .formatted(words(Launch.java(Aborting.class.getName())))))
+        .containsExactly("failed", "3");
   }
 
   /** What the script printed. */
