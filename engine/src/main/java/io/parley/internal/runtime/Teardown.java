@@ -22,6 +22,9 @@ public final class Teardown {
   /** How long each wait of closing lasts once the program is known to be failing. */
   private static final Duration FAILURE_GRACE = Duration.ofMillis(500);
 
+  /** The same for the goodbyes after an abort, since a peer that misses them never learns of it. */
+  private static final Duration ABORT_GRACE = Duration.ofSeconds(4);
+
   private final Endpoint endpoint;
   private final Endpoint.Parts parts;
   private final Driver driver;
@@ -134,7 +137,7 @@ public final class Teardown {
 
   private void finishAndRelease(Duration forTransfers, Duration forGoodbyes, String setting) {
     endpoint.run(messenger.shutdown::stopReceiving);
-    if (timesOut(() -> !messenger.shutdown.hasOpenRequests(), forTransfers)) {
+    if (timesOut(() -> !messenger.shutdown.hasOpenRequests(), forTransfers, FAILURE_GRACE)) {
       LOG.warn(
           "Closing gave up after {} ms ({}) on: {}",
           forTransfers.toMillis(),
@@ -142,7 +145,9 @@ public final class Teardown {
           endpoint.locked(this::describeOpenRequests));
     }
     endpoint.run(messenger.shutdown::closeChannels);
-    if (timesOut(() -> !messenger.shutdown.hasOpenChannels(), forGoodbyes)) {
+    Duration grace =
+        endpoint.locked(messenger.shutdown::hasToldOfAbort) ? ABORT_GRACE : FAILURE_GRACE;
+    if (timesOut(() -> !messenger.shutdown.hasOpenChannels(), forGoodbyes, grace)) {
       LOG.warn(
           "A peer did not acknowledge closing within {} ms ({})", forGoodbyes.toMillis(), setting);
     }
@@ -161,9 +166,12 @@ public final class Teardown {
         .collect(Collectors.joining(", "));
   }
 
-  /** Waits for the condition, unless the program is failing. Returns whether the time ran out. */
-  private boolean timesOut(BooleanSupplier condition, Duration timeout) {
-    long graceNs = Math.min(timeout.toNanos(), FAILURE_GRACE.toNanos());
+  /**
+   * Waits for the condition, or only for the grace if the program is failing. Returns whether the
+   * time ran out.
+   */
+  private boolean timesOut(BooleanSupplier condition, Duration timeout, Duration grace) {
+    long graceNs = Math.min(timeout.toNanos(), grace.toNanos());
     return !driver.awaitCondition(condition, graceNs)
         && !isFailingSince(opening)
         && !driver.awaitCondition(

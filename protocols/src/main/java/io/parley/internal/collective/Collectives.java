@@ -206,6 +206,9 @@ public final class Collectives implements Contexts.Owner {
 
   /** A collective has failed here, for a reason that the other ranks may never see. */
   void spreadFailure(Collective collective, Failure why) {
+    if (group.abortCause() != null) {
+      return; // Every rank hears of that, and should name nothing else.
+    }
     Failure forOthers = why;
     if (why.kind() != Failure.Kind.PEER_FAILED && why.kind() != Failure.Kind.MISMATCH) {
       String cause = why.equals(Failure.CANCELLED) ? "it was interrupted" : why.message();

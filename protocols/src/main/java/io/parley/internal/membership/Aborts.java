@@ -55,6 +55,7 @@ public final class Aborts implements Contexts.Owner {
         messenger.contexts.notify(root.peerOf(rank), root.abortContext(), notice);
       }
     }
+    messenger.shutdown.noteAbortTold();
     List.copyOf(groups).forEach(this::failIfAborted);
   }
 

@@ -1,6 +1,7 @@
 package io.parley.internal.request;
 
 import io.parley.internal.channel.Channel;
+import io.parley.internal.channel.Outgoing;
 import io.parley.internal.link.Departure;
 import io.parley.internal.link.FasterWay;
 import io.parley.internal.wire.Frame;
@@ -58,6 +59,7 @@ final class Peer {
     inbox.forget(sendId);
     var refusal = new Frame(FrameKind.ABORT, sendId, 0);
     refusal.flags = Header.CLOSING;
-    channel.sendControl(refusal);
+    // Not as control, which would pass a notice that says why, such as that of an abort.
+    channel.submit(Outgoing.envelope(refusal));
   }
 }

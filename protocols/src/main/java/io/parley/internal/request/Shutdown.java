@@ -12,6 +12,7 @@ public final class Shutdown {
   private final Messenger messenger;
   private boolean closingChannels;
   private boolean crashUnfinished;
+  private boolean abortTold;
   private @Nullable Failure terminal;
 
   Shutdown(Messenger messenger) {
@@ -32,6 +33,15 @@ public final class Shutdown {
   public void closeChannels() {
     closingChannels = true;
     messenger.peers.usedChannels().forEach(Channel::close);
+  }
+
+  /** This endpoint has told its peers of an abort, which they should hear before it goes. */
+  public void noteAbortTold() {
+    abortTold = true;
+  }
+
+  public boolean hasToldOfAbort() {
+    return abortTold;
   }
 
   public boolean hasOpenChannels() {
