@@ -231,7 +231,12 @@ final class WorkloadRank {
                 .getMessage()
                 .matches(
                     ".*(simulation failed transfer|arena was closed|registration has ended).*");
-    if (!askedFor && !(failure instanceof TruncatedException)) {
+    // A receive can fail at a message's first piece, and its rank close before the last has left.
+    boolean outrun =
+        trouble == Trouble.TRANSFERS
+            && closesEarly
+            && failure.getMessage().matches("send to .* has closed its communicator");
+    if (!askedFor && !outrun && !(failure instanceof TruncatedException)) {
       throw failure;
     }
   }
