@@ -48,6 +48,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.agrona.CloseHelper;
 import org.junit.jupiter.api.AfterEach;
@@ -155,6 +156,29 @@ class NetworkGuardTest {
 
     assertThat(failureOf(Hosts.call(other, 1, stale))).contains("secret");
     assertStillServes(far, Wire.TCP);
+  }
+
+  @Test
+  void aCallThatOutlivesItsNetworkNoLongerAsksWhetherThePeerIsPaused() throws Exception {
+    var caller = new CompletableFuture<Thread>();
+    var closed = new CountDownLatch(1);
+    var asked = new AtomicBoolean();
+    Link _ =
+        hosts
+            .open(0, Wire.TCP.options())
+            .connect(
+                LinkIds.of(0, 1, 0),
+                () -> {
+                  caller.complete(Thread.currentThread());
+                  closed.await();
+                  throw new IllegalStateException("the board is unmapped");
+                },
+                () -> asked.getAndSet(true));
+    Thread calling = caller.get();
+    hosts.close();
+    closed.countDown();
+    calling.join();
+    assertThat(asked).isFalse();
   }
 
   @Test

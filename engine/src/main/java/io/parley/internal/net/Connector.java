@@ -208,7 +208,7 @@ final class Connector implements AutoCloseable {
               });
         }
       } catch (Exception failure) {
-        if (failure instanceof Handshake.Incompatible || trying.hasRunOut()) {
+        if (failure instanceof Handshake.Incompatible || hasRunOut(trying)) {
           giveUp(
               ids.theirs(),
               connection,
@@ -251,6 +251,11 @@ final class Connector implements AutoCloseable {
     }
   }
 
+  /** Not asked after closing, since it may read memory that has been unmapped since. */
+  private synchronized boolean hasRunOut(PeerTimeout limit) {
+    return closed || limit.hasRunOut();
+  }
+
   private synchronized boolean startCalling(LinkIds ids) {
     int peer = ids.theirs();
     return !isSettled(peer)
@@ -281,7 +286,7 @@ final class Connector implements AutoCloseable {
   }
 
   private synchronized void dropWhen(BooleanSupplier isOverdue, SocketChannel socket) {
-    if (isOverdue.getAsBoolean()) {
+    if (closed || isOverdue.getAsBoolean()) {
       dropIfUnproven(socket);
     } else if (unproven.containsKey(socket)) {
       var check =
